@@ -16,11 +16,24 @@
 typedef struct BlockOps
 {
 	uint64_t (*equal)(const char *block, char byte);
-	uint64_t (*non_ascii)(const char *block); /* or NUL */
+	/* Not zero if any byte is NUL or beyond ASCII. */
+	uint64_t (*non_ascii)(const char *block);
+
+	/* Bit i of the result is the XOR of bits 0 to i. */
+	uint64_t (*running_xor)(uint64_t mask);
 
 	/* Write base + i for each bit i; may scribble on up to 64 entries. */
 	void (*offsets)(uint64_t mask, int32_t base, int32_t *out);
 } BlockOps;
+
+static inline uint64_t
+portable_running_xor(uint64_t mask)
+{
+#pragma GCC unroll 6
+	for (int shift = 1; shift < BLOCK_SIZE; shift *= 2)
+		mask ^= mask << shift;
+	return mask;
+}
 
 /* Eight at a time whether or not they exist, as a loop would mispredict. */
 static inline void
@@ -41,10 +54,10 @@ portable_offsets(uint64_t mask, int32_t base, int32_t *out)
 
 #include <immintrin.h>
 
-#define TARGET_AVX2 __attribute__((target("avx2,bmi,popcnt")))
+#define TARGET_AVX2 __attribute__((target("avx2,bmi,pclmul,popcnt")))
 #define TARGET_AVX512                                                         \
-	__attribute__((                                                           \
-		target("avx512bw,avx512dq,avx512vl,avx512vbmi2,bmi,bmi2,popcnt")))
+	__attribute__((target(                                                    \
+		"avx512bw,avx512dq,avx512vl,avx512vbmi2,bmi,bmi2,pclmul,popcnt")))
 
 static inline uint64_t
 sse2_equal(const char *block, char byte)
@@ -100,10 +113,19 @@ TARGET_AVX2 static inline uint64_t
 avx2_non_ascii(const char *block)
 {
 	const __m256i *halves = (const __m256i *) block;
-	__m256i zero = _mm256_setzero_si256();
+	__m256i least = _mm256_min_epi8(_mm256_loadu_si256(halves),
+									_mm256_loadu_si256(halves + 1));
 
-	return ~avx2_join(_mm256_cmpgt_epi8(_mm256_loadu_si256(halves), zero),
-					  _mm256_cmpgt_epi8(_mm256_loadu_si256(halves + 1), zero));
+	return (uint32_t) _mm256_movemask_epi8(
+		_mm256_cmpgt_epi8(_mm256_set1_epi8(1), least));
+}
+
+/* That is a product with all ones, if nothing is carried. */
+TARGET_AVX2 static inline uint64_t
+clmul_running_xor(uint64_t mask)
+{
+	return _mm_cvtsi128_si64(_mm_clmulepi64_si128(
+		_mm_cvtsi64_si128((int64_t) mask), _mm_set1_epi8(-1), 0));
 }
 
 /* For each value of a byte, the numbers of its set bits, one to a byte. */

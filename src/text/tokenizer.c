@@ -152,6 +152,19 @@ block_extent(Span text, int base)
 	return left >= BLOCK_SIZE ? UINT64_MAX : (UINT64_C(1) << left) - 1;
 }
 
+/* As ops.non_ascii(), for a block that the text may end in. */
+static ALWAYS_INLINE uint64_t
+non_ascii_in(BlockOps ops, Span text, int base)
+{
+	uint64_t any = 0;
+
+	if (text.len - base >= BLOCK_SIZE)
+		return ops.non_ascii(text.data + base);
+	for (int at = base; at < text.len; at++)
+		any |= (signed char) text.data[at] <= 0;
+	return any;
+}
+
 static ALWAYS_INLINE void
 tokenize_candidates(BlockOps ops, const Dialect *dialect, Span text,
 					FieldIndex *index)
@@ -173,7 +186,7 @@ tokenize_candidates(BlockOps ops, const Dialect *dialect, Span text,
 			candidates |= ops.equal(block, local.quote);
 		if (local.has_escape)
 			candidates |= ops.equal(block, local.escape);
-		non_ascii |= ops.non_ascii(block) & extent;
+		non_ascii |= non_ascii_in(ops, text, base);
 
 		for (candidates &= extent; candidates; candidates &= candidates - 1)
 			machine_step(&machine, base + __builtin_ctzll(candidates));
@@ -183,151 +196,175 @@ tokenize_candidates(BlockOps ops, const Dialect *dialect, Span text,
 		index->flags |= SAW_NON_ASCII;
 }
 
-/* The bytes that follow one in "mask"; "previous" is the last block's mask. */
+/* The bytes that follow one in "mask".  *carry passes to the next block. */
 static ALWAYS_INLINE uint64_t
-following(uint64_t mask, uint64_t previous)
+following(uint64_t mask, uint64_t *carry)
 {
-	return mask << 1 | previous >> 63;
+	uint64_t result = 2 * mask + *carry;
+
+	*carry = mask >> 63;
+	return result;
 }
 
-/* What passes from block to block when there are quotes or escapes. */
-typedef struct QuoteMasks
+/* What a pass by masks takes from block to block. */
+typedef struct MaskPass
 {
-	/* The previous block's. */
-	uint64_t quoted;
-	uint64_t edges; /* bytes that may stand next to a field's own quotes */
-	uint64_t closing;
-	uint64_t escapes;
+	int64_t base;
+	int64_t nmarks;
+	int64_t nrecords;
+	uint64_t in_quotes; /* all ones or none */
+
+	/* For following(). */
+	uint64_t after_cr;
+	uint64_t after_quote;
+	uint64_t after_bare;
+	uint64_t after_escape;
 
 	/* Not zero once one has been seen. */
+	uint64_t any_cr;
+	uint64_t any_non_ascii;
 	uint64_t any_quote;
 	uint64_t any_doubled;
 	uint64_t any_stray;
 	uint64_t any_line_end;
 	uint64_t any_escape;
 	uint64_t any_escaped_syntax;
-} QuoteMasks;
+} MaskPass;
 
 /*
  * The bytes of a block that lie within quotes, which is a running XOR of the
  * quotes.  A doubled quote closes and opens again, so it needs no special
- * case.
+ * case.  A quote is stray if it touches bare text.
  *
  *		text	1,"a,""b",c
  *		quotes	00100110100
  *		quoted	00111011000
+ *		bare	10000000001
  */
 static ALWAYS_INLINE uint64_t
-quoted_bytes(QuoteMasks *state, uint64_t quotes, uint64_t escapes,
-			 uint64_t delimiters, uint64_t line_ends)
+quoted_bytes(BlockOps ops, MaskPass *pass, uint64_t quotes, uint64_t edges)
 {
-	uint64_t edges = quotes | delimiters | line_ends;
-	uint64_t quoted = quotes;
-	uint64_t after_closing;
+	uint64_t quoted = ops.running_xor(quotes) ^ pass->in_quotes;
+	uint64_t bare = ~(quoted | quotes | edges);
+	uint64_t after_quote = following(quotes, &pass->after_quote);
 
-#pragma GCC unroll 6
-	for (int shift = 1; shift < BLOCK_SIZE; shift *= 2)
-		quoted ^= quoted << shift;
-	quoted ^= 0 - (state->quoted >> 63);
-	after_closing = following(quotes & ~quoted, state->closing);
-
-	state->any_quote |= quotes;
-	state->any_doubled |= after_closing & quotes;
-	state->any_stray |= (after_closing & ~edges) |
-						(quotes & quoted & ~following(edges, state->edges));
-	state->any_line_end |= quoted & line_ends;
-	state->any_escape |= escapes;
-	state->any_escaped_syntax |=
-		following(escapes, state->escapes) & (quotes | delimiters);
-
-	state->quoted = quoted;
-	state->edges = edges;
-	state->closing = quotes & ~quoted;
-	state->escapes = escapes;
+	pass->in_quotes = 0 - (quoted >> 63);
+	pass->any_quote |= quotes;
+	pass->any_doubled |= after_quote & quotes & quoted;
+	pass->any_stray |=
+		(after_quote & bare) | (following(bare, &pass->after_bare) & quotes);
 	return quoted;
+}
+
+/* What a loop of mask_blocks() is compiled for. */
+#define WITH_QUOTES 0x01
+#define WITH_ESCAPES 0x02
+#define WITH_CR 0x04   /* if not, it stops at the first block that has one */
+#define WITH_TAIL 0x08 /* if not, it stops at a block that the text ends in   \
+						*/
+
+static ALWAYS_INLINE void
+mask_blocks(BlockOps ops, int with, const Dialect *dialect, Span text,
+			const FieldIndex *index, MaskPass *pass)
+{
+	const Dialect local = *dialect;
+	const char delimiter = local.delimiter.data[0];
+	const FieldIndex out = *index;
+	int64_t stop = with & WITH_TAIL ? text.len : text.len - (BLOCK_SIZE - 1);
+
+	for (; pass->base < stop; pass->base += BLOCK_SIZE)
+	{
+		const char *block = text.data + pass->base;
+		uint64_t extent = with & WITH_TAIL ?
+							  block_extent(text, (int) pass->base) :
+							  UINT64_MAX;
+		uint64_t cr = ops.equal(block, '\r') & extent;
+		uint64_t lf = ops.equal(block, '\n') & extent;
+		uint64_t delimiters = ops.equal(block, delimiter) & extent;
+		uint64_t quotes =
+			with & WITH_QUOTES ? ops.equal(block, local.quote) & extent : 0;
+		uint64_t marks;
+		uint64_t ends = lf;
+
+		if (pass->nrecords >= out.max_records)
+			break;
+		if (pass->nmarks >= out.max_marks)
+			break;
+		if (with & WITH_CR)
+		{
+			pass->any_cr |= cr;
+			ends = cr | (lf & ~following(cr, &pass->after_cr));
+		}
+		else if (cr != 0)
+			break;
+		marks = delimiters | lf | cr;
+		pass->any_non_ascii |= with & WITH_TAIL ?
+								   non_ascii_in(ops, text, (int) pass->base) :
+								   ops.non_ascii(block);
+
+		if (with & WITH_ESCAPES)
+		{
+			uint64_t escapes = ops.equal(block, local.escape) & extent;
+
+			pass->any_escape |= escapes;
+			pass->any_escaped_syntax |=
+				following(escapes, &pass->after_escape) &
+				(quotes | delimiters);
+		}
+		if (with & WITH_QUOTES)
+		{
+			/* A quote at the end of the text must not pass for a stray one. */
+			uint64_t quoted = quoted_bytes(ops, pass, quotes, marks | ~extent);
+
+			pass->any_line_end |= quoted & (lf | cr);
+			marks &= ~quoted;
+			ends &= ~quoted;
+		}
+
+		/* Most blocks end one record or none: store one without a branch. */
+		do
+		{
+			out.ends[pass->nrecords] =
+				(int32_t) (pass->nmarks +
+						   __builtin_popcountll(marks & (ends - 1) & ~ends));
+			pass->nrecords += ends != 0;
+			ends &= ends - 1;
+		} while (ends != 0);
+
+		ops.offsets(marks, (int32_t) pass->base, &out.marks[pass->nmarks]);
+		pass->nmarks += __builtin_popcountll(marks);
+	}
 }
 
 /*
  * Tokenize by masks alone, for a delimiter of one byte.  Returns false, with
  * the index's counts untouched, if the text turns out to need the machine.
- * "quotes" and "escapes" are constants, so that each dialect gets a loop with
- * nothing to spare.
+ * "with" is a constant, so that each dialect gets loops with nothing to spare.
  */
 static ALWAYS_INLINE bool
-tokenize_masks(BlockOps ops, bool quotes, bool escapes, const Dialect *dialect,
-			   Span text, FieldIndex *index)
+tokenize_masks(BlockOps ops, int with, const Dialect *dialect, Span text,
+			   FieldIndex *index)
 {
-	const Dialect local = *dialect;
-	const char delimiter = local.delimiter.data[0];
-	FieldIndex out = *index;
-	QuoteMasks state = {.edges = UINT64_MAX};
-	uint64_t previous_cr = 0;
-	uint64_t any_cr = 0;
-	uint64_t any_non_ascii = 0;
+	MaskPass pass = {.nmarks = index->nmarks};
 
-	for (int base = 0; base < text.len && !index_is_full(&out);
-		 base += BLOCK_SIZE)
-	{
-		const char *block = text.data + base;
-		uint64_t delimiters = ops.equal(block, delimiter);
-		uint64_t lf = ops.equal(block, '\n');
-		uint64_t cr = ops.equal(block, '\r');
-		uint64_t non_ascii = ops.non_ascii(block);
-		uint64_t quote = quotes ? ops.equal(block, local.quote) : 0;
-		uint64_t escape = escapes ? ops.equal(block, local.escape) : 0;
-		uint64_t beyond = 0;
-		uint64_t marks;
-		uint64_t ends;
+	mask_blocks(ops, with, dialect, text, index, &pass);
+	mask_blocks(ops, with | WITH_CR, dialect, text, index, &pass);
+	mask_blocks(ops, with | WITH_CR | WITH_TAIL, dialect, text, index, &pass);
 
-		if (__builtin_expect(text.len - base < BLOCK_SIZE, 0))
-		{
-			uint64_t extent = block_extent(text, base);
-
-			delimiters &= extent;
-			lf &= extent;
-			cr &= extent;
-			non_ascii &= extent;
-			quote &= extent;
-			escape &= extent;
-			beyond = ~extent;
-		}
-
-		/* A quote at the end of the text must not pass for a stray one. */
-		marks = delimiters | lf | cr;
-		if (quotes || escapes)
-			marks &= ~quoted_bytes(&state, quote, escape, delimiters | beyond,
-								   lf | cr);
-		ends = marks & (cr | (lf & ~following(cr, previous_cr)));
-		previous_cr = cr;
-		any_cr |= cr;
-		any_non_ascii |= non_ascii;
-
-		/* Most blocks end one record or none: store one without a branch. */
-		do
-		{
-			out.ends[out.nrecords] =
-				out.nmarks + __builtin_popcountll(marks & (ends - 1) & ~ends);
-			out.nrecords += ends != 0;
-			ends &= ends - 1;
-		} while (ends != 0);
-
-		ops.offsets(marks, base, &out.marks[out.nmarks]);
-		out.nmarks += __builtin_popcountll(marks);
-	}
-
-	if (state.any_escaped_syntax)
+	if (pass.any_escaped_syntax)
 		return false;
-	if (state.any_line_end &&
-		(local.quoting == QUOTING_OPENCSV || local.comment.len > 0))
+	if (pass.any_line_end &&
+		(dialect->quoting == QUOTING_OPENCSV || dialect->comment.len > 0))
 		return false;
 
-	out.flags = (any_cr ? SAW_CR : 0) | (any_non_ascii ? SAW_NON_ASCII : 0) |
-				(state.any_escape ? SAW_ESCAPE : 0) |
-				(state.any_quote ? SAW_QUOTE : 0) |
-				(state.any_doubled ? SAW_DOUBLED_QUOTE : 0) |
-				(state.any_stray ? SAW_STRAY_QUOTE : 0) |
-				(state.any_line_end ? SAW_QUOTED_LINE_END : 0);
-	*index = out;
+	index->nmarks = (int) pass.nmarks;
+	index->nrecords = (int) pass.nrecords;
+	index->flags =
+		(pass.any_cr ? SAW_CR : 0) | (pass.any_non_ascii ? SAW_NON_ASCII : 0) |
+		(pass.any_escape ? SAW_ESCAPE : 0) | (pass.any_quote ? SAW_QUOTE : 0) |
+		(pass.any_doubled ? SAW_DOUBLED_QUOTE : 0) |
+		(pass.any_stray ? SAW_STRAY_QUOTE : 0) |
+		(pass.any_line_end ? SAW_QUOTED_LINE_END : 0);
 	return true;
 }
 
@@ -341,13 +378,14 @@ tokenize_blocks(BlockOps ops, const Dialect *dialect, Span text,
 	if (dialect->delimiter.len > 1)
 		done = false;
 	else if (quotes && dialect->has_escape)
-		done = tokenize_masks(ops, true, true, dialect, text, index);
+		done = tokenize_masks(ops, WITH_QUOTES | WITH_ESCAPES, dialect, text,
+							  index);
 	else if (quotes)
-		done = tokenize_masks(ops, true, false, dialect, text, index);
+		done = tokenize_masks(ops, WITH_QUOTES, dialect, text, index);
 	else if (dialect->has_escape)
-		done = tokenize_masks(ops, false, true, dialect, text, index);
+		done = tokenize_masks(ops, WITH_ESCAPES, dialect, text, index);
 	else
-		done = tokenize_masks(ops, false, false, dialect, text, index);
+		done = tokenize_masks(ops, 0, dialect, text, index);
 
 	if (!done)
 		tokenize_candidates(ops, dialect, text, index);
@@ -376,11 +414,11 @@ count_blocks(BlockOps ops, Span text, char byte)
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): "target" is an attribute */
-#define DEFINE_KERNEL(cpu, target, offsets)                                   \
+#define DEFINE_KERNEL(cpu, target, running_xor, offsets)                      \
 	target __attribute__((flatten)) static void tokenize_##cpu(               \
 		const Dialect *dialect, Span text, FieldIndex *index)                 \
 	{                                                                         \
-		BlockOps ops = {cpu##_equal, cpu##_non_ascii, offsets};               \
+		BlockOps ops = {cpu##_equal, cpu##_non_ascii, running_xor, offsets};  \
                                                                               \
 		tokenize_blocks(ops, dialect, text, index);                           \
 	}                                                                         \
@@ -392,11 +430,11 @@ count_blocks(BlockOps ops, Span text, char byte)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 #if defined(__x86_64__)
-DEFINE_KERNEL(sse2, , portable_offsets)
-DEFINE_KERNEL(avx2, TARGET_AVX2, avx2_offsets)
-DEFINE_KERNEL(avx512, TARGET_AVX512, avx512_offsets)
+DEFINE_KERNEL(sse2, , portable_running_xor, portable_offsets)
+DEFINE_KERNEL(avx2, TARGET_AVX2, clmul_running_xor, avx2_offsets)
+DEFINE_KERNEL(avx512, TARGET_AVX512, clmul_running_xor, avx512_offsets)
 #elif defined(HAVE_NEON_KERNEL)
-DEFINE_KERNEL(neon, , portable_offsets)
+DEFINE_KERNEL(neon, , portable_running_xor, portable_offsets)
 #endif
 
 static const struct
@@ -428,13 +466,16 @@ kernel_is_supported(Kernel kernel)
 {
 #if defined(__x86_64__)
 	if (kernel == KERNEL_AVX2)
-		return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi");
+		return __builtin_cpu_supports("avx2") &&
+			   __builtin_cpu_supports("bmi") &&
+			   __builtin_cpu_supports("pclmul");
 	if (kernel == KERNEL_AVX512)
 		return __builtin_cpu_supports("avx512bw") &&
 			   __builtin_cpu_supports("avx512dq") &&
 			   __builtin_cpu_supports("avx512vl") &&
 			   __builtin_cpu_supports("avx512vbmi2") &&
-			   __builtin_cpu_supports("bmi2");
+			   __builtin_cpu_supports("bmi2") &&
+			   __builtin_cpu_supports("pclmul");
 #endif
 	return kernels[kernel].tokenize != NULL;
 }
