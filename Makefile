@@ -61,7 +61,7 @@ $(BUILD)/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(CPPFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/src/text/words.o $(BUILD)/src/scan/decimal.o: private CFLAGS += -ftree-vectorize
+$(addprefix $(BUILD)/src/,text/words.o scan/column.o scan/decimal.o): private CFLAGS += -ftree-vectorize
 
 # conda-forge's PostgreSQL 18 includes a header that glibc has since dropped.
 build/include/xlocale.h:

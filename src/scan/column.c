@@ -1,6 +1,6 @@
 /*
  * column.c
- *		From the forms of a vector back to Datums.
+ *		Selections of rows, and from the forms of a vector back to Datums.
  */
 #include "postgres.h"
 
@@ -10,10 +10,21 @@
 #include "scan/column.h"
 #include "scan/decimal.h"
 
+void
+select_first(Selection *rows, int count)
+{
+	uint16 row = 0;
+
+	for (int i = 0; i < count; i++)
+		rows->rows[i] = row++;
+	rows->count = count;
+}
+
 bool
 selection_is_subset(const Selection *part, const Selection *whole)
 {
-	int at = 0;
+	bool is_member[BATCH_ROWS];
+	bool all = true;
 
 	if (part->count >= whole->count)
 		return part->count == whole->count &&
@@ -24,14 +35,14 @@ selection_is_subset(const Selection *part, const Selection *whole)
 	if (part->count > 0 && part->rows[0] > whole->rows[whole->count - 1])
 		return false;
 
+	/* Merging the two would take a branch that cannot be predicted. */
 	for (int i = 0; i < part->count; i++)
-	{
-		while (at < whole->count && whole->rows[at] < part->rows[i])
-			at++;
-		if (at == whole->count || whole->rows[at] != part->rows[i])
-			return false;
-	}
-	return true;
+		is_member[part->rows[i]] = false;
+	for (int i = 0; i < whole->count; i++)
+		is_member[whole->rows[i]] = true;
+	for (int i = 0; i < part->count; i++)
+		all &= is_member[part->rows[i]];
+	return all;
 }
 
 Datum

@@ -16,6 +16,7 @@ typedef struct Selection
 	uint16 rows[BATCH_ROWS];
 } Selection;
 
+extern void select_first(Selection *rows, int count);
 extern bool selection_is_subset(const Selection *part, const Selection *whole);
 
 /*

@@ -19,8 +19,22 @@ compare_int_arrays(VectorExpr *call, const int64 *a, const int64 *b,
 	int64 *result = call->result.ints;
 	int row;
 
-	foreach_row(row, rows)
-		result[row] = accepts(outcomes, (a[row] < b[row]), (a[row] > b[row]));
+	/* Each of the six is <>, < or >, or the negation of one. */
+	bool negate = (outcomes & IF_EQUAL) != 0;
+	int unequal = negate ? ~outcomes & (IF_LESS | IF_GREATER) : outcomes;
+	const int64 *lesser = unequal == IF_LESS ? a : b;
+	const int64 *greater = unequal == IF_LESS ? b : a;
+
+	if (unequal == (IF_LESS | IF_GREATER))
+	{
+		foreach_row(row, rows)
+			result[row] = (a[row] != b[row]) ^ negate;
+	}
+	else
+	{
+		foreach_row(row, rows)
+			result[row] = (lesser[row] < greater[row]) ^ negate;
+	}
 }
 
 static bool

@@ -28,14 +28,6 @@ select_one(Selection *rows, int row)
 }
 
 static inline void
-select_first(Selection *rows, int count)
-{
-	rows->count = count;
-	for (int i = 0; i < count; i++)
-		rows->rows[i] = (uint16) i;
-}
-
-static inline void
 selection_copy(Selection *to, const Selection *from)
 {
 	to->count = from->count;
