@@ -63,29 +63,36 @@ open_range(Reader *reader, const TableFile *file, int64 start, int64 stop)
 	return source;
 }
 
-/* Claim one split, and more for as long as the store can fetch them ahead. */
-static void
-claim_splits(Reader *reader)
+/* Returns false if none is left. */
+static bool
+claim_split(Reader *reader)
 {
-	MemoryContext outer = MemoryContextSwitchTo(reader->memory);
+	MemoryContext outer;
+	ClaimedSplit *claimed;
 	Split split;
 
-	while ((reader->claimed == NIL || store_wants_more_reads(reader->store)) &&
-		   split_claim(reader->plan, &split))
-	{
-		ClaimedSplit *claimed = palloc(sizeof(ClaimedSplit));
+	if (!split_claim(reader->plan, &split))
+		return false;
 
-		claimed->split = split;
-		claimed->file = split_plan_file(reader->plan, split.file_number);
+	outer = MemoryContextSwitchTo(reader->memory);
+	claimed = palloc(sizeof(ClaimedSplit));
+	claimed->split = split;
+	claimed->file = split_plan_file(reader->plan, split.file_number);
 
-		/* Sampled text may be in an encoding whose units we must not cut. */
-		claimed->offset =
-			reader->sampling ? split.start : Max(split.start - 1, 0);
-		claimed->source =
-			open_range(reader, &claimed->file, claimed->offset, split.stop);
-		reader->claimed = lappend(reader->claimed, claimed);
-	}
+	/* Sampled text may be in an encoding whose units we must not cut. */
+	claimed->offset = reader->sampling ? split.start : Max(split.start - 1, 0);
+	claimed->source =
+		open_range(reader, &claimed->file, claimed->offset, split.stop);
+	reader->claimed = lappend(reader->claimed, claimed);
 	MemoryContextSwitchTo(outer);
+	return true;
+}
+
+void
+reader_claim_ahead(Reader *reader)
+{
+	while (store_wants_more_reads(reader->store) && claim_split(reader))
+		continue;
 }
 
 /* Read the layout through a window that is open at the start of the file. */
@@ -234,9 +241,9 @@ reader_next_split(Reader *reader)
 	int chunk = WINDOW_CHUNK;
 
 	window_close(window);
-	claim_splits(reader);
-	if (reader->claimed == NIL)
+	if (reader->claimed == NIL && !claim_split(reader))
 		return false;
+	reader_claim_ahead(reader);
 	claimed = linitial(reader->claimed);
 	split = claimed->split;
 

@@ -32,4 +32,7 @@ extern Reader *reader_create(const TableDesc *table, Store *store,
 /* Returns false when the plan has no more. */
 extern bool reader_next_split(Reader *reader);
 
+/* Claim more, for as long as the store can start to fetch them. */
+extern void reader_claim_ahead(Reader *reader);
+
 #endif /* HIVEFDW_READER_H */

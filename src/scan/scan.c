@@ -229,18 +229,6 @@ enter_next_split(Scan *scan)
 	return true;
 }
 
-static void
-select_all(const Batch *batch, Selection *rows)
-{
-	/* A fixed count lets the compiler use vector stores. */
-	for (int base = 0; base < batch->nrows; base += 64)
-	{
-		for (uint16 i = 0; i < 64; i++)
-			rows->rows[base + i] = (uint16) (base + i);
-	}
-	rows->count = batch->nrows;
-}
-
 /* Convert every column, and leave out the rows that have a bad value. */
 static void
 drop_faulty_rows(Batch *batch, Selection *rows)
@@ -275,7 +263,8 @@ next_batch(Scan *scan, Selection *rows)
 		scan->in_split = scan->in_split && batch_fill(batch);
 		if (scan->in_split)
 		{
-			select_all(batch, rows);
+			reader_claim_ahead(scan->reader);
+			select_first(rows, batch->nrows);
 			if (scan->converts_all)
 				drop_faulty_rows(batch, rows);
 		}

@@ -16,7 +16,7 @@
 #include "scan/split.h"
 
 #define LOCAL_SPLIT_SIZE (2 * 1024 * 1024)
-#define REMOTE_SPLIT_SIZE (32 * 1024 * 1024)
+#define REMOTE_SPLIT_SIZE (64 * 1024 * 1024)
 
 /* One whose quotes are counted is read at once, and should stay in cache. */
 #define QUOTED_SPLIT_SIZE (256 * 1024)
@@ -64,7 +64,7 @@ split_rules(const TableDesc *table, const Store *store, SplitPurpose purpose)
 	/* A sample can put up with a wrong guess at where a record starts. */
 	if (purpose == SPLIT_FOR_SAMPLING)
 		return (SplitRules){local ? LOCAL_SAMPLE_SIZE : REMOTE_SAMPLE_SIZE,
-							false};
+							false, true};
 
 	if (purpose == SPLIT_FOR_ONE_PROCESS && scan_split_size == 0)
 		return whole;
@@ -214,6 +214,16 @@ file_of_split(const SplitPlan *plan, int64 number)
 	return low;
 }
 
+/*
+ * Except in a sample, reading begins one byte before a split.  That byte is to
+ * be at a round offset, as servers fetch and verify whole blocks.
+ */
+static int64
+split_boundary(SplitRules rules, int64 nth)
+{
+	return nth * rules.size + !rules.is_sample;
+}
+
 static Split
 split_by_number(const SplitPlan *plan, int64 number)
 {
@@ -223,9 +233,9 @@ split_by_number(const SplitPlan *plan, int64 number)
 	int64 nth = number - file->first_split;
 
 	if (nth > 0)
-		split.start = nth * plan->rules.size;
+		split.start = split_boundary(plan->rules, nth);
 	if (nth < nsplits - 1)
-		split.stop = split.start + plan->rules.size;
+		split.stop = split_boundary(plan->rules, nth + 1);
 	return split;
 }
 

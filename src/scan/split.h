@@ -32,6 +32,7 @@ typedef struct SplitRules
 {
 	int64 size; /* WHOLE_FILE if files are not to be cut */
 	bool counts_quotes;
+	bool is_sample;
 } SplitRules;
 
 extern SplitRules split_rules(const TableDesc *table, const Store *store,

@@ -261,22 +261,41 @@ conclude(HttpCall *call, CURLcode result)
 	}
 }
 
+/* Until its answer begins, a request may need a new connection. */
+static bool
+may_connect(void)
+{
+	dlist_iter iter;
+
+	dlist_foreach(iter, &calls)
+	{
+		HttpCall *call = dlist_container(HttpCall, link, iter.cur);
+
+		if (call->state == HTTP_ACTIVE && call->exchange->headers.size == 0)
+			return true;
+	}
+	return false;
+}
+
 /*
- * Let libcurl work on a socket, or on its timers.  It may start a thread to
- * look up a name, which inherits our signal mask and must never run one of
- * PostgreSQL's handlers.
+ * Let libcurl work on a socket, or on its timers.  To connect it may start a
+ * thread that looks up a name, which inherits our signal mask and must never
+ * run one of PostgreSQL's handlers.
  */
 static void
 run_libcurl(curl_socket_t fd, int events)
 {
+	bool block = may_connect();
 	sigset_t all;
 	sigset_t saved;
 	int running;
 
 	sigfillset(&all);
-	sigprocmask(SIG_BLOCK, &all, &saved);
+	if (block)
+		sigprocmask(SIG_BLOCK, &all, &saved);
 	curl_multi_socket_action(multi, fd, events, &running);
-	sigprocmask(SIG_SETMASK, &saved, NULL);
+	if (block)
+		sigprocmask(SIG_SETMASK, &saved, NULL);
 }
 
 /* Serve the sockets that are ready, and return whether there were any. */

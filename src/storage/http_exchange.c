@@ -6,6 +6,8 @@
  */
 #include "postgres.h"
 
+#include <sys/socket.h>
+
 #include "storage/http_exchange.h"
 
 /* The most that we hold of an answer that is not file data. */
@@ -13,6 +15,9 @@
 
 /* Large enough to make few system calls, small enough to stay in the cache. */
 #define TRANSFER_BUFFER_SIZE (64 * 1024L)
+
+/* How much a server can send while the scan is busy with what it has. */
+#define RECEIVE_WINDOW (4 * 1024 * 1024)
 
 /* Append, leaving a NUL after the data.  False if there is no room. */
 static bool
@@ -130,6 +135,24 @@ on_rewind(void *arg, curl_off_t offset, int origin)
 	return CURL_SEEKFUNC_OK;
 }
 
+/*
+ * Linux sizes a socket's buffer by what is read in one round trip, which on a
+ * quick network is too little to let the server run ahead of the scan.
+ * SO_RCVBUF would stop it from growing, and is often capped at 208 kB. Raising
+ * the low-water mark for a moment enlarges it with neither drawback.
+ */
+static int
+on_new_socket(void *arg, curl_socket_t fd, curlsocktype purpose)
+{
+	int high = RECEIVE_WINDOW;
+	int low = 1;
+
+	if (setsockopt(fd, SOL_SOCKET, SO_RCVLOWAT, &high, sizeof(high)) == 0 &&
+		setsockopt(fd, SOL_SOCKET, SO_RCVLOWAT, &low, sizeof(low)) != 0)
+		return CURL_SOCKOPT_ERROR;
+	return CURL_SOCKOPT_OK;
+}
+
 static void
 report_out_of_memory(void)
 {
@@ -188,6 +211,7 @@ exchange_begin(HttpCall *call)
 	curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
 	curl_easy_setopt(easy, CURLOPT_PATH_AS_IS, 1L);
 	curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
+	curl_easy_setopt(easy, CURLOPT_SOCKOPTFUNCTION, on_new_socket);
 	curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long) CURL_HTTP_VERSION_1_1);
 #if LIBCURL_VERSION_NUM >= 0x075700
 	/* A cancel need not wait for a name lookup to end. */

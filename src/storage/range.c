@@ -7,7 +7,8 @@
  * range is taken from its socket only as it is wanted, straight to the reader,
  * and the ranges behind it wait in theirs.  If the reader has to wait long for
  * that, the store counts as slow, and all its ranges fill their buffers at
- * once.
+ * once.  If it hardly waits, the store counts as fast, and is asked for long
+ * ranges, which are only ever taken as they are wanted.
  */
 #include "postgres.h"
 
@@ -21,6 +22,13 @@
 #define FAST_BYTES_PER_MS 200000.0
 
 #define LARGE_RANGE_SIZE ((size_t) 4 * 1024 * 1024)
+#define LONG_RANGE_SIZE (4 * RANGE_SIZE)
+
+/* A range takes this much more, rather than leave it to a request of its own.
+ */
+#define SHORT_REMAINDER (RANGE_SIZE / 16)
+
+#define LARGE_BUFFER_SIZE ((size_t) (RANGE_SIZE + SHORT_REMAINDER))
 
 /*
  * Large buffers are used again.  Fresh ones would come from the kernel, at a
@@ -35,9 +43,28 @@ is_large(const RemoteRange *range)
 }
 
 static bool
+is_long(const RemoteRange *range)
+{
+	return range->size > LARGE_BUFFER_SIZE;
+}
+
+static bool
+is_fast(const RemoteStore *store)
+{
+	return store->lag < -TOLERABLE_LAG;
+}
+
+static bool
 is_slow(const RemoteStore *store)
 {
 	return store->lag > TOLERABLE_LAG;
+}
+
+/* May the reader have its bytes before the range is complete? */
+static bool
+can_stream(const RemoteStore *store)
+{
+	return store->routine->fetch_is_conditional;
 }
 
 static char *
@@ -50,14 +77,17 @@ take_buffer(const RemoteRange *range)
 	spare_buffer = NULL;
 	return buffer != NULL ?
 			   buffer :
-			   MemoryContextAlloc(TopMemoryContext, MAX_RANGE_SIZE);
+			   MemoryContextAlloc(TopMemoryContext, LARGE_BUFFER_SIZE);
 }
 
 RemoteRange *
 range_create(RemoteStore *store, const StoreEntry *file, int64 offset,
-			 size_t size)
+			 int64 left)
 {
 	RemoteRange *range = palloc(sizeof(RemoteRange));
+	int64 usual =
+		can_stream(store) && is_fast(store) ? LONG_RANGE_SIZE : RANGE_SIZE;
+	size_t size = left <= usual + SHORT_REMAINDER ? left : usual;
 
 	*range = (RemoteRange){.file = file, .offset = offset, .size = size};
 	range->call = store->routine->fetch(store, range);
@@ -111,7 +141,7 @@ await_bytes(RemoteRange *range, char *buffer, size_t size)
 
 	INSTR_TIME_SET_CURRENT(start);
 	range->target = buffer;
-	range->wanted = range->conditional ? size : 0;
+	range->wanted = can_stream(http->owner) ? size : 0;
 	PG_TRY();
 	{
 		http_wake(http);
@@ -199,15 +229,18 @@ range_receive(HttpCall *http, const char *data, size_t size)
 	/* The start of the buffer is likely to be in the cache. */
 	if (range->consumed == range->received)
 		range->origin = range->received;
+	if (range->received - range->origin + (size - direct) > LARGE_BUFFER_SIZE)
+		return false;
 	memcpy(range->buffer + (range->received - range->origin), data + direct,
 		   size - direct);
 	range->received += size - direct;
 
-	if (range->conditional)
+	if (can_stream(http->owner))
 	{
 		range->verified = range->received;
 		http->sated = range->wanted == 0 && range->received < range->size &&
-					  is_large(range) && !is_slow(http->owner);
+					  is_large(range) &&
+					  (is_long(range) || !is_slow(http->owner));
 	}
 	return true;
 }

@@ -10,9 +10,6 @@
 /* Servers do noticeably more work for a file that is read in smaller ones. */
 #define RANGE_SIZE ((int64) 16 * 1024 * 1024)
 
-/* Rather than leave a short remainder to a request of its own. */
-#define MAX_RANGE_SIZE (RANGE_SIZE + RANGE_SIZE / 16)
-
 /* Counts are of bytes from the start of the range. */
 struct RemoteRange
 {
@@ -25,8 +22,7 @@ struct RemoteRange
 	size_t credited; /* "received" when the last attempt began */
 	size_t verified; /* known to be of the version that was listed */
 	size_t consumed;
-	bool conditional; /* so whatever is received is verified */
-	bool refused;	  /* the server began to send other bytes */
+	bool refused; /* the server began to send other bytes */
 
 	char *buffer;  /* for what has been received and not consumed */
 	size_t origin; /* which byte is at its start */
@@ -36,9 +32,12 @@ struct RemoteRange
 	size_t wanted;
 };
 
-/* Its call has yet to start.  All but the buffer is in the current context. */
+/*
+ * The first range of the "left" bytes at "offset".  Its call has yet to start.
+ * All but the buffer is in the current context.
+ */
 extern RemoteRange *range_create(RemoteStore *store, const StoreEntry *file,
-								 int64 offset, size_t size);
+								 int64 offset, int64 left);
 extern void range_release_buffer(RemoteRange *range);
 extern void range_free_spare_buffer(void);
 

@@ -26,6 +26,9 @@ typedef struct RemoteRoutine
 {
 	RemoteCall *(*list)(RemoteStore *store, const char *directory);
 	RemoteCall *(*fetch)(RemoteStore *store, RemoteRange *range);
+
+	/* Is all that a fetch receives known to be of the version listed? */
+	bool fetch_is_conditional;
 } RemoteRoutine;
 
 struct RemoteStore

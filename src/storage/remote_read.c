@@ -33,7 +33,7 @@ typedef struct RemoteReader
 	int64 requested; /* ranges have been started up to here */
 	int64 goal;		 /* and should be up to here */
 	List *ranges;
-	int64 held; /* their total size */
+	int64 held; /* their share of the budget */
 	dlist_node link;
 	MemoryContextCallback cleanup;
 } RemoteReader;
@@ -42,7 +42,6 @@ typedef struct Usage
 {
 	int64 process_bytes;
 	int64 store_bytes;
-	int store_readers;
 	int store_ranges;
 	bool backlog; /* the store wants ranges that have not been started */
 } Usage;
@@ -63,7 +62,6 @@ measure_usage(const Store *store)
 		if (reader->base.store != store)
 			continue;
 		usage.store_bytes += reader->held;
-		usage.store_readers++;
 		usage.store_ranges += list_length(reader->ranges);
 		usage.backlog |= reader->requested < reader->goal;
 	}
@@ -80,30 +78,31 @@ has_room(const Store *store)
 			usage.store_bytes < STORE_ALLOWANCE);
 }
 
-/*
- * Yes until one read has to wait for room, and not just until there is none.
- * That read then starts while the one before it is still being consumed.
- */
+/* Only if one could start now; if not, another process may do it sooner. */
 bool
 remote_wants_more_reads(const Store *store)
 {
-	Usage usage = measure_usage(store);
+	return has_room(store) && !measure_usage(store).backlog;
+}
 
-	return !usage.backlog && usage.store_readers <= HTTP_CONCURRENCY;
+/* A long range holds little memory, but one to follow it is enough. */
+static int64
+budget_share(const RemoteRange *range)
+{
+	return Min((int64) range->size, PROCESS_BUDGET - RANGE_SIZE);
 }
 
 static void
 start_range(RemoteReader *reader)
 {
 	MemoryContext caller = MemoryContextSwitchTo(reader->context);
-	int64 left = reader->goal - reader->requested;
-	int64 size = left <= MAX_RANGE_SIZE ? left : RANGE_SIZE;
-	RemoteRange *range = range_create((RemoteStore *) reader->base.store,
-									  &reader->file, reader->requested, size);
+	RemoteRange *range =
+		range_create((RemoteStore *) reader->base.store, &reader->file,
+					 reader->requested, reader->goal - reader->requested);
 
 	reader->ranges = lappend(reader->ranges, range);
-	reader->requested += size;
-	reader->held += size;
+	reader->requested += (int64) range->size;
+	reader->held += budget_share(range);
 	MemoryContextSwitchTo(caller);
 	http_start(&range->call->http);
 }
@@ -193,7 +192,7 @@ static void
 finish_range(RemoteReader *reader, RemoteRange *range)
 {
 	reader->ranges = list_delete_first(reader->ranges);
-	reader->held -= (int64) range->size;
+	reader->held -= budget_share(range);
 	http_destroy(&range->call->http);
 	range_release_buffer(range);
 	pfree(range);

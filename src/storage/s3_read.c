@@ -357,9 +357,9 @@ fetch_range(RemoteStore *store, RemoteRange *range)
 
 	call->remote.http.methods = &methods;
 	s3_add_condition(call, "if-match", range->file);
-	range->conditional = true;
 	return &call->remote;
 }
 
 const RemoteRoutine s3_remote_routine = {.list = list_directory,
-										 .fetch = fetch_range};
+										 .fetch = fetch_range,
+										 .fetch_is_conditional = true};
