@@ -80,6 +80,45 @@ random_text(void)
 }
 
 static bool
+agrees_in_all_dialects(Kernel kernel, Span span, int max_records)
+{
+	for (int i = 0; i < NUM_TEST_DIALECTS; i++)
+	{
+		if (!kernel_agrees(kernel, &test_dialects[i], span, max_records))
+		{
+			printf("# dialect %d, length %d\n", i, span.len);
+			return false;
+		}
+	}
+	return true;
+}
+
+/* The kernels change loops at the first CR, and at the last block. */
+static bool
+agrees_on_one_oddity(Kernel kernel)
+{
+	static const Span oddities[] = {TEST_SPAN("\r"), TEST_SPAN("\r\n"),
+									TEST_SPAN("\0"), TEST_SPAN("\xE9"),
+									TEST_SPAN("\"\"")};
+	static const char line[] = "ab,\"c,d\",e\n";
+	const int len = 19 * (int) strlen(line);
+
+	for (size_t i = 0; i < sizeof(oddities) / sizeof(Span); i++)
+	{
+		for (int place = 0; place < len; place++)
+		{
+			for (int at = 0; at < len; at++)
+				text[at] = line[at % strlen(line)];
+			memcpy(text + place, oddities[i].data, oddities[i].len);
+			if (!agrees_in_all_dialects(kernel, span_make(text, len),
+										MAX_TEXT))
+				return false;
+		}
+	}
+	return true;
+}
+
+static bool
 agrees_on_random_text(Kernel kernel)
 {
 	for (int round = 0; round < ROUNDS; round++)
@@ -87,14 +126,8 @@ agrees_on_random_text(Kernel kernel)
 		Span span = random_text();
 		int max_records = random_below(2) ? MAX_TEXT : 1 + random_below(20);
 
-		for (int i = 0; i < NUM_TEST_DIALECTS; i++)
-		{
-			if (!kernel_agrees(kernel, &test_dialects[i], span, max_records))
-			{
-				printf("# round %d, dialect %d\n", round, i);
-				return false;
-			}
-		}
+		if (!agrees_in_all_dialects(kernel, span, max_records))
+			return false;
 	}
 	return true;
 }
@@ -113,9 +146,14 @@ main(void)
 
 	for (int kernel = 0; kernel < NUM_KERNELS; kernel++)
 	{
-		if (kernel_is_supported((Kernel) kernel))
-			report(agrees_on_random_text((Kernel) kernel),
-				   "random text with kernel", kernel_name((Kernel) kernel));
+		const char *name = kernel_name((Kernel) kernel);
+
+		if (!kernel_is_supported((Kernel) kernel))
+			continue;
+		report(agrees_on_random_text((Kernel) kernel),
+			   "random text with kernel", name);
+		report(agrees_on_one_oddity((Kernel) kernel),
+			   "one odd byte with kernel", name);
 	}
 #ifdef __aarch64__
 	report(best_kernel() == KERNEL_NEON, "the best kernel is", "neon");

@@ -131,6 +131,37 @@ sub test_ranges
 	return;
 }
 
+# A store that keeps up is asked for ranges that are longer than their buffers, from the fourth on.
+sub test_long_ranges
+{
+	my $in_order = q{
+		SET max_parallel_workers_per_gather = 0; SET hivefdw.remote_timeout = '2s';
+		SELECT count(*) FROM (SELECT *, row_number() OVER () FROM long) AS s
+		WHERE n = row_number AND t = repeat('x', 92)};
+	my @fourth = (match => '^GET /test1/long/data', skip => 3, count => 1);
+
+	$store->put('long/data', numbers(1_500_000));
+	create_table('long', 'long', 'n int, t text');
+	is(sql('SELECT count(*), sum(n) FROM long'), '1500000|1125000750000', 'long splits');
+
+	for my $fault (qw(cut short stall))
+	{
+		$proxy->rules({ @fourth, fault => $fault, after => 20_000_000 });
+		is(sql($in_order), 1_500_000, "a long range goes on after the fault '$fault'");
+		is($proxy->seen->{faults}, 1, 'which it met');
+	}
+
+	# Its reader is idle while another query drives the connections.
+	$proxy->rules;
+	is( sql(q{
+			BEGIN;
+			DECLARE a CURSOR FOR SELECT n FROM long;
+			MOVE 600000 a; SELECT count(*) FROM long; MOVE 899999 a; FETCH a}),
+		"1500000\n1500000",
+		'a long range waits for its cursor');
+	return;
+}
+
 # The first range is let through, and the others only after the change.
 sub test_changes
 {
@@ -175,7 +206,9 @@ for_each_store(
 		test_many_files();
 		test_ranges();
 		test_changes();
-		test_s3_spellings() if $store->isa('TestStore::S3');
+		return unless $store->isa('TestStore::S3');
+		test_long_ranges();
+		test_s3_spellings();
 	});
 
 done_testing();
