@@ -103,3 +103,38 @@ SET TimeZone = 'America/New_York';
 SELECT * FROM compare('zoned', 'timestamptz');
 SET TimeZone = 'Etc/GMT-3';
 SELECT * FROM compare('zoned', 'timestamptz');
+
+-- A UUID with each printable character in each place, against PostgreSQL's reading of it.
+INSERT INTO spellings
+SELECT 'uuid', row_number() OVER (), value
+FROM (SELECT overlay(md5(code::text)::uuid::text PLACING chr(code) FROM place)
+        FROM generate_series(33, 126) AS code, generate_series(1, 37) AS place
+       WHERE chr(code) <> ','
+      UNION ALL
+      SELECT unnest(ARRAY[upper(md5('')::uuid::text), md5(''), '{' || md5('')::uuid || '}', repeat('é', 18)])) AS generated (value);
+SELECT test.write('uuid/file', string_agg(n || ',' || value || E'\n', '' ORDER BY n)) FROM spellings WHERE kind = 'uuid';
+SELECT * FROM compare('uuid', 'uuid');
+
+-- A null marker may look like one.
+SELECT test.write('marked/file', E'aaaaaaaa-aaaa-aaaa-aaaa-aaaaaaaaaaaa\n"bbbbbbbb-aaaa-aaaa-aaaa-aaaaaaaaaaaa"\n');
+SELECT test.path('marked') AS marked \gset
+CREATE FOREIGN TABLE marked (u uuid) SERVER hive
+OPTIONS (location :'marked', format 'csv', null_values 'aaaaaaaa-aaaa-aaaa-aaaa-aaaaaaaaaaaa');
+SELECT u, u IS NULL AS is_null FROM marked;
+
+-- A batch's strings are checked together.  One bad one is found among 1,000 good ones,
+-- wherever it stands and however long it is, and two halves do not make a character.
+SELECT count(test.write(format('utf8/%s', name), lines)) AS files
+FROM (SELECT name, string_agg(convert_to(n || ',' || repeat('é', n % 30), 'UTF8') || coalesce(bad, '') || '\x0a'::bytea, '' ORDER BY n) AS lines
+      FROM (VALUES ('first', 1, '\xff'::bytea), ('middle', 500, '\x00'), ('last', 1000, '\xe2'),
+                   ('long', 29, '\x78787878787878787878ff'),
+                   ('halves', 60, '\xc30a36302ca9')) AS cases (name, place, bytes),
+           generate_series(1, 1000) AS n, LATERAL (SELECT CASE WHEN n = place THEN bytes END) AS spoiled (bad)
+      GROUP BY name) AS files;
+SELECT test.path('utf8') AS utf8 \gset
+CREATE FOREIGN TABLE utf8 (n int, t text, _filename text) SERVER hive
+OPTIONS (location :'utf8', delimiter ',', on_error 'set_null');
+SET client_min_messages = error;
+SELECT substring(_filename FROM '\w+$') AS file, count(*) FILTER (WHERE t = repeat('é', n % 30)) AS good,
+       array_agg(n) FILTER (WHERE t IS NULL) AS bad
+FROM utf8 GROUP BY 1 ORDER BY 1;

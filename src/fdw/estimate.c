@@ -10,6 +10,7 @@
 #include <math.h>
 
 #include "access/table.h"
+#include "catalog/pg_type.h"
 #include "executor/executor.h"
 #include "miscadmin.h"
 #include "optimizer/cost.h"
@@ -186,7 +187,8 @@ Cost
 conversion_cost(const ColumnDesc *column)
 {
 	const TypeDesc *type = column->type;
-	bool slow = type->is_domain || type->class == TYPE_OTHER ||
+	bool slow = type->is_domain ||
+				(type->class == TYPE_OTHER && type->base_typid != UUIDOID) ||
 				type->class == TYPE_BYTEA || type_is_nested(type) ||
 				column->time_format != NULL;
 

@@ -12,9 +12,11 @@
 #include "pgtime.h"
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
+#include "utils/uuid.h"
 
 #include "scan/convert.h"
 #include "text/fast_time.h"
+#include "text/fast_uuid.h"
 #include "text/quoting.h"
 
 /* What the loop needs, gathered where it cannot alias the vector. */
@@ -98,13 +100,58 @@ typedef enum Clutter
 	ANY_CLUTTER
 } Clutter;
 
+static bool
+is_utf8(const char *text, int len)
+{
+	return pg_encoding_verifymbstr(PG_UTF8, text, len) == len;
+}
+
+/* Short fields are checked together, as each would cost some mispredictions.
+ */
+static bool
+fields_are_utf8(FieldCursor cursor, const Selection *rows)
+{
+	char joined[64 * TEXT_PADDING];
+	int len = 0;
+
+	for (int i = 0; i < rows->count; i++)
+	{
+		Span field = cursor_field(&cursor, rows->rows[i]);
+
+		if (field.len > TEXT_PADDING)
+		{
+			if (!is_utf8(field.data, field.len))
+				return false;
+			continue;
+		}
+		if (len >= (int) sizeof(joined) - TEXT_PADDING)
+		{
+			if (!is_utf8(joined, len))
+				return false;
+			len = 0;
+		}
+		copy_short_text(joined + len, field.data, TEXT_PADDING);
+		len += field.len;
+
+		/* Or the halves of a character in two rows would pass for a whole. */
+		joined[len++] = ' ';
+	}
+	return is_utf8(joined, len);
+}
+
 /* For a column that every row has. */
 static Clutter
-find_clutter(const BatchColumn *column, const Converter *converter)
+find_clutter(const BatchColumn *column, const Converter *converter,
+			 const Selection *rows)
 {
+	bool is_string = column->form == FORM_TEXT;
+
 	if (converter->trim || converter->spaced ||
-		(column->form == FORM_TEXT &&
-		 (converter->flags & (SAW_NON_ASCII | SAW_ESCAPE))))
+		(is_string && (converter->flags & SAW_ESCAPE)))
+		return ANY_CLUTTER;
+	if (is_string && (converter->flags & SAW_NON_ASCII) &&
+		!(column->fast_path == FAST_TEXT && GetDatabaseEncoding() == PG_UTF8 &&
+		  fields_are_utf8(converter->cursor, rows)))
 		return ANY_CLUTTER;
 	return (converter->flags & SAW_QUOTE) ? ONLY_QUOTES : NO_CLUTTER;
 }
@@ -166,7 +213,7 @@ is_plain_text(const Converter *converter, const Batch *batch, Span text,
 	if (!(converter->flags & SAW_NON_ASCII) || is_ascii(text))
 		return true;
 	return !padded && GetDatabaseEncoding() == PG_UTF8 &&
-		   pg_encoding_verifymbstr(PG_UTF8, text.data, text.len) == text.len;
+		   is_utf8(text.data, text.len);
 }
 
 static bool
@@ -287,6 +334,7 @@ convert_quickly(Batch *batch, const Converter *converter, FastPath path,
 	int64 *integer = (int64 *) converter->values + row;
 	PlainDecimal decimal;
 	int32 days;
+	pg_uuid_t *uuid;
 
 	switch (path)
 	{
@@ -314,6 +362,10 @@ convert_quickly(Batch *batch, const Converter *converter, FastPath path,
 		case FAST_TIMESTAMPTZ:
 			return fast_instant(converter, text, path == FAST_TIMESTAMPTZ,
 								integer);
+		case FAST_UUID:
+			uuid = (pg_uuid_t *) arena_alloc(&batch->arena, sizeof(pg_uuid_t));
+			((Datum *) converter->values)[row] = UUIDPGetDatum(uuid);
+			return fast_uuid(text, uuid->data);
 		case FAST_TEXT:
 		case FAST_BPCHAR:
 			if (text.len > converter->max_chars)
@@ -353,6 +405,13 @@ unquote(Batch *batch, int row, Span field, bool *quoted)
 										  value, quoted));
 }
 
+/* A numeric that has overflowed its form has none for this batch. */
+static FastPath
+current_fast_path(const BatchColumn *column)
+{
+	return column->vector.form == column->form ? column->fast_path : FAST_NONE;
+}
+
 /* All that the loop declined: NULLs first, being much the most common. */
 static pg_noinline void
 convert_carefully(BatchColumn *column, Converter converter, int row)
@@ -361,8 +420,7 @@ convert_carefully(BatchColumn *column, Converter converter, int row)
 	bool missing = !has_field(batch, &converter, row);
 	Span text =
 		missing ? span_make(NULL, 0) : any_field(batch, &converter, row);
-	FastPath path =
-		column->vector.form == FORM_DATUM ? FAST_NONE : column->fast_path;
+	FastPath path = current_fast_path(column);
 	bool is_string = column->form == FORM_TEXT;
 	bool quoted = false;
 
@@ -487,6 +545,7 @@ DEFINE_LOOP(convert_decimal, FAST_DECIMAL)
 DEFINE_LOOP(convert_date, FAST_DATE)
 DEFINE_LOOP(convert_timestamp, FAST_TIMESTAMP)
 DEFINE_LOOP(convert_timestamptz, FAST_TIMESTAMPTZ)
+DEFINE_LOOP(convert_uuid, FAST_UUID)
 DEFINE_LOOP(convert_text, FAST_TEXT)
 DEFINE_LOOP(convert_bpchar, FAST_BPCHAR)
 
@@ -501,6 +560,7 @@ static const ConvertLoop loops[] = {
 	[FAST_DATE] = convert_date,
 	[FAST_TIMESTAMP] = convert_timestamp,
 	[FAST_TIMESTAMPTZ] = convert_timestamptz,
+	[FAST_UUID] = convert_uuid,
 	[FAST_TEXT] = convert_text,
 	[FAST_BPCHAR] = convert_bpchar,
 };
@@ -509,8 +569,7 @@ void
 convert_fields(BatchColumn *column, const Selection *rows)
 {
 	Converter converter = make_converter(column);
-	FastPath path =
-		column->vector.form == FORM_DATUM ? FAST_NONE : column->fast_path;
+	FastPath path = current_fast_path(column);
 	bool regular = converter.field < column->batch->least_fields &&
 				   !converter.takes_rest && !column->markers_first;
 	Selection rest;
@@ -518,5 +577,6 @@ convert_fields(BatchColumn *column, const Selection *rows)
 	if (regular && path != FAST_NONE)
 		rows = convert_words(column, converter.cursor, rows, &rest);
 	loops[path](column, &converter, rows,
-				regular ? find_clutter(column, &converter) : ANY_CLUTTER);
+				regular ? find_clutter(column, &converter, rows) :
+						  ANY_CLUTTER);
 }

@@ -20,6 +20,7 @@ typedef enum FastPath
 	FAST_DATE,
 	FAST_TIMESTAMP,
 	FAST_TIMESTAMPTZ,
+	FAST_UUID,
 	FAST_TEXT,
 	FAST_BPCHAR
 } FastPath;

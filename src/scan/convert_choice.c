@@ -4,15 +4,41 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
 #include "datatype/timestamp.h"
 
 #include "scan/convert.h"
+#include "text/fast_uuid.h"
 
 static bool
 could_be_value(Span marker)
 {
-	return marker.len > 0 &&
-		   strchr("0123456789-.tfTF", marker.data[0]) != NULL;
+	return marker.len == FAST_UUID_LENGTH ||
+		   (marker.len > 0 &&
+			strchr("0123456789-.tfTF", marker.data[0]) != NULL);
+}
+
+static VectorForm
+form_for(const TypeDesc *type)
+{
+	switch (type->class)
+	{
+		case TYPE_BOOL:
+		case TYPE_INT:
+		case TYPE_DATE:
+		case TYPE_TIMESTAMP:
+		case TYPE_TIMESTAMPTZ:
+			return FORM_INT;
+		case TYPE_FLOAT4:
+		case TYPE_FLOAT8:
+			return FORM_FLOAT;
+		case TYPE_NUMERIC:
+			return type->scale >= 0 && type->scale <= PG_UINT8_MAX ?
+					   FORM_DECIMAL :
+					   FORM_DATUM;
+		default:
+			return type_is_string(type) ? FORM_TEXT : FORM_DATUM;
+	}
 }
 
 static FastPath
@@ -43,7 +69,7 @@ fast_path_for(const TableDesc *table, const ColumnDesc *desc)
 		case TYPE_FLOAT8:
 			return plain_number ? FAST_FLOAT8 : FAST_NONE;
 		case TYPE_NUMERIC:
-			if (!plain_number || type->scale < 0 ||
+			if (!plain_number || form_for(type) != FORM_DECIMAL ||
 				type->scale > type->precision)
 				return FAST_NONE;
 			return type->precision > 0 && type->precision <= DECIMAL_DIGITS ?
@@ -61,30 +87,7 @@ fast_path_for(const TableDesc *table, const ColumnDesc *desc)
 		case TYPE_BPCHAR:
 			return type->max_chars < 0 ? FAST_TEXT : FAST_BPCHAR;
 		default:
-			return FAST_NONE;
-	}
-}
-
-static VectorForm
-form_for(const TypeDesc *type)
-{
-	switch (type->class)
-	{
-		case TYPE_BOOL:
-		case TYPE_INT:
-		case TYPE_DATE:
-		case TYPE_TIMESTAMP:
-		case TYPE_TIMESTAMPTZ:
-			return FORM_INT;
-		case TYPE_FLOAT4:
-		case TYPE_FLOAT8:
-			return FORM_FLOAT;
-		case TYPE_NUMERIC:
-			return type->scale >= 0 && type->scale <= PG_UINT8_MAX ?
-					   FORM_DECIMAL :
-					   FORM_DATUM;
-		default:
-			return type_is_string(type) ? FORM_TEXT : FORM_DATUM;
+			return type->base_typid == UUIDOID ? FAST_UUID : FAST_NONE;
 	}
 }
 
@@ -96,9 +99,7 @@ choose_conversion(BatchColumn *column)
 
 	column->form = form_for(desc->type);
 	column->fast_path =
-		desc->role == COLUMN_DATA && column->form != FORM_DATUM ?
-			fast_path_for(table, desc) :
-			FAST_NONE;
+		desc->role == COLUMN_DATA ? fast_path_for(table, desc) : FAST_NONE;
 
 	column->markers_first =
 		column->form != FORM_TEXT && could_be_value(table->null_marker);

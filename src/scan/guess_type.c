@@ -12,6 +12,7 @@
 #include "scan/guess_type.h"
 #include "table/time_format.h"
 #include "text/cursor.h"
+#include "text/fast_uuid.h"
 #include "text/numeral.h"
 
 /* No value of the types that we guess is longer. */
@@ -152,20 +153,9 @@ time_kind(const TypeGuess *guess, Span text)
 static bool
 is_uuid(Span text)
 {
-	static const int groups[] = {8, 4, 4, 4, 12};
+	unsigned char bytes[16];
 
-	for (size_t i = 0; i < lengthof(groups); i++)
-	{
-		int before;
-
-		if (i > 0 && !cursor_take_any(&text, "-"))
-			return false;
-		before = text.len;
-		(void) cursor_skip(&text, HEX_DIGITS);
-		if (before - text.len != groups[i])
-			return false;
-	}
-	return text.len == 0;
+	return fast_uuid(text, bytes);
 }
 
 static ValueKind

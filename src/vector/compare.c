@@ -6,6 +6,7 @@
 
 #include "utils/float.h"
 #include "utils/fmgroids.h"
+#include "utils/uuid.h"
 #include "utils/varlena.h"
 
 #include "vector/decimal.h"
@@ -144,6 +145,24 @@ compare_chars(VectorExpr *call, const Vector **args, const Selection *rows)
 	return compare_strings(call, args, rows, true);
 }
 
+static bool
+compare_uuids(VectorExpr *call, const Vector **args, const Selection *rows)
+{
+	int outcomes = call->kernel->variant;
+	int64 *result = call->result.ints;
+	int row;
+
+	foreach_row(row, rows)
+	{
+		int order =
+			memcmp(DatumGetUUIDP(args[0]->datums[row])->data,
+				   DatumGetUUIDP(args[1]->datums[row])->data, UUID_LEN);
+
+		result[row] = accepts(outcomes, (order < 0), (order > 0));
+	}
+	return true;
+}
+
 /* Comparisons between different types of time are in datetime.c. */
 const FunctionKernel compare_kernels[] = {
 	COMPARISON_KERNELS(F_BOOL, , compare_ints),
@@ -165,6 +184,7 @@ const FunctionKernel compare_kernels[] = {
 	COMPARISON_KERNELS(F_FLOAT84, , compare_floats),
 	COMPARISON_KERNELS(F_NUMERIC_, , compare_decimals),
 	COMPARISON_KERNELS(F_BPCHAR, , compare_chars),
+	COMPARISON_KERNELS(F_UUID_, , compare_uuids),
 	{F_TEXTEQ, compare_texts, IF_EQUAL},
 	{F_TEXTNE, compare_texts, IF_LESS | IF_GREATER},
 	{F_TEXT_LT, compare_texts, IF_LESS},

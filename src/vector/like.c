@@ -77,6 +77,14 @@ get_pattern(VectorExpr *call, Span text)
 	return pattern;
 }
 
+/* Most texts differ at once, which spares the call. */
+static inline bool
+is_at(const char *text, Span piece)
+{
+	return piece.len == 0 || (text[0] == piece.data[0] &&
+							  memcmp(text, piece.data, piece.len) == 0);
+}
+
 static inline bool
 matches(const Pattern *pattern, Span text)
 {
@@ -85,9 +93,8 @@ matches(const Pattern *pattern, Span text)
 
 	if (pattern->npieces == 1)
 		return span_equal(text, first);
-	if (text.len < first.len + last.len || !span_starts_with(text, first) ||
-		!span_equal(span_make(text.data + text.len - last.len, last.len),
-					last))
+	if (text.len < first.len + last.len || !is_at(text.data, first) ||
+		!is_at(text.data + text.len - last.len, last))
 		return false;
 
 	text = span_make(text.data + first.len, text.len - first.len - last.len);
