@@ -5,10 +5,12 @@
  * Where one connection is about as fast as the scan, bytes that went through a
  * large buffer would cost as much again as parsing them.  So at first a large
  * range is taken from its socket only as it is wanted, straight to the reader,
- * and the ranges behind it wait in theirs.  If the reader has to wait long for
- * that, the store counts as slow, and all its ranges fill their buffers at
- * once.  If it hardly waits, the store counts as fast, and is asked for long
- * ranges, which are only ever taken as they are wanted.
+ * and the ranges behind it wait in theirs.
+ *
+ * If the reader has to wait long for that, the store counts as slow: its
+ *ranges become short, and all fill their buffers at once.  If the reader
+ *hardly waits, the store counts as fast and its ranges become long.  Those do
+ *not fit their buffers, and so are only ever taken as they are wanted.
  */
 #include "postgres.h"
 
@@ -21,11 +23,10 @@
 #define TOLERABLE_LAG 50
 #define FAST_BYTES_PER_MS 200000.0
 
-#define LARGE_RANGE_SIZE ((size_t) 4 * 1024 * 1024)
+#define SHORT_RANGE_SIZE (RANGE_SIZE / 4)
 #define LONG_RANGE_SIZE (4 * RANGE_SIZE)
 
-/* A range takes this much more, rather than leave it to a request of its own.
- */
+/* A range takes this much more, rather than leave it to another request. */
 #define SHORT_REMAINDER (RANGE_SIZE / 16)
 
 #define LARGE_BUFFER_SIZE ((size_t) (RANGE_SIZE + SHORT_REMAINDER))
@@ -39,7 +40,7 @@ static char *spare_buffer;
 static bool
 is_large(const RemoteRange *range)
 {
-	return range->size > LARGE_RANGE_SIZE;
+	return range->size > (size_t) (SHORT_RANGE_SIZE + SHORT_REMAINDER);
 }
 
 static bool
@@ -67,6 +68,20 @@ can_stream(const RemoteStore *store)
 	return store->routine->fetch_is_conditional;
 }
 
+/*
+ * The shorter they are, the more connections the same memory keeps busy.  But
+ * a range that has to be confirmed takes three requests, however short.
+ */
+static int64
+usual_size(const RemoteStore *store)
+{
+	if (can_stream(store) && is_fast(store))
+		return LONG_RANGE_SIZE;
+	if (can_stream(store) && is_slow(store))
+		return SHORT_RANGE_SIZE;
+	return RANGE_SIZE;
+}
+
 static char *
 take_buffer(const RemoteRange *range)
 {
@@ -85,13 +100,15 @@ range_create(RemoteStore *store, const StoreEntry *file, int64 offset,
 			 int64 left)
 {
 	RemoteRange *range = palloc(sizeof(RemoteRange));
-	int64 usual =
-		can_stream(store) && is_fast(store) ? LONG_RANGE_SIZE : RANGE_SIZE;
+	int64 usual = usual_size(store);
 	size_t size = left <= usual + SHORT_REMAINDER ? left : usual;
 
 	*range = (RemoteRange){.file = file, .offset = offset, .size = size};
 	range->call = store->routine->fetch(store, range);
 	range->call->range = range;
+
+	if (usual == SHORT_RANGE_SIZE)
+		range_free_spare_buffer();
 
 	/* Last, as an error would lose it. */
 	range->buffer = take_buffer(range);
