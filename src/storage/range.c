@@ -3,14 +3,14 @@
  *		A piece of a remote file on its way to the scan.
  *
  * Where one connection is about as fast as the scan, bytes that went through a
- * large buffer would cost as much again as parsing them.  So at first a large
- * range is taken from its socket only as it is wanted, straight to the reader,
- * and the ranges behind it wait in theirs.
+ * large buffer would cost as much again as parsing them.  So at first ranges
+ * are long, which is least work for the server too.  One is taken from its
+ * socket only as it is wanted, straight to the reader, and the next waits in
+ * its own.
  *
- * If the reader has to wait long for that, the store counts as slow: its
- *ranges become short, and all fill their buffers at once.  If the reader
- *hardly waits, the store counts as fast and its ranges become long.  Those do
- *not fit their buffers, and so are only ever taken as they are wanted.
+ * If the reader has to wait long for that, the store counts as slow.  Its long
+ * ranges are then given up for many short ones, which all fill their buffers
+ *at once.
  */
 #include "postgres.h"
 
@@ -43,16 +43,11 @@ is_large(const RemoteRange *range)
 	return range->size > (size_t) (SHORT_RANGE_SIZE + SHORT_REMAINDER);
 }
 
+/* Does it not fit its buffer? */
 static bool
 is_long(const RemoteRange *range)
 {
 	return range->size > LARGE_BUFFER_SIZE;
-}
-
-static bool
-is_fast(const RemoteStore *store)
-{
-	return store->lag < -TOLERABLE_LAG;
 }
 
 static bool
@@ -75,11 +70,9 @@ can_stream(const RemoteStore *store)
 static int64
 usual_size(const RemoteStore *store)
 {
-	if (can_stream(store) && is_fast(store))
-		return LONG_RANGE_SIZE;
-	if (can_stream(store) && is_slow(store))
-		return SHORT_RANGE_SIZE;
-	return RANGE_SIZE;
+	if (!can_stream(store))
+		return RANGE_SIZE;
+	return is_slow(store) ? SHORT_RANGE_SIZE : LONG_RANGE_SIZE;
 }
 
 static char *
@@ -107,12 +100,21 @@ range_create(RemoteStore *store, const StoreEntry *file, int64 offset,
 	range->call = store->routine->fetch(store, range);
 	range->call->range = range;
 
-	if (usual == SHORT_RANGE_SIZE)
-		range_free_spare_buffer();
-
 	/* Last, as an error would lose it. */
 	range->buffer = take_buffer(range);
 	return range;
+}
+
+int64
+range_weight(const RemoteRange *range)
+{
+	return (int64) (range->size - (is_long(range) ? range->consumed : 0));
+}
+
+bool
+range_is_too_long(const RemoteRange *range)
+{
+	return is_long(range) && is_slow(range->call->http.owner);
 }
 
 void

@@ -41,6 +41,12 @@ extern RemoteRange *range_create(RemoteStore *store, const StoreEntry *file,
 extern void range_release_buffer(RemoteRange *range);
 extern void range_free_spare_buffer(void);
 
+/* How much it counts towards what a process may have on its way. */
+extern int64 range_weight(const RemoteRange *range);
+
+/* Should what is left of it be asked for anew, in shorter ones? */
+extern bool range_is_too_long(const RemoteRange *range);
+
 /* Waits at most a moment, so it may return 0. */
 extern size_t range_read(RemoteRange *range, char *buffer, size_t size);
 

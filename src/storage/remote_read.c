@@ -4,8 +4,8 @@
  *
  * The readers of a process share one budget of memory, and get it in the order
  * in which they were opened, since that is the order in which they are read.
- * Whenever a range has been consumed, the next one that is wanted takes its
- * place, in whichever file it lies.
+ * Whenever there is room, the next range that is wanted starts, in whichever
+ * file it lies.
  */
 #include "postgres.h"
 
@@ -33,7 +33,6 @@ typedef struct RemoteReader
 	int64 requested; /* ranges have been started up to here */
 	int64 goal;		 /* and should be up to here */
 	List *ranges;
-	int64 held; /* their share of the budget */
 	dlist_node link;
 	MemoryContextCallback cleanup;
 } RemoteReader;
@@ -57,11 +56,15 @@ measure_usage(const Store *store)
 	dlist_foreach(iter, &readers)
 	{
 		RemoteReader *reader = dlist_container(RemoteReader, link, iter.cur);
+		int64 weight = 0;
+		ListCell *cell;
 
-		usage.process_bytes += reader->held;
+		foreach(cell, reader->ranges)
+			weight += range_weight(lfirst(cell));
+		usage.process_bytes += weight;
 		if (reader->base.store != store)
 			continue;
-		usage.store_bytes += reader->held;
+		usage.store_bytes += weight;
 		usage.store_ranges += list_length(reader->ranges);
 		usage.backlog |= reader->requested < reader->goal;
 	}
@@ -85,13 +88,6 @@ remote_wants_more_reads(const Store *store)
 	return has_room(store) && !measure_usage(store).backlog;
 }
 
-/* A long range holds little memory, but one to follow it is enough. */
-static int64
-budget_share(const RemoteRange *range)
-{
-	return Min((int64) range->size, PROCESS_BUDGET - RANGE_SIZE);
-}
-
 static void
 start_range(RemoteReader *reader)
 {
@@ -102,15 +98,54 @@ start_range(RemoteReader *reader)
 
 	reader->ranges = lappend(reader->ranges, range);
 	reader->requested += (int64) range->size;
-	reader->held += budget_share(range);
 	MemoryContextSwitchTo(caller);
 	http_start(&range->call->http);
+}
+
+static void
+destroy_range(RemoteRange *range)
+{
+	http_destroy(&range->call->http);
+	range_release_buffer(range);
+	pfree(range);
+}
+
+/* Give up a range that is too long, and those behind it. */
+static void
+take_back_long_ranges(RemoteReader *reader)
+{
+	bool found = false;
+	ListCell *cell;
+
+	foreach(cell, reader->ranges)
+	{
+		RemoteRange *range = lfirst(cell);
+
+		if (!found && range_is_too_long(range))
+		{
+			found = true;
+			reader->requested = range->offset + (int64) range->consumed;
+		}
+		if (found)
+		{
+			reader->ranges = foreach_delete_current(reader->ranges, cell);
+			destroy_range(range);
+		}
+	}
 }
 
 static void
 read_ahead(const Store *store)
 {
 	dlist_iter iter;
+
+	dlist_foreach(iter, &readers)
+	{
+		RemoteReader *reader = dlist_container(RemoteReader, link, iter.cur);
+
+		if (reader->base.store == store)
+			take_back_long_ranges(reader);
+	}
 
 	dlist_foreach(iter, &readers)
 	{
@@ -188,17 +223,6 @@ current_range(RemoteReader *reader)
 	return linitial(reader->ranges);
 }
 
-static void
-finish_range(RemoteReader *reader, RemoteRange *range)
-{
-	reader->ranges = list_delete_first(reader->ranges);
-	reader->held -= budget_share(range);
-	http_destroy(&range->call->http);
-	range_release_buffer(range);
-	pfree(range);
-	read_ahead(reader->base.store);
-}
-
 size_t
 remote_read(StoreReader *base, char *buffer, size_t size)
 {
@@ -210,7 +234,11 @@ remote_read(StoreReader *base, char *buffer, size_t size)
 	{
 		done += range_read(range, buffer + done, size - done);
 		if (range->consumed == range->size)
-			finish_range(reader, range);
+		{
+			reader->ranges = list_delete_first(reader->ranges);
+			destroy_range(range);
+		}
+		read_ahead(base->store);
 	}
 	http_poll();
 	return done;
