@@ -51,11 +51,11 @@ sub seen
 
 sub await_fault
 {
-	my ($self) = @_;
+	my ($self, $count) = @_;
 
 	for (1 .. 3600)
 	{
-		return if $self->seen->{faults} > 0;
+		return if $self->seen->{faults} >= ($count // 1);
 		sleep 0.05;
 	}
 	croak 'no request met the rules';

@@ -131,34 +131,45 @@ sub test_ranges
 	return;
 }
 
-# A store that keeps up is asked for ranges that are longer than their buffers, from the fourth on.
+# On S3 a range is longer than its buffer, for as long as the store keeps up.
 sub test_long_ranges
 {
-	my $in_order = q{
-		SET max_parallel_workers_per_gather = 0; SET hivefdw.remote_timeout = '2s';
+	my $alone = "SET max_parallel_workers_per_gather = 0; SET hivefdw.remote_timeout = '1h';";
+	my $in_order = qq{$alone
 		SELECT count(*) FROM (SELECT *, row_number() OVER () FROM long) AS s
 		WHERE n = row_number AND t = repeat('x', 92)};
-	my @fourth = (match => '^GET /test1/long/data', skip => 3, count => 1);
+	my @data = (match => '^GET /test1/long/data');
+	my @first = (@data, count => 1, after => 20_000_000);
 
-	$store->put('long/data', numbers(1_500_000));
+	$store->put('long/data', numbers(1_000_000));
 	create_table('long', 'long', 'n int, t text');
-	is(sql('SELECT count(*), sum(n) FROM long'), '1500000|1125000750000', 'long splits');
-
-	for my $fault (qw(cut short stall))
-	{
-		$proxy->rules({ @fourth, fault => $fault, after => 20_000_000 });
-		is(sql($in_order), 1_500_000, "a long range goes on after the fault '$fault'");
-		is($proxy->seen->{faults}, 1, 'which it met');
-	}
-
-	# Its reader is idle while another query drives the connections.
-	$proxy->rules;
+	is(sql('SELECT count(*), sum(n) FROM long'), '1000000|500000500000', 'long splits');
 	is( sql(q{
 			BEGIN;
 			DECLARE a CURSOR FOR SELECT n FROM long;
-			MOVE 600000 a; SELECT count(*) FROM long; MOVE 899999 a; FETCH a}),
-		"1500000\n1500000",
+			MOVE 300000 a; SELECT count(*) FROM long; MOVE 699999 a; FETCH a}),
+		"1000000\n1000000",
 		'a long range waits for its cursor');
+
+	for my $fault (qw(cut short))
+	{
+		$proxy->rules({ @first, fault => $fault });
+		is(sql($in_order), 1_000_000, "a long range goes on after the fault '$fault'");
+		is($proxy->seen->{faults}, 1, 'which it met');
+	}
+
+	$proxy->rules({ @first, fault => 'stall' });
+	is(sql($in_order), 1_000_000, 'one that falls behind is given up');
+	cmp_ok(scalar @{ $proxy->seen->{requests} }, '>', 16, 'for many short ones');
+
+	$proxy->rules({ @first, fault => 'stall' }, { @data, fault => 'hold' });
+
+	my $query = start_psql($node, $in_order);
+
+	$proxy->await_fault(8);
+	$store->put('long/data', numbers(1_000_000, 'y'));
+	$proxy->rules;
+	like(finish_psql($query), qr/changed while it was being read/, 'of the same version only');
 	return;
 }
 
@@ -176,7 +187,9 @@ sub test_changes
 		$proxy->rules(
 			{ match => '^GET (?!.*(?:STATUS|_port)).*big/data', skip => 2, fault => 'hold' });
 
-		my $query = start_psql($node, 'SELECT count(*), min(t), max(t) FROM big');
+		my $query = start_psql($node,
+				'SET hivefdw.split_size = 16777216; SET max_parallel_workers_per_gather = 0;'
+			  . 'SELECT count(*), min(t), max(t) FROM big');
 
 		$proxy->await_fault;
 		$changes{$how}->();
