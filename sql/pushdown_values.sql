@@ -57,6 +57,33 @@ SELECT k, sum(n), avg(n), min(n), max(n), sum(f), avg(f), var_pop(f), min(f), ma
 SELECT f, count(*) FROM odd WHERE f >= 0 GROUP BY f ORDER BY f;
 SELECT n FROM odd ORDER BY n DESC LIMIT 4;
 
+-- A column against a constant that it can hold, that lies between two of its values, or beyond all.
+SELECT test.twins('bounds', 'i bigint, s smallint, n numeric(6,2), d date, t timestamp, z timestamptz', $$VALUES
+    (-9223372036854775807 - 1, -32768, -9999.99, '-infinity'::date, '-infinity'::timestamp, '-infinity'::timestamptz),
+    (-1, -1, -0.02, '1999-12-30', '1999-12-30 23:59:59.999999', '1999-12-30 23:59:59.999999'),
+    (0, 0, -0.01, '1999-12-31', '1999-12-31', '1999-12-31'),
+    (NULL, NULL, NULL, NULL, NULL, NULL),
+    (1, 1, 0, '2000-01-01', '2000-01-01', '2000-01-01'),
+    (2, 2, 0.01, '2000-01-02', '2000-01-01 00:00:00.000001', '2000-01-01 00:00:00.000001'),
+    (3, 3, 1, '400000-01-01', '294276-12-31', '2000-01-02'),
+    (9223372036854775807, 32767, 9999.99, 'infinity', 'infinity', 'infinity')$$);
+SELECT name, count(*) AS filters,
+       array_agg(filter) FILTER (WHERE 'DIFFERENT' IN (test.same('SELECT i FROM bounds WHERE ' || filter),
+                                                       test.same('SELECT sum(i), count(*) FROM bounds WHERE ' || filter))) AS wrong
+FROM (VALUES ('{i,s}'::text[], '{bigint}'::text[], '{-9223372036854775808,-1,0,2,40000,9223372036854775807}'::text[]),
+             ('{n}', '{numeric}', '{-0.015,-0.01,-0.001,0,0.005,1,0.000000000000000001,1e17,1e30,NaN}'),
+             ('{d,t,z}', '{date,timestamp,timestamptz}',
+              '{-infinity,1999-12-30 12:00,1999-12-31,2000-01-01,2000-01-01 00:00:00.000001,294276-12-30,infinity}'),
+             ('{d,t,z}', '{date}', '{294277-01-02,400000-01-01}')) AS cases (names, types, constants),
+     unnest(names) AS name, unnest(types) AS type, unnest(constants) AS constant, unnest('{=,<>,<,<=,>,>=}'::text[]) AS operator,
+     format('%s %s %L::%s', name, operator, constant, type) AS filter
+GROUP BY name ORDER BY name;
+SET plan_cache_mode = force_generic_plan;
+PREPARE below(int) AS SELECT count(*) FROM bounds WHERE s < $1;
+EXECUTE below(1);
+EXECUTE below(NULL);
+RESET plan_cache_mode;
+
 -- Errors are PostgreSQL's, and only for rows that reach the expression.
 SELECT test.twins('risky', 'id int, i int, s smallint, f float8, t text',
     $$VALUES (1, 5, 1, 1, '7'), (2, 0, 32767, 1e300, 'x'), (3, 2147483647, 2, 1e308, '9')$$);

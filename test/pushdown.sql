@@ -46,7 +46,7 @@ DECLARE
     result text;
 BEGIN
     PERFORM set_config('search_path', schema || ', public', true);
-    EXECUTE format('SELECT count(*) || '' rows '' || sum(hashtextextended(r, 0))
+    EXECUTE format('SELECT count(*) || '' rows '' || coalesce(sum(hashtextextended(r, 0)), 0)
                     FROM (SELECT q::text AS r FROM (%s) AS q OFFSET 0) AS texts', query)
     INTO result;
     RETURN result;

@@ -50,7 +50,8 @@ select_true(const Vector *vector, const Selection *rows, Selection *result)
 void
 expr_select(VectorExpr *expr, const Selection *rows, Selection *result)
 {
-	select_true(expr_eval(expr, rows), rows, result);
+	if (!select_by_bounds(expr, rows, result))
+		select_true(expr_eval(expr, rows), rows, result);
 }
 
 void
@@ -64,10 +65,10 @@ bool
 expr_select_ahead(VectorExpr *expr, Selection *rows)
 {
 	Program *program = expr->program;
-	const Vector *vector;
+	Selection passed;
 
 	program->running_ahead = true;
-	vector = expr_eval(expr, rows);
+	expr_select(expr, rows, &passed);
 	program->running_ahead = false;
 
 	if (program->gave_up)
@@ -76,7 +77,7 @@ expr_select_ahead(VectorExpr *expr, Selection *rows)
 		program->generation++;
 		return false;
 	}
-	select_true(vector, rows, rows);
+	selection_copy(rows, &passed);
 	return true;
 }
 

@@ -51,6 +51,7 @@ typedef struct FunctionKernel
 	int variant;		 /* for a loop that serves several functions */
 	uint8 constant_args; /* bit n: argument n must be a constant */
 	bool takes_wide;	 /* as well as FORM_DECIMAL */
+	bool is_comparison;
 } FunctionKernel;
 
 typedef struct CallMemo CallMemo;
@@ -107,6 +108,10 @@ extern void result_from_datum(VectorExpr *expr, Datum value, bool isnull,
 extern const Vector *give_up(VectorExpr *expr, const Selection *rows);
 extern void *expr_make_state(VectorExpr *expr, Size size);
 
+/* bounds.c.  As expr_select(), or false if the test is not of its kind. */
+extern bool select_by_bounds(VectorExpr *test, const Selection *rows,
+							 Selection *result);
+
 /* call.c */
 extern const Vector *eval_call(VectorExpr *expr, const Selection *rows);
 extern Datum call_at_row(VectorExpr *call, const Vector **args, int row);
@@ -143,12 +148,12 @@ extern const FunctionKernel wide_kernels[];
 
 /* clang-format off */
 #define COMPARISON_KERNELS(prefix, suffix, run) \
-	{prefix##EQ##suffix, run, IF_EQUAL}, \
-	{prefix##NE##suffix, run, IF_LESS | IF_GREATER}, \
-	{prefix##LT##suffix, run, IF_LESS}, \
-	{prefix##LE##suffix, run, IF_LESS | IF_EQUAL}, \
-	{prefix##GT##suffix, run, IF_GREATER}, \
-	{prefix##GE##suffix, run, IF_GREATER | IF_EQUAL}
+	{prefix##EQ##suffix, run, IF_EQUAL, .is_comparison = true}, \
+	{prefix##NE##suffix, run, IF_LESS | IF_GREATER, .is_comparison = true}, \
+	{prefix##LT##suffix, run, IF_LESS, .is_comparison = true}, \
+	{prefix##LE##suffix, run, IF_LESS | IF_EQUAL, .is_comparison = true}, \
+	{prefix##GT##suffix, run, IF_GREATER, .is_comparison = true}, \
+	{prefix##GE##suffix, run, IF_GREATER | IF_EQUAL, .is_comparison = true}
 /* clang-format on */
 
 /* The result of a comparison that accepts these outcomes, without a branch. */
