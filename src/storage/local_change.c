@@ -200,7 +200,7 @@ rename_exclusively(const char *from, const char *to)
 }
 
 StoreStatus
-local_move(Store *store, const char *from, const char *to, const char *ticket)
+local_move(Store *store, const char *from, const char *to)
 {
 	StoreStatus status;
 	struct stat st;
@@ -213,12 +213,6 @@ local_move(Store *store, const char *from, const char *to, const char *ticket)
 	if (status == STORE_MISSING && lstat(from, &st) == 0)
 		return STORE_FAILED;
 	return status;
-}
-
-StoreStatus
-local_move_directory(Store *store, const char *from, const char *to)
-{
-	return local_move(store, from, to, NULL);
 }
 
 StoreStatus

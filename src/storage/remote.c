@@ -162,9 +162,9 @@ remote_do(RemoteCall *call, const char *action)
 	return status;
 }
 
-StoreStatus
-remote_do_each(RemoteStore *store, const List *items, RemoteMake make,
-			   RemoteCollect collect, void *arg, const char *action)
+static StoreStatus
+run_each(RemoteStore *store, const List *items, RemoteMake make,
+		 RemoteCollect collect, void *arg, const char *action, bool tolerant)
 {
 	RemoteCall *window[HTTP_CONCURRENCY];
 	StoreStatus status = STORE_OK;
@@ -185,12 +185,27 @@ remote_do_each(RemoteStore *store, const List *items, RemoteMake make,
 			return status;
 
 		call = window[done % HTTP_CONCURRENCY];
-		if (status == STORE_OK)
+		http_finish(&call->http);
+		if (call->http.failure == NULL && collect != NULL)
+			collect(call, list_nth(items, done), arg);
+		if (status == STORE_OK && (!tolerant || call->status == STORE_FAILED))
 			status = remote_await(call, action);
-		if (status == STORE_OK && collect != NULL)
-			collect(call, arg);
 		http_destroy(&call->http);
 	}
+}
+
+StoreStatus
+remote_do_each(RemoteStore *store, const List *items, RemoteMake make,
+			   RemoteCollect collect, void *arg, const char *action)
+{
+	return run_each(store, items, make, collect, arg, action, false);
+}
+
+StoreStatus
+remote_try_each(RemoteStore *store, const List *items, RemoteMake make,
+				RemoteCollect collect, void *arg, const char *action)
+{
+	return run_each(store, items, make, collect, arg, action, true);
 }
 
 HttpVerdict
@@ -222,7 +237,7 @@ make_listing(RemoteStore *store, void *directory, void *arg)
 }
 
 static void
-collect_listing(RemoteCall *call, void *arg)
+collect_listing(RemoteCall *call, void *directory, void *arg)
 {
 	List **lists = arg;
 

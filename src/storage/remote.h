@@ -73,15 +73,20 @@ extern StoreStatus remote_run(RemoteCall *call, const char *action);
 extern StoreStatus remote_do(RemoteCall *call, const char *action);
 
 /*
- * Runs a call for each item, several at a time, up to the first failure.
- * "collect", if given, sees the calls that succeeded, in order.
+ * Both run a call for each item, several at a time.  After a failure they
+ * start no more, but wait for the others, so that none takes effect later.  To
+ * remote_try_each() only STORE_FAILED is a failure.  "collect", if given, sees
+ * the calls that succeeded, in order.
  */
 typedef RemoteCall *(*RemoteMake)(RemoteStore *store, void *item, void *arg);
-typedef void (*RemoteCollect)(RemoteCall *call, void *arg);
+typedef void (*RemoteCollect)(RemoteCall *call, void *item, void *arg);
 
 extern StoreStatus remote_do_each(RemoteStore *store, const List *items,
 								  RemoteMake make, RemoteCollect collect,
 								  void *arg, const char *action);
+extern StoreStatus remote_try_each(RemoteStore *store, const List *items,
+								   RemoteMake make, RemoteCollect collect,
+								   void *arg, const char *action);
 
 /*
  * Judges a page of a listing, in memory that is freed afterwards.  "take" runs

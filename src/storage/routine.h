@@ -32,8 +32,7 @@ typedef struct StoreRoutine
 	StoreStatus (*put)(Store *store, const char *path,
 					   const StringInfoData *content, bool replace);
 	StoreStatus (*make_directory)(Store *store, const char *path);
-	StoreStatus (*move)(Store *store, const char *from, const char *to,
-						const char *ticket);
+	StoreStatus (*move)(Store *store, const char *from, const char *to);
 	StoreStatus (*move_directory)(Store *store, const char *from,
 								  const char *to);
 	StoreStatus (*remove_file)(Store *store, const char *path);
@@ -44,9 +43,12 @@ typedef struct StoreRoutine
 	StoreStatus (*list_many)(Store *store, List *directories, List **lists);
 	bool (*wants_more_reads)(const Store *store);
 	void (*copy)(Store *store, const StoreEntry *file, const char *path);
-	StoreStatus (*prepare_move)(Store *store, const char *from, const char *to,
-								char **ticket);
+	StoreStatus (*find_copy)(Store *store, const StoreEntry *file,
+							 const char *to);
+	StoreStatus (*take_steps)(Store *store, const List *steps);
+	StoreStatus (*prepare_moves)(Store *store, const List *steps);
 	void (*cancel_move)(Store *store, const char *to, const char *ticket);
+	void (*cancel_moves_below)(Store *store, const char *directory);
 	StoreStatus (*sync)(Store *store, const List *paths);
 } StoreRoutine;
 

@@ -23,8 +23,8 @@
 /* How many objects a directory's move copies before it deletes them. */
 #define MOVE_BATCH (4 * HTTP_CONCURRENCY)
 
-static char *
-origin_of(const StoreEntry *source)
+char *
+s3_origin_of(const StoreEntry *source)
 {
 	char *text = psprintf("%s %s", source->path,
 						  source->version != NULL ? source->version : "");
@@ -40,13 +40,19 @@ s3_remove_file(Store *store, const char *path)
 					 "remove file");
 }
 
-static StoreStatus
-put_marker(RemoteStore *store, const char *directory)
+RemoteCall *
+s3_marker_call(RemoteStore *store, const char *directory)
 {
 	S3Call *call = s3_call(store, "PUT", directory);
 
 	call->target = psprintf("%s/", directory);
-	return remote_do(&call->remote, "create directory");
+	return &call->remote;
+}
+
+static StoreStatus
+put_marker(RemoteStore *store, const char *directory)
+{
+	return remote_do(s3_marker_call(store, directory), "create directory");
 }
 
 static StoreStatus
@@ -64,37 +70,44 @@ s3_make_directory(Store *store, const char *path)
 	return put_marker((RemoteStore *) store, path);
 }
 
+/* Do the first two keys below a directory show it to be empty? */
+bool
+s3_is_only_marker(const List *keys)
+{
+	return list_length(keys) == 1 &&
+		   ((StoreEntry *) linitial(keys))->name[0] == '\0';
+}
+
 static StoreStatus
 s3_remove_directory(Store *store, const char *path)
 {
 	List *keys;
 	StoreStatus status = s3_list_keys((RemoteStore *) store, path, 2, &keys);
-	const StoreEntry *last;
 
 	if (status != STORE_OK)
 		return status;
-	last = keys != NIL ? llast(keys) : NULL;
-	if (last == NULL || list_length(keys) > 1 || last->name[0] != '\0')
+	if (!s3_is_only_marker(keys))
 		return store_fail(
 			store, STORE_EXISTS, ERRCODE_WRONG_OBJECT_TYPE,
 			"could not remove directory \"%s\": Directory not empty", path);
-	return s3_remove_file(store, last->path);
+	return s3_remove_file(store, ((StoreEntry *) linitial(keys))->path);
 }
 
 static StoreStatus
 copy_in_parts(RemoteStore *store, const StoreEntry *source, const char *to,
 			  bool replace)
 {
-	char *origin = origin_of(source);
+	S3Copy *copy = s3_copy_create(source, to);
+	StoreStatus status = s3_copy_parts(store, list_make1(copy));
 	char *ticket;
-	StoreStatus status = s3_copy_parts(store, source, to, origin, &ticket);
 
 	if (status != STORE_OK)
 		return status;
+	ticket = s3_copy_ticket(copy);
 	status = s3_complete(store, to, ticket, replace);
 	if (status != STORE_OK)
 		s3_abort(&store->base, to, ticket);
-	return s3_recognize(store, to, origin, status);
+	return s3_recognize(store, to, s3_origin_of(source), status);
 }
 
 static void
@@ -105,15 +118,15 @@ s3_copy(Store *store, const StoreEntry *file, const char *path)
 }
 
 static StoreStatus
-s3_prepare_move(Store *store, const char *from, const char *to, char **ticket)
+s3_find_copy(Store *store, const StoreEntry *source, const char *to)
 {
-	RemoteStore *remote = (RemoteStore *) store;
-	StoreEntry *source;
-	StoreStatus status = s3_head(remote, from, &source, NULL);
+	StoreEntry *target;
+	StoreStatus status = s3_head((RemoteStore *) store, to, &target, NULL);
 
 	if (status != STORE_OK)
 		return status;
-	return s3_copy_parts(remote, source, to, origin_of(source), ticket);
+	return s3_recognize((RemoteStore *) store, to, s3_origin_of(source),
+						STORE_EXISTS);
 }
 
 /* Sees to it that "to" is a copy of "from", whatever was tried before. */
@@ -121,33 +134,20 @@ static StoreStatus
 ensure_copy(RemoteStore *store, const char *from, const char *to)
 {
 	StoreEntry *source;
-	StoreEntry *target;
 	StoreStatus status = s3_head(store, from, &source, NULL);
 
 	if (status != STORE_OK)
 		return status;
-	status = s3_head(store, to, &target, NULL);
-	if (status == STORE_MISSING)
-		return copy_in_parts(store, source, to, false);
-	if (status == STORE_OK)
-		return s3_recognize(store, to, origin_of(source), STORE_EXISTS);
-	return status;
+	status = s3_find_copy(&store->base, source, to);
+	return status == STORE_MISSING ? copy_in_parts(store, source, to, false) :
+									 status;
 }
 
 static StoreStatus
-s3_move(Store *store, const char *from, const char *to, const char *ticket)
+s3_move(Store *store, const char *from, const char *to)
 {
-	RemoteStore *remote = (RemoteStore *) store;
-	StoreStatus status = STORE_MISSING;
+	StoreStatus status = ensure_copy((RemoteStore *) store, from, to);
 
-	if (ticket != NULL)
-		status = s3_complete(remote, to, ticket, false);
-	if (status == STORE_MISSING || status == STORE_EXISTS)
-	{
-		status = ensure_copy(remote, from, to);
-		if (status == STORE_OK && ticket != NULL)
-			s3_abort(store, to, ticket);
-	}
 	return status == STORE_OK ? s3_remove_file(store, from) : status;
 }
 
@@ -278,8 +278,11 @@ static const StoreRoutine s3_routine = {
 	.get = s3_get,
 	.put = s3_put,
 	.make_directory = s3_make_directory,
-	.prepare_move = s3_prepare_move,
+	.prepare_moves = s3_prepare_moves,
 	.cancel_move = s3_abort,
+	.cancel_moves_below = s3_abort_below,
+	.find_copy = s3_find_copy,
+	.take_steps = s3_take_steps,
 	.move = s3_move,
 	.move_directory = s3_move_directory,
 	.remove_file = s3_remove_file,

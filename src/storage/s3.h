@@ -36,6 +36,14 @@ typedef struct S3Call
 	S3Answer *answer;
 } S3Call;
 
+/* An object on its way into an upload. */
+typedef struct S3Copy S3Copy;
+
+/* s3.c */
+extern char *s3_origin_of(const StoreEntry *source);
+extern RemoteCall *s3_marker_call(RemoteStore *store, const char *directory);
+extern bool s3_is_only_marker(const List *keys);
+
 /* s3_request.c */
 extern S3Call *s3_call(RemoteStore *store, const char *method,
 					   const char *path);
@@ -52,8 +60,15 @@ extern StoreStatus s3_stat(Store *store, const char *path, StoreEntry **entry);
 extern StoreStatus s3_get(Store *store, const char *path, StringInfo content);
 extern StoreStatus s3_head(RemoteStore *store, const char *path,
 						   StoreEntry **entry, char **origin);
+extern StoreEntry *s3_head_result(const RemoteCall *call);
+extern RemoteCall *s3_keys_call(RemoteStore *store, const char *directory,
+								int limit);
 extern StoreStatus s3_list_keys(RemoteStore *store, const char *directory,
 								int limit, List **entries);
+
+/* s3_steps.c */
+extern StoreStatus s3_prepare_moves(Store *base, const List *steps);
+extern StoreStatus s3_take_steps(Store *base, const List *steps);
 
 /* s3_upload.c */
 extern StoreWriter *s3_begin_write(Store *store, const char *path);
@@ -61,14 +76,17 @@ extern void s3_write(StoreWriter *base, const char *data, size_t size);
 extern void s3_end_write(StoreWriter *base);
 extern StoreStatus s3_put(Store *store, const char *path,
 						  const StringInfoData *content, bool replace);
-extern StoreStatus s3_copy_parts(RemoteStore *store, const StoreEntry *source,
-								 const char *to, const char *origin,
-								 char **ticket);
+extern S3Copy *s3_copy_create(const StoreEntry *source, const char *to);
+extern StoreStatus s3_copy_parts(RemoteStore *store, const List *copies);
+extern char *s3_copy_ticket(S3Copy *copy);
 extern void s3_set_copy_source(S3Call *call, const StoreEntry *source);
+extern RemoteCall *s3_completion_call(RemoteStore *store, const char *path,
+									  const char *ticket, bool replace);
 extern StoreStatus s3_complete(RemoteStore *store, const char *path,
 							   const char *ticket, bool replace);
 extern StoreStatus s3_recognize(RemoteStore *store, const char *path,
 								const char *origin, StoreStatus status);
+extern void s3_forget_upload(const char *ticket);
 extern void s3_abort(Store *store, const char *path, const char *ticket);
 extern void s3_abort_below(Store *store, const char *directory);
 

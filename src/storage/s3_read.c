@@ -154,8 +154,8 @@ list_directory(RemoteStore *store, const char *directory)
 	return &list_call(store, directory)->s3.remote;
 }
 
-static RemoteCall *
-list_keys(RemoteStore *store, const char *directory, int limit)
+RemoteCall *
+s3_keys_call(RemoteStore *store, const char *directory, int limit)
 {
 	ListCall *call = list_call(store, directory);
 
@@ -172,7 +172,7 @@ StoreStatus
 s3_list_keys(RemoteStore *store, const char *directory, int limit,
 			 List **entries)
 {
-	RemoteCall *call = list_keys(store, directory, limit);
+	RemoteCall *call = s3_keys_call(store, directory, limit);
 	StoreStatus status = remote_run(call, "list directory");
 
 	*entries = call->entries;
@@ -190,6 +190,23 @@ new_entry(const char *path)
 	return entry;
 }
 
+/* Of a HEAD that succeeded.  The size is -1 if the server gave none. */
+StoreEntry *
+s3_head_result(const RemoteCall *call)
+{
+	const char *size = http_header(&call->http, "content-length");
+	const char *date = http_header(&call->http, "last-modified");
+	const char *etag = http_header(&call->http, "etag");
+	StoreEntry *file = new_entry(call->path);
+
+	file->size = size != NULL ? strtoll(size, NULL, 10) : -1;
+	if (date != NULL)
+		file->modified = time_t_to_timestamptz(curl_getdate(date, NULL));
+	if (etag != NULL && s3_is_etag(etag))
+		file->version = make_version(etag, file->modified);
+	return file;
+}
+
 /* Looks up an object.  "origin" may be NULL, and gets "" if there is none. */
 StoreStatus
 s3_head(RemoteStore *store, const char *path, StoreEntry **entry,
@@ -200,20 +217,12 @@ s3_head(RemoteStore *store, const char *path, StoreEntry **entry,
 
 	if (status == STORE_OK)
 	{
-		const char *size = http_header(&call->http, "content-length");
-		const char *date = http_header(&call->http, "last-modified");
-		const char *etag = http_header(&call->http, "etag");
 		const char *from = http_header(&call->http, S3_ORIGIN_HEADER);
-		StoreEntry *file = *entry = new_entry(path);
 
-		file->size = size != NULL ? strtoll(size, NULL, 10) : -1;
-		if (date != NULL)
-			file->modified = time_t_to_timestamptz(curl_getdate(date, NULL));
-		if (etag != NULL && s3_is_etag(etag))
-			file->version = make_version(etag, file->modified);
+		*entry = s3_head_result(call);
 		if (origin != NULL)
 			*origin = pstrdup(from != NULL ? from : "");
-		if (file->size < 0)
+		if ((*entry)->size < 0)
 			status = store_fail(
 				&store->base, STORE_FAILED, ERRCODE_PROTOCOL_VIOLATION,
 				"could not stat file \"%s\": the server gave no size", path);
@@ -231,7 +240,7 @@ StoreStatus
 s3_stat(Store *store, const char *path, StoreEntry **entry)
 {
 	RemoteStore *remote = (RemoteStore *) store;
-	RemoteCall *listing = list_keys(remote, path, 1);
+	RemoteCall *listing = s3_keys_call(remote, path, 1);
 	StoreStatus as_file = STORE_MISSING;
 	StoreStatus as_directory;
 

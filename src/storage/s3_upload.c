@@ -23,6 +23,7 @@
 typedef struct Upload
 {
 	const char *path;
+	char *origin;
 	char *id;
 	int parts; /* those that are in the ticket */
 	StringInfoData ticket;
@@ -32,18 +33,23 @@ typedef struct S3Writer
 {
 	StoreWriter base;
 	MemoryContext context;
-	char *origin;
 	Upload upload;		 /* it has no id until a part is full */
 	StringInfoData part; /* being filled */
 	List *sending;		 /* the calls of earlier parts, in order */
 } S3Writer;
 
-typedef struct PartCopy
+struct S3Copy
 {
 	Upload upload;
 	const StoreEntry *source;
 	int64 part_size;
-} PartCopy;
+};
+
+typedef struct CopyPart
+{
+	S3Copy *copy;
+	int index;
+} CopyPart;
 
 /*
  * The uploads that this process has begun and not ended.  Listings do not show
@@ -71,10 +77,17 @@ remember_upload(const Upload *upload)
 	dlist_push_tail(&open_uploads, &open->link);
 }
 
-/* Uploads end in about the order in which they began, so this is quick. */
-static void
-forget_upload(const char *id)
+static char *
+ticket_id(const char *ticket)
 {
+	return pnstrdup(ticket, strcspn(ticket, "\n"));
+}
+
+/* Uploads end in about the order in which they began, so this is quick. */
+void
+s3_forget_upload(const char *ticket)
+{
+	char *id = ticket_id(ticket);
 	dlist_iter iter;
 
 	dlist_foreach(iter, &open_uploads)
@@ -90,35 +103,37 @@ forget_upload(const char *id)
 	}
 }
 
-static char *
-ticket_id(const char *ticket)
+static RemoteCall *
+make_beginning(RemoteStore *store, void *item, void *arg)
 {
-	return pnstrdup(ticket, strcspn(ticket, "\n"));
+	const Upload *upload = item;
+	S3Call *call = s3_call(store, "POST", upload->path);
+
+	s3_set_query(call, "uploads", "");
+	s3_add_header(call, S3_ORIGIN_HEADER, upload->origin);
+	call->expect = "InitiateMultipartUploadResult";
+	return &call->remote;
+}
+
+static void
+begin_ticket(RemoteCall *call, void *item, void *arg)
+{
+	const char *id = ((S3Call *) call)->answer->upload_id;
+	Upload *upload = item;
+
+	/* Should the id be missing or odd, the first part will be refused. */
+	upload->id = ticket_id(id != NULL ? id : "");
+	initStringInfo(&upload->ticket);
+	appendStringInfo(&upload->ticket, "%s\n<CompleteMultipartUpload>",
+					 upload->id);
+	remember_upload(upload);
 }
 
 static StoreStatus
-begin_upload(RemoteStore *store, Upload *upload, const char *origin)
+begin_uploads(RemoteStore *store, const List *uploads)
 {
-	S3Call *call = s3_call(store, "POST", upload->path);
-	StoreStatus status;
-
-	s3_set_query(call, "uploads", "");
-	s3_add_header(call, S3_ORIGIN_HEADER, origin);
-	call->expect = "InitiateMultipartUploadResult";
-	status = remote_run(&call->remote, "create file");
-	if (status == STORE_OK)
-	{
-		const char *id = call->answer->upload_id;
-
-		/* Should the id be missing or odd, the first part will be refused. */
-		upload->id = ticket_id(id != NULL ? id : "");
-		initStringInfo(&upload->ticket);
-		appendStringInfo(&upload->ticket, "%s\n<CompleteMultipartUpload>",
-						 upload->id);
-		remember_upload(upload);
-	}
-	http_destroy(&call->remote.http);
-	return status;
+	return remote_do_each(store, uploads, make_beginning, begin_ticket, NULL,
+						  "create file");
 }
 
 static S3Call *
@@ -134,10 +149,9 @@ part_call(RemoteStore *store, const Upload *upload, int number)
 }
 
 static void
-add_part(RemoteCall *remote, void *arg)
+add_part(Upload *upload, const RemoteCall *remote)
 {
-	const S3Call *call = (S3Call *) remote;
-	Upload *upload = arg;
+	const S3Call *call = (const S3Call *) remote;
 	const char *etag = call->expect != NULL ?
 						   call->answer->etag :
 						   http_header(&remote->http, "etag");
@@ -155,14 +169,13 @@ finish_ticket(Upload *upload)
 	return upload->ticket.data;
 }
 
-StoreStatus
-s3_complete(RemoteStore *store, const char *path, const char *ticket,
-			bool replace)
+RemoteCall *
+s3_completion_call(RemoteStore *store, const char *path, const char *ticket,
+				   bool replace)
 {
 	S3Call *call = s3_call(store, "POST", path);
 	HttpCall *http = &call->remote.http;
 	char *id = ticket_id(ticket);
-	StoreStatus status;
 
 	s3_set_query(call, "uploadId", id);
 	if (!replace)
@@ -170,9 +183,18 @@ s3_complete(RemoteStore *store, const char *path, const char *ticket,
 	http->upload = ticket + strlen(id) + 1;
 	http->upload_size = strlen(http->upload);
 	call->expect = "CompleteMultipartUploadResult";
-	status = remote_do(&call->remote, "create file");
+	return &call->remote;
+}
+
+StoreStatus
+s3_complete(RemoteStore *store, const char *path, const char *ticket,
+			bool replace)
+{
+	StoreStatus status = remote_do(
+		s3_completion_call(store, path, ticket, replace), "create file");
+
 	if (status == STORE_OK)
-		forget_upload(id);
+		s3_forget_upload(ticket);
 	return status;
 }
 
@@ -189,7 +211,7 @@ s3_abort(Store *store, const char *path, const char *ticket)
 	http_start(http);
 	http_finish(http);
 	http_destroy(http);
-	forget_upload(id);
+	s3_forget_upload(id);
 }
 
 void
@@ -257,8 +279,8 @@ s3_set_copy_source(S3Call *call, const StoreEntry *source)
 static RemoteCall *
 make_part_copy(RemoteStore *store, void *item, void *arg)
 {
-	const PartCopy *copy = arg;
-	int index = (int) (intptr_t) item;
+	const S3Copy *copy = ((CopyPart *) item)->copy;
+	int index = ((CopyPart *) item)->index;
 	int64 start = index * copy->part_size;
 	S3Call *call = part_call(store, &copy->upload, index + 1);
 
@@ -274,31 +296,65 @@ make_part_copy(RemoteStore *store, void *item, void *arg)
 	return &call->remote;
 }
 
-/* Copies an object, inside the store, into an upload that is left open. */
-StoreStatus
-s3_copy_parts(RemoteStore *store, const StoreEntry *source, const char *to,
-			  const char *origin, char **ticket)
+static void
+add_copied_part(RemoteCall *call, void *item, void *arg)
 {
-	PartCopy copy = {.upload.path = to, .source = source};
-	List *indexes = NIL;
-	intptr_t index = 0;
+	add_part(&((CopyPart *) item)->copy->upload, call);
+}
 
-	if (begin_upload(store, &copy.upload, origin) != STORE_OK)
-		return STORE_FAILED;
+S3Copy *
+s3_copy_create(const StoreEntry *source, const char *to)
+{
+	S3Copy *copy = palloc(sizeof(S3Copy));
 
-	copy.part_size = Max(COPY_PART_SIZE, source->size / MAX_PARTS + 1);
-	do
-		indexes = lappend(indexes, (void *) index++);
-	while (index * copy.part_size < source->size);
+	*copy = (S3Copy){
+		.upload = {.path = to, .origin = s3_origin_of(source)},
+		.source = source,
+		.part_size = Max(COPY_PART_SIZE, source->size / MAX_PARTS + 1),
+	};
+	return copy;
+}
 
-	if (remote_do_each(store, indexes, make_part_copy, add_part, &copy,
-					   "copy to file") != STORE_OK)
+/* Copies objects, inside the store, into uploads that are left open. */
+StoreStatus
+s3_copy_parts(RemoteStore *store, const List *copies)
+{
+	List *uploads = NIL;
+	List *parts = NIL;
+	ListCell *cell;
+
+	foreach(cell, copies)
 	{
-		s3_abort(&store->base, to, copy.upload.id);
-		return STORE_FAILED;
+		S3Copy *copy = lfirst(cell);
+
+		uploads = lappend(uploads, &copy->upload);
+		for (int i = 0; i == 0 || i * copy->part_size < copy->source->size;
+			 i++)
+		{
+			CopyPart *part = palloc(sizeof(CopyPart));
+
+			*part = (CopyPart){copy, i};
+			parts = lappend(parts, part);
+		}
 	}
-	*ticket = finish_ticket(&copy.upload);
-	return STORE_OK;
+	if (begin_uploads(store, uploads) == STORE_OK &&
+		remote_do_each(store, parts, make_part_copy, add_copied_part, NULL,
+					   "copy to file") == STORE_OK)
+		return STORE_OK;
+
+	foreach(cell, uploads)
+	{
+		const Upload *upload = lfirst(cell);
+
+		store_cancel_move(&store->base, upload->path, upload->id);
+	}
+	return STORE_FAILED;
+}
+
+char *
+s3_copy_ticket(S3Copy *copy)
+{
+	return finish_ticket(&copy->upload);
 }
 
 StoreWriter *
@@ -311,7 +367,7 @@ s3_begin_write(Store *store, const char *path)
 
 	writer->base.store = store;
 	writer->context = context;
-	writer->origin = remote_unique_name();
+	writer->upload.origin = remote_unique_name();
 	writer->upload.path = pstrdup(path);
 	initStringInfo(&writer->part);
 	MemoryContextSwitchTo(caller);
@@ -337,7 +393,7 @@ reap_parts(S3Writer *writer, int keep)
 			call->http.state != HTTP_IDLE)
 			break;
 		check_write(writer, remote_await(call, "write to file"));
-		add_part(call, &writer->upload);
+		add_part(&writer->upload, call);
 		writer->sending = list_delete_first(writer->sending);
 		pfree(unconstify(char *, call->http.upload));
 		http_destroy(&call->http);
@@ -352,7 +408,7 @@ send_part(S3Writer *writer)
 	S3Call *call;
 
 	if (upload->id == NULL)
-		check_write(writer, begin_upload(store, upload, writer->origin));
+		check_write(writer, begin_uploads(store, list_make1(upload)));
 	reap_parts(writer, PARTS_IN_FLIGHT - 1);
 
 	call = part_call(store, upload,
@@ -399,10 +455,10 @@ s3_end_write(StoreWriter *base)
 			send_part(writer);
 		reap_parts(writer, 0);
 		check_write(writer,
-					s3_recognize(store, upload->path, writer->origin,
+					s3_recognize(store, upload->path, upload->origin,
 								 s3_complete(store, upload->path,
 											 finish_ticket(upload), false)));
-		forget_upload(upload->id);
+		s3_forget_upload(upload->id);
 	}
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(writer->context);

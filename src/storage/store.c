@@ -256,19 +256,40 @@ store_make_directories(Store *store, const char *path, List **made)
 }
 
 StoreStatus
-store_prepare_move(Store *store, const char *from, const char *to,
-				   char **ticket)
+store_move(Store *store, const char *from, const char *to)
 {
-	*ticket = NULL;
-	if (store->routine->prepare_move == NULL)
-		return STORE_OK;
-	return store->routine->prepare_move(store, from, to, ticket);
+	return store->routine->move(store, from, to);
 }
 
 StoreStatus
-store_move(Store *store, const char *from, const char *to, const char *ticket)
+store_find_copy(Store *store, const StoreEntry *file, const char *to)
 {
-	return store->routine->move(store, from, to, ticket);
+	if (store->routine->find_copy == NULL)
+		return STORE_MISSING;
+	return store->routine->find_copy(store, file, to);
+}
+
+StoreStatus
+store_take_steps(Store *store, const List *steps)
+{
+	if (store->routine->take_steps == NULL)
+		return STORE_OK;
+	return store->routine->take_steps(store, steps);
+}
+
+StoreStatus
+store_prepare_moves(Store *store, const List *steps)
+{
+	if (store->routine->prepare_moves == NULL)
+		return STORE_OK;
+	return store->routine->prepare_moves(store, steps);
+}
+
+void
+store_cancel_moves_below(Store *store, const char *directory)
+{
+	if (store->routine->cancel_moves_below != NULL)
+		store->routine->cancel_moves_below(store, directory);
 }
 
 void

@@ -143,17 +143,12 @@ extern StoreStatus store_make_directories(Store *store, const char *path,
  * Moves a file into a directory that exists, replacing nothing.  If an attempt
  * is interrupted, the next one finishes it.
  *
- * A store that has to copy does so in store_prepare_move(), out of sight, and
- * gives a ticket with which the move is one quick request.  Others give NULL.
- * A move without a ticket always works.  A ticket that was not used up by a
- * successful move must be cancelled.
+ * Until then a store that has to copy may hold the file in both places.  That
+ * is so if store_find_copy() gives STORE_OK; STORE_EXISTS means another file.
  */
-extern StoreStatus store_prepare_move(Store *store, const char *from,
-									  const char *to, char **ticket);
-extern StoreStatus store_move(Store *store, const char *from, const char *to,
-							  const char *ticket);
-extern void store_cancel_move(Store *store, const char *to,
-							  const char *ticket);
+extern StoreStatus store_move(Store *store, const char *from, const char *to);
+extern StoreStatus store_find_copy(Store *store, const StoreEntry *file,
+								   const char *to);
 
 /*
  * Where store_has_rename(), this is one step and "to" must not exist.
@@ -173,6 +168,44 @@ extern StoreStatus store_remove_directory(Store *store, const char *path);
 
 /* Follows no link and crosses no mount.  Hidden top-level names go last. */
 extern StoreStatus store_remove_tree(Store *store, const char *path);
+
+/* A call of one of the functions above, as data. */
+typedef enum StoreStepKind
+{
+	STEP_REMOVE_FILE,
+	STEP_REMOVE_DIRECTORY,
+	STEP_MAKE_DIRECTORY,
+	STEP_MOVE
+} StoreStepKind;
+
+typedef struct StoreStep
+{
+	StoreStepKind kind;
+	const char *path;
+	const char *version; /* of a file to remove, or NULL */
+	const char *from;	 /* of a move */
+	char *ticket;		 /* likewise, or NULL */
+	bool is_done;
+} StoreStep;
+
+/*
+ * Where each call would cost a round trip, takes those StoreSteps that go
+ * smoothly side by side, kind after kind.  Unless that fails, the caller must
+ * then take the others.
+ */
+extern StoreStatus store_take_steps(Store *store, const List *steps);
+
+/*
+ * A store that moves by copying can do that beforehand, out of sight.  It
+ * gives each step a ticket, with which store_take_steps() needs one quick
+ * request. A move without a ticket always works.  A ticket must be used or
+ * cancelled; the last function cancels those that this process got for a
+ * directory.
+ */
+extern StoreStatus store_prepare_moves(Store *store, const List *steps);
+extern void store_cancel_move(Store *store, const char *to,
+							  const char *ticket);
+extern void store_cancel_moves_below(Store *store, const char *directory);
 
 /* Makes the contents of these files and directories survive a power loss. */
 extern StoreStatus store_sync(Store *store, const List *paths);

@@ -132,14 +132,7 @@ rename_path(Store *store, const char *from, const char *to, bool replace)
 }
 
 static StoreStatus
-webhdfs_move(Store *store, const char *from, const char *to,
-			 const char *ticket)
-{
-	return rename_path(store, from, to, false);
-}
-
-static StoreStatus
-webhdfs_move_directory(Store *store, const char *from, const char *to)
+webhdfs_move(Store *store, const char *from, const char *to)
 {
 	return rename_path(store, from, to, false);
 }
@@ -387,7 +380,7 @@ static const StoreRoutine webhdfs_routine = {
 	.put = webhdfs_put,
 	.make_directory = webhdfs_make_directory,
 	.move = webhdfs_move,
-	.move_directory = webhdfs_move_directory,
+	.move_directory = webhdfs_move,
 	.remove_file = webhdfs_remove_file,
 	.remove_directory = webhdfs_remove_directory,
 	.remove_tree = webhdfs_remove_tree,

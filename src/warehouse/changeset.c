@@ -169,6 +169,19 @@ find_staged(const ChangeSet *set, Store *store, const StagedFile *file)
 	return entry;
 }
 
+/* Has a move that was cut short left the file under its new name as well? */
+static bool
+has_arrived(Store *store, const StoreEntry *staged, const char *path)
+{
+	StoreStatus status = STORE_EXISTS;
+
+	for (int copy = 0; status == STORE_EXISTS; copy++)
+		status = store_find_copy(store, staged, copy_name(path, copy));
+	if (status == STORE_FAILED)
+		store_report(store, ERROR);
+	return status == STORE_OK;
+}
+
 List *
 changeset_overlay(const ChangeSet *set, Store *store, const char *directory,
 				  List *entries)
@@ -207,6 +220,12 @@ changeset_overlay(const ChangeSet *set, Store *store, const char *directory,
 		}
 		else if (change->added != NULL)
 			entry = find_staged(set, store, change->added);
+
+		/* Only a commit gives tickets, so our own changes need no look. */
+		if (entry != NULL && !entry->is_directory &&
+			change->added->ticket != NULL &&
+			has_arrived(store, entry, path_join(set->location, change->path)))
+			continue;
 
 		if (entry != NULL)
 		{

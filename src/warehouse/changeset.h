@@ -33,7 +33,7 @@ typedef struct StagedFile
 {
 	char *staged;
 	Source *source; /* or NULL */
-	char *ticket;	/* from store_prepare_move() */
+	char *ticket;	/* from store_prepare_moves() */
 } StagedFile;
 
 /* What happens to one name.  Removals come before additions. */

@@ -69,7 +69,7 @@ check_source(Source *source, Store *store)
 	{
 		char *old = psprintf("%s.old", source->staged);
 
-		if (store_move(store, source->staged, old, NULL) != STORE_OK)
+		if (store_move(store, source->staged, old) != STORE_OK)
 			store_report(store, ERROR);
 		file = store_stat(store, old);
 	}
@@ -109,10 +109,36 @@ check_staged_files(const ChangeSet *set, Store *store)
 }
 
 static StoreStatus
-undo_ticket(Store *store, const char *path, const char *ticket)
+undo_moves(Store *store, const char *location, const char *unused)
 {
-	store_cancel_move(store, path, ticket);
+	store_cancel_moves_below(store, location);
 	return STORE_OK;
+}
+
+static void
+prepare_moves(ChangeSet *set, Store *store)
+{
+	List *files = NIL;
+	List *steps = NIL;
+	ListCell *cell;
+	ListCell *step;
+
+	foreach(cell, set->changes)
+	{
+		const Change *change = lfirst(cell);
+
+		if (change->added == NULL)
+			continue;
+		files = lappend(files, change->added);
+		steps = lappend(steps, move_step(set, change));
+	}
+
+	undo_add(undo_moves, store, set->location, NULL);
+	if (store_prepare_moves(store, steps) != STORE_OK)
+		store_report(store, ERROR);
+	forboth(cell, files, step, steps)
+		((StagedFile *) lfirst(cell))->ticket =
+			((StoreStep *) lfirst(step))->ticket;
 }
 
 /* Writes the manifest, and appends to "unsynced" what must be flushed. */
@@ -139,7 +165,6 @@ prepare_directory(Pending *pending, List *unsynced)
 	{
 		Change *change = lfirst(cell);
 		StagedFile *file = change->added;
-		char *target = path_join(set->location, change->path);
 		const Source *source;
 
 		if (file == NULL)
@@ -155,14 +180,10 @@ prepare_directory(Pending *pending, List *unsynced)
 		else if (replaces)
 			paths =
 				lappend(paths, source->is_taken ? source->path : file->staged);
-
-		if (store_prepare_move(store, file->staged, target, &file->ticket) !=
-			STORE_OK)
-			store_report(store, ERROR);
-		if (file->ticket != NULL)
-			undo_add(undo_ticket, store, target, file->ticket);
 	}
 
+	if (!store_has_rename(store))
+		prepare_moves(set, store);
 	if (changeset_write(set, store) != STORE_OK)
 		store_report(store, ERROR);
 

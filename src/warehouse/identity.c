@@ -66,7 +66,7 @@ create_secret(Store *store, const char *path)
 	record_end(&record);
 
 	if (store_put(store, draft, &record, true) != STORE_OK ||
-		store_move(store, draft, path, NULL) == STORE_FAILED ||
+		store_move(store, draft, path) == STORE_FAILED ||
 		store_sync(store, list_make1(DataDir)) != STORE_OK)
 		store_report(store, ERROR);
 	(void) store_remove_file(store, draft, NULL);

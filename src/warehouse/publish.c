@@ -75,34 +75,104 @@ take_source(const Source *source, Touched *touched, Store *store)
 
 	touch_parent(touched, source->path);
 	touch_parent(touched, source->staged);
-	return store_move(store, source->path, source->staged, NULL);
+	return store_move(store, source->path, source->staged);
+}
+
+static StoreStatus
+add_file(Store *store, const char *staged, const char *path)
+{
+	StoreStatus status = store_move(store, staged, path);
+
+	/* Another program may have removed an empty partition meanwhile. */
+	if (status == STORE_FAILED && store_is_local(store))
+	{
+		(void) store_make_directories(store, path_parent(path), NULL);
+		status = store_move(store, staged, path);
+	}
+
+	/* Or taken the name, as may a concurrent load. */
+	for (int copy = 1; status == STORE_EXISTS; copy++)
+		status = store_move(store, staged, copy_name(path, copy));
+	return status;
+}
+
+static StoreStatus
+take_step(Store *store, const StoreStep *step)
+{
+	switch (step->kind)
+	{
+		case STEP_REMOVE_FILE:
+			return store_remove_file(store, step->path, step->version);
+		case STEP_REMOVE_DIRECTORY:
+			return store_remove_directory(store, step->path);
+		case STEP_MAKE_DIRECTORY:
+			return store_make_directories(store, step->path, NULL);
+		case STEP_MOVE:
+			break;
+	}
+	return add_file(store, step->from, step->path);
+}
+
+static StoreStatus
+take_steps(Store *store, const List *steps, Touched *touched)
+{
+	ListCell *cell;
+
+	if (store_take_steps(store, steps) != STORE_OK)
+		return STORE_FAILED;
+	foreach(cell, steps)
+	{
+		const StoreStep *step = lfirst(cell);
+		StoreStatus status;
+
+		CHECK_FOR_INTERRUPTS();
+		status = step->is_done ? STORE_OK : take_step(store, step);
+		if (status == STORE_FAILED)
+			return status;
+		if (status == STORE_CHANGED)
+			store_report(store, WARNING);
+		touch_parent(touched, step->path);
+	}
+	return STORE_OK;
+}
+
+static StoreStep *
+make_step(StoreStepKind kind, const ChangeSet *set, const Change *change)
+{
+	StoreStep *step = palloc(sizeof(StoreStep));
+
+	*step = (StoreStep){kind, path_join(set->location, change->path),
+						change->version};
+	return step;
+}
+
+StoreStep *
+move_step(const ChangeSet *set, const Change *change)
+{
+	StoreStep *step = make_step(STEP_MOVE, set, change);
+
+	step->from = change->added->staged;
+	step->ticket = change->added->ticket;
+	return step;
 }
 
 static StoreStatus
 remove_old_files(const ChangeSet *set, Store *store, Touched *touched)
 {
+	List *steps = NIL;
+
 	/* Backwards, so that a directory comes after what is in it. */
 	for (int i = list_length(set->changes) - 1; i >= 0; i--)
 	{
 		const Change *change = list_nth(set->changes, i);
-		char *path = path_join(set->location, change->path);
-		StoreStatus status;
 
-		CHECK_FOR_INTERRUPTS();
 		if (change->remove_file)
-			status = store_remove_file(store, path, change->version);
+			steps = lappend(steps, make_step(STEP_REMOVE_FILE, set, change));
 		else if (change->remove_directory && !change->make_directory)
-			status = store_remove_directory(store, path);
-		else
-			continue;
-
-		if (status == STORE_FAILED)
-			return status;
-		if (status == STORE_CHANGED)
-			store_report(store, WARNING);
-		touch_parent(touched, path);
+			steps =
+				lappend(steps, make_step(STEP_REMOVE_DIRECTORY, set, change));
 	}
-	return STORE_OK;
+	return take_steps(store, steps, touched);
 }
 
 static StoreStatus
@@ -171,50 +241,24 @@ clear(ChangeSet *set, Store *store)
 }
 
 static StoreStatus
-add_file(Store *store, const StagedFile *file, const char *path)
-{
-	StoreStatus status = store_move(store, file->staged, path, file->ticket);
-
-	/* Another program may have removed an empty partition meanwhile. */
-	if (status == STORE_FAILED && store_is_local(store))
-	{
-		(void) store_make_directories(store, path_parent(path), NULL);
-		status = store_move(store, file->staged, path, file->ticket);
-	}
-
-	/* Or taken the name, as may a concurrent load. */
-	if (status == STORE_EXISTS)
-		store_cancel_move(store, path, file->ticket);
-	for (int copy = 1; status == STORE_EXISTS; copy++)
-		status = store_move(store, file->staged, copy_name(path, copy), NULL);
-
-	return status == STORE_MISSING ? STORE_OK : status;
-}
-
-static StoreStatus
 add(const ChangeSet *set, Store *store)
 {
 	Touched touched = {0};
+	List *steps = NIL;
 	ListCell *cell;
 
 	foreach(cell, set->changes)
 	{
 		const Change *change = lfirst(cell);
-		char *path = path_join(set->location, change->path);
-		StoreStatus status;
 
-		CHECK_FOR_INTERRUPTS();
 		if (change->make_directory)
-			status = store_make_directories(store, path, NULL);
+			steps =
+				lappend(steps, make_step(STEP_MAKE_DIRECTORY, set, change));
 		else if (change->added != NULL)
-			status = add_file(store, change->added, path);
-		else
-			continue;
-
-		if (status == STORE_FAILED)
-			return status;
-		touch_parent(&touched, path);
+			steps = lappend(steps, move_step(set, change));
 	}
+	if (take_steps(store, steps, &touched) != STORE_OK)
+		return STORE_FAILED;
 	return store_sync(store, touched.paths);
 }
 

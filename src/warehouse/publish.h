@@ -13,6 +13,9 @@
  */
 extern StoreStatus publish_changes(ChangeSet *set, Store *store);
 
+/* The step that publishes the file that a change adds. */
+extern StoreStep *move_step(const ChangeSet *set, const Change *change);
+
 /* Removes a staging directory, and the control directory if that is all. */
 extern StoreStatus remove_staging(Store *store, const char *staging);
 

@@ -74,6 +74,14 @@ sub test_reading
 	return;
 }
 
+sub cancel_waiting_query
+{
+	$node->poll_query_until('postgres',
+		"SELECT bool_or(pg_cancel_backend(pid)) FROM pg_stat_activity WHERE wait_event = 'Extension'"
+	) or BAIL_OUT('the query does not show as waiting');
+	return;
+}
+
 # The timeout is far off, so only the cancel can end these queries.
 sub test_cancel
 {
@@ -84,9 +92,7 @@ sub test_cancel
 		my $query = start_psql($node, "SET hivefdw.remote_timeout = '1h'; $QUERY");
 
 		$proxy->await_fault;
-		$node->poll_query_until('postgres',
-			"SELECT bool_or(pg_cancel_backend(pid)) FROM pg_stat_activity WHERE wait_event = 'Extension'"
-		) or BAIL_OUT('the query does not show as waiting');
+		cancel_waiting_query();
 		like(finish_psql($query), qr/canceling statement/, "a wait for the $target can be canceled");
 	}
 
@@ -170,6 +176,68 @@ sub test_commit
 	return;
 }
 
+sub count_requests
+{
+	my ($pattern) = @_;
+
+	return scalar grep { /$pattern/ } @{ $proxy->seen->{requests} };
+}
+
+# S3 takes the steps of a commit side by side, so a fault leaves many half done.
+sub test_many_steps
+{
+	my $fill = 'INSERT INTO m SELECT g, g % 40, 0 FROM generate_series(1, 400) g;';
+	my $count = 'SELECT count(*), count(DISTINCT n) FROM m';
+	my %steps = (
+		'a directory' => '^PUT /test1/warehouse/m/p.*/$',
+		'a completion' => '^POST /test1/warehouse/m/p.*uploadId',
+		'the removal of a staged file' => '^DELETE /test1/warehouse/m/_hivefdw/stage.*/\d+$');
+
+	$proxy->rules;
+	sql("CREATE FOREIGN TABLE m (n int, p int, q int) SERVER hive OPTIONS (partitioned_by 'p, q')");
+	for my $step (sort keys %steps)
+	{
+		$proxy->rules({ %{ $FAULTS{503} }, match => $steps{$step}, skip => 5 });
+		like(($node->psql('postgres', $fill))[2], qr/WARNING/, "a commit fails at $step");
+		is(sql($count), '400|400', 'a reader that cannot finish it sees each row once');
+		$proxy->rules;
+		is(sql($count), '400|400', 'as does one that can');
+		is(scalar $store->files('warehouse/m'), 40, 'and other programs');
+		sql('TRUNCATE m');
+		is_deeply([ grep { /^p/ } $store->all_keys('warehouse/m') ], [], 'TRUNCATE leaves nothing');
+	}
+
+	$proxy->rules({ %{ $FAULTS{503} }, match => 'partNumber', skip => 5 });
+	like(sql_error($node, "SET hivefdw.remote_retries = 0; $fill"),
+		qr/ERROR:  could not copy/, 'a copy fails before the commit');
+	is(count_requests('^DELETE .*uploadId'), 40, 'all uploads are aborted');
+
+	$proxy->rules({ fault => 'stall', match => 'partNumber' });
+
+	my $query = start_psql($node, "SET hivefdw.remote_timeout = '1h'; $fill");
+
+	$proxy->await_fault(8);
+	cancel_waiting_query();
+	like(finish_psql($query), qr/canceling statement/, 'copies run side by side, and can be canceled');
+	is(count_requests('^DELETE .*uploadId'), 40, 'which also aborts all uploads');
+	$proxy->rules;
+	is(sql($count), '0|0', 'and adds no row');
+
+	# One file is replaced after TRUNCATE has listed it.
+	sql($fill);
+
+	my ($path) = $store->files('warehouse/m');
+
+	$proxy->rules({ fault => 'hold', match => '^PUT .*/manifest$' });
+	$query = start_psql($node, 'TRUNCATE m');
+	$proxy->await_fault;
+	$store->put("warehouse/m/$path", "1000\n");
+	$proxy->rules;
+	like(finish_psql($query), qr/has changed, and was not removed/, 'a replaced file is noticed');
+	is(sql('SELECT n FROM m'), 1000, 'and it alone is kept');
+	return;
+}
+
 # The limit is in code that the stores share, and takes a while to reach.
 sub test_commit_limit
 {
@@ -207,8 +275,7 @@ sub test_s3_peculiarities
 			count => 1
 		});
 	is(sql(insert(10) . 'SELECT count(*) FROM w'), 10, 'a completion that meets a conflict');
-	is(scalar(grep { /^POST .*uploads=/ } @{ $proxy->seen->{requests} }),
-		2, 'is made with a new upload');
+	is(count_requests('^POST .*uploads='), 2, 'is made with a new upload');
 
 	$proxy->rules({ fault => 'answer', status => 200, match => $TARGETS{data}, body => "0,x\n" x 9 });
 	like(sql_error($node, $QUERY), qr/did not send the range|too large/, 'a server that ignores Range');
@@ -223,6 +290,7 @@ for_each_store(
 		test_writing();
 		test_commit();
 		return unless $store->isa('TestStore::S3');
+		test_many_steps();
 		test_commit_limit();
 		test_s3_peculiarities();
 	});
