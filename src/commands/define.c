@@ -29,7 +29,6 @@
 #include "commands/define.h"
 #include "commands/infer.h"
 #include "commands/privileges.h"
-#include "hive/properties.h"
 #include "storage/path.h"
 #include "table/options.h"
 #include "warehouse/cleanup.h"
@@ -63,7 +62,7 @@ store_option(Oid relid, const char *name, const char *value)
 
 	if (same_text(option_string(options, name), value))
 		return;
-	foreach(cell, hive_set_option(options, name, value))
+	foreach(cell, option_set(options, name, value))
 	{
 		DefElem *option = lfirst(cell);
 		char *pair = psprintf("%s=%s", option->defname, defGetString(option));

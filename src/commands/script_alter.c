@@ -17,6 +17,7 @@
 #include "hive/properties.h"
 #include "hive/to_hiveql.h"
 #include "hive/to_sql.h"
+#include "table/options.h"
 
 static void
 rename_to(Script *script, HiveName *name, char *table)
@@ -145,9 +146,9 @@ change_mode(const TableDesc *table, List *options, Span external)
 
 	if (table->managed)
 	{
-		options = hive_set_option(options, "mode", "external");
+		options = option_set(options, "mode", "external");
 		return may_write_files(GetUserId()) ?
-				   hive_set_option(options, "writable", "true") :
+				   option_set(options, "writable", "true") :
 				   options;
 	}
 
@@ -156,8 +157,8 @@ change_mode(const TableDesc *table, List *options, Span external)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("invalid value for property \"EXTERNAL\""),
 				errhint("Valid values are TRUE and FALSE."));
-	options = hive_set_option(options, "writable", NULL);
-	return hive_set_option(options, "mode", "managed");
+	options = option_set(options, "writable", NULL);
+	return option_set(options, "mode", "managed");
 }
 
 /* SET LOCATION, SET TBLPROPERTIES and SET SERDEPROPERTIES. */
@@ -175,10 +176,9 @@ script_alter_options(Script *script, const HiveStatement *statement)
 	options = change_mode(
 		desc, options, hive_get_property(change.table_properties, "EXTERNAL"));
 	if (change.location != NULL)
-		options =
-			hive_set_option(options, "location",
-							hive_resolve_path(describe_server(desc->serverid),
-											  change.location));
+		options = option_set(options, "location",
+							 hive_resolve_path(describe_server(desc->serverid),
+											   change.location));
 
 	sql = hive_alter_options_sql(desc->options, options);
 	if (sql != NULL)

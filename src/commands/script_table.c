@@ -87,7 +87,7 @@ columns_from_query(HiveTable *table, const char *query)
 		table->columns = lappend(
 			table->columns,
 			copied_column(name, exprType(expression), exprTypmod(expression),
-						  hive_set_option(NIL, "hive_type", hive_type)));
+						  option_set(NIL, "hive_type", hive_type)));
 	}
 
 	table->partition_keys = NIL;
@@ -105,7 +105,7 @@ row_format_options(const TableDesc *source)
 	List *options = source->options;
 
 	for (size_t i = 0; i < lengthof(others); i++)
-		options = hive_set_option(options, others[i], NULL);
+		options = option_set(options, others[i], NULL);
 	if (source->header_lines == 0 && source->footer_lines == 0)
 		return options;
 
@@ -114,9 +114,9 @@ row_format_options(const TableDesc *source)
 		errmsg("LIKE does not copy header and footer counts, as in Hive"),
 		errhint(
 			"Repeat them in TBLPROPERTIES if the new table's files have such lines."));
-	options = hive_set_option(options, "footer", NULL);
+	options = option_set(options, "footer", NULL);
 	return source->header_match ? options :
-								  hive_set_option(options, "header", NULL);
+								  option_set(options, "header", NULL);
 }
 
 /* Returns the options that the new table starts from. */
@@ -230,16 +230,15 @@ run_create(Script *script, const HiveTable *table, const char *name,
 	bool writable = table->external && is_writable_location(server, location);
 
 	if (script->extended_boolean && table->serde == SERDE_LAZY)
-		options =
-			hive_set_option(options, "hive_extended_boolean_literal", "true");
+		options = option_set(options, "hive_extended_boolean_literal", "true");
 	options = hive_format_options(table, options, NOTICE);
-	options = hive_set_option(options, "location", location);
-	options = hive_set_option(options, "mode",
-							  table->external ? "external" : "managed");
+	options = option_set(options, "location", location);
+	options =
+		option_set(options, "mode", table->external ? "external" : "managed");
 
 	/* Our files among Hive's buckets would give Hive wrong answers. */
 	if (writable && !table->bucketed)
-		options = hive_set_option(options, "writable", "true");
+		options = option_set(options, "writable", "true");
 	if (table->bucketed)
 		ereport(
 			NOTICE, errmsg("hivefdw reads buckets, but does not write them"),

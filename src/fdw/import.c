@@ -17,7 +17,6 @@
 
 #include "fdw/import.h"
 #include "hive/metastore.h"
-#include "hive/properties.h"
 #include "hive/to_sql.h"
 #include "table/options.h"
 #include "table/types.h"
@@ -80,12 +79,11 @@ table_sql(const Import *import, const char *name)
 		import->metastore, import->statement->remote_schema, name);
 	List *options = hive_format_options(table, NIL, DEBUG1);
 
-	options =
-		hive_set_option(options, "location",
-						hive_resolve_path(import->server, table->location));
-	options = hive_set_option(options, "mode", "external");
+	options = option_set(options, "location",
+						 hive_resolve_path(import->server, table->location));
+	options = option_set(options, "mode", "external");
 	if (import->writable && !table->bucketed)
-		options = hive_set_option(options, "writable", "true");
+		options = option_set(options, "writable", "true");
 
 	check_columns(table);
 	validate_options(options, ForeignTableRelationId);

@@ -65,20 +65,6 @@ static const Rule rules[] = {
 	 "footer"},
 };
 
-List *
-hive_set_option(List *options, const char *name, const char *value)
-{
-	List *result = NIL;
-	ListCell *cell;
-
-	foreach(cell, options)
-	{
-		if (strcmp(lfirst_node(DefElem, cell)->defname, name) != 0)
-			result = lappend(result, lfirst(cell));
-	}
-	return value != NULL ? option_append(result, name, value) : result;
-}
-
 static void
 invalid_property(const char *key, const char *hint)
 {
@@ -281,8 +267,8 @@ hive_apply_properties(const HiveTable *table, List *options, int elevel)
 		Span value = hive_get_property(properties, rules[i].key);
 
 		if ((rules[i].serdes & serde) && value.data != NULL)
-			options = hive_set_option(options, rules[i].option,
-									  option_value(&rules[i], value, elevel));
+			options = option_set(options, rules[i].option,
+								 option_value(&rules[i], value, elevel));
 	}
 	return options;
 }

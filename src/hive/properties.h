@@ -24,8 +24,4 @@ extern HiveSerde hive_serde_of(const TableDesc *table);
 /* Sets the SerDe and the properties that say what the table's options do. */
 extern void hive_derive_properties(const TableDesc *table, HiveTable *result);
 
-/* Replaces the option of that name.  A NULL value removes it. */
-extern List *hive_set_option(List *options, const char *name,
-							 const char *value);
-
 #endif /* HIVEFDW_PROPERTIES_H */

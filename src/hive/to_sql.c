@@ -34,9 +34,9 @@ hive_format_options(const HiveTable *table, List *options, int elevel)
 
 	/* Saying so also tells the scan that quotes in text are meant as data. */
 	if (option_string(options, "format") == NULL)
-		options = hive_set_option(options, "format",
-								  table->serde == SERDE_OPENCSV ? "opencsv" :
-																  "text");
+		options =
+			option_set(options, "format",
+					   table->serde == SERDE_OPENCSV ? "opencsv" : "text");
 	options = hive_apply_properties(table, options, elevel);
 
 	initStringInfo(&keys);
@@ -44,8 +44,8 @@ hive_format_options(const HiveTable *table, List *options, int elevel)
 		appendStringInfo(&keys, "%s%s", keys.len > 0 ? "," : "",
 						 ((HiveColumn *) lfirst(cell))->name);
 	if (keys.len > 0)
-		options = hive_set_option(options, "partitioned_by", keys.data);
-	return hive_set_option(options, "on_error", "hive");
+		options = option_set(options, "partitioned_by", keys.data);
+	return option_set(options, "on_error", "hive");
 }
 
 HiveColumn *
@@ -74,8 +74,7 @@ hive_column_to_sql(const HiveColumn *column, HiveSerde serde)
 
 	type = hive_type_parse(column->type);
 	if (!hive_type_to_postgres(type, &typid, &typmod))
-		result->options =
-			hive_set_option(NIL, "hive_type", hive_type_name(type));
+		result->options = option_set(NIL, "hive_type", hive_type_name(type));
 	result->sql_type = format_type_with_typemod(typid, typmod);
 	return result;
 }

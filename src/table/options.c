@@ -47,6 +47,20 @@ option_append(List *options, const char *name, const char *value)
 		makeDefElem(pstrdup(name), (Node *) makeString(pstrdup(value)), -1));
 }
 
+List *
+option_set(List *options, const char *name, const char *value)
+{
+	List *result = NIL;
+	ListCell *cell;
+
+	foreach(cell, options)
+	{
+		if (strcmp(lfirst_node(DefElem, cell)->defname, name) != 0)
+			result = lappend(result, lfirst(cell));
+	}
+	return value != NULL ? option_append(result, name, value) : result;
+}
+
 bool
 option_bool(List *options, const char *name)
 {

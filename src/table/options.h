@@ -50,6 +50,9 @@ extern char *option_encoding(List *options, const char *name);
 
 extern List *option_append(List *options, const char *name, const char *value);
 
+/* Replaces the option of that name.  A NULL value removes it. */
+extern List *option_set(List *options, const char *name, const char *value);
+
 /* Does not return.  "hint" is a sentence, or NULL. */
 extern void option_invalid(List *options, const char *name, const char *hint);
 
