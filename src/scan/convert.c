@@ -106,8 +106,7 @@ is_utf8(const char *text, int len)
 	return pg_encoding_verifymbstr(PG_UTF8, text, len) == len;
 }
 
-/* Short fields are checked together, as each would cost some mispredictions.
- */
+/* Short fields are checked together, as each alone would mispredict. */
 static bool
 fields_are_utf8(FieldCursor cursor, const Selection *rows)
 {

@@ -138,8 +138,8 @@ on_rewind(void *arg, curl_off_t offset, int origin)
 /*
  * Linux sizes a socket's buffer by what is read in one round trip, which on a
  * quick network is too little to let the server run ahead of the scan.
- * SO_RCVBUF would stop it from growing, and is often capped at 208 kB. Raising
- * the low-water mark for a moment enlarges it with neither drawback.
+ * SO_RCVBUF would stop it from growing, and is often capped at 208 kB.
+ * Raising the low-water mark for a moment enlarges it with neither drawback.
  */
 static int
 on_new_socket(void *arg, curl_socket_t fd, curlsocktype purpose)

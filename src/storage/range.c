@@ -10,7 +10,7 @@
  *
  * If the reader has to wait long for that, the store counts as slow.  Its long
  * ranges are then given up for many short ones, which all fill their buffers
- *at once.
+ * at once.
  */
 #include "postgres.h"
 

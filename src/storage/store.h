@@ -198,7 +198,7 @@ extern StoreStatus store_take_steps(Store *store, const List *steps);
 /*
  * A store that moves by copying can do that beforehand, out of sight.  It
  * gives each step a ticket, with which store_take_steps() needs one quick
- * request. A move without a ticket always works.  A ticket must be used or
+ * request.  A move without a ticket always works.  A ticket must be used or
  * cancelled; the last function cancels those that this process got for a
  * directory.
  */

@@ -256,12 +256,14 @@ quoted_bytes(BlockOps ops, MaskPass *pass, uint64_t quotes, uint64_t edges)
 	return quoted;
 }
 
-/* What a loop of mask_blocks() is compiled for. */
+/*
+ * What a loop of mask_blocks() is compiled for.  One without WITH_CR stops at
+ * the first block that has a CR, and one without WITH_TAIL at a partial block.
+ */
 #define WITH_QUOTES 0x01
 #define WITH_ESCAPES 0x02
-#define WITH_CR 0x04   /* if not, it stops at the first block that has one */
-#define WITH_TAIL 0x08 /* if not, it stops at a block that the text ends in   \
-						*/
+#define WITH_CR 0x04
+#define WITH_TAIL 0x08
 
 static ALWAYS_INLINE void
 mask_blocks(BlockOps ops, int with, const Dialect *dialect, Span text,
