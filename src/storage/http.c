@@ -36,6 +36,7 @@
 #define FIRST_PAUSE 100
 #define LONGEST_PAUSE 5000
 #define LONGEST_WAIT 250
+#define DOZE 1
 #define UNINTERRUPTIBLE_LIMIT 30000
 
 /* Enough for HTTP_CONCURRENCY calls to keep a NameNode and a DataNode each. */
@@ -432,29 +433,31 @@ charge_wait(int64 waited)
 }
 
 static void
-wait_once(void)
+sleep_until_needed(void)
 {
-	int64 start = clock_ms();
+	int64 now = clock_ms();
+	int64 until = now + LONGEST_WAIT;
+	dlist_iter iter;
 
-	CHECK_FOR_INTERRUPTS();
-	if (!http_poll())
+	if (timer_due >= 0)
+		until = Min(until, timer_due);
+	dlist_foreach(iter, &calls)
 	{
-		int64 until = start + LONGEST_WAIT;
-		dlist_iter iter;
+		HttpCall *call = dlist_container(HttpCall, link, iter.cur);
 
-		if (timer_due >= 0)
-			until = Min(until, timer_due);
-		dlist_foreach(iter, &calls)
-		{
-			HttpCall *call = dlist_container(HttpCall, link, iter.cur);
-
-			if (call->state == HTTP_PAUSED)
-				until = Min(until, call->resume_at);
-		}
-		sleep_on_sockets(Max(until - start, 0));
-		http_poll();
+		if (call->state == HTTP_PAUSED)
+			until = Min(until, call->resume_at);
 	}
-	charge_wait(clock_ms() - start);
+	sleep_on_sockets(Max(until - now, 0));
+}
+
+/* Waking for each packet can cost both sides more than the packet does. */
+static void
+sleep_briefly(void)
+{
+	(void) WaitLatch(MyLatch, WL_LATCH_SET | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH,
+					 DOZE, PG_WAIT_EXTENSION);
+	ResetLatch(MyLatch);
 }
 
 static void
@@ -498,12 +501,34 @@ abandon_all_but_reads(int code, Datum arg)
 	}
 }
 
+static void
+wait_once(void (*rest)(void))
+{
+	int64 start = clock_ms();
+
+	PG_ENSURE_ERROR_CLEANUP(abandon_all_but_reads, 0);
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (!http_poll())
+		{
+			rest();
+			http_poll();
+		}
+		charge_wait(clock_ms() - start);
+	}
+	PG_END_ENSURE_ERROR_CLEANUP(abandon_all_but_reads, 0);
+}
+
 void
 http_wait(void)
 {
-	PG_ENSURE_ERROR_CLEANUP(abandon_all_but_reads, 0);
-	wait_once();
-	PG_END_ENSURE_ERROR_CLEANUP(abandon_all_but_reads, 0);
+	wait_once(sleep_until_needed);
+}
+
+void
+http_doze(void)
+{
+	wait_once(sleep_briefly);
 }
 
 void

@@ -107,10 +107,12 @@ extern void http_abandon(const void *owner);
 /*
  * http_poll() does what can be done without blocking, and says whether there
  * was anything.  http_wait() blocks until there is, or for a moment;
- * http_finish() until "call" is over.
+ * http_finish() until "call" is over.  http_doze() is http_wait() for when no
+ * small amount is of use: it lets some gather.
  */
 extern bool http_poll(void);
 extern void http_wait(void);
+extern void http_doze(void);
 extern void http_finish(HttpCall *call);
 
 /*

@@ -151,6 +151,15 @@ judge_speed(RemoteStore *store, instr_time start, size_t bytes)
 		http_wake_all(store);
 }
 
+/* Is it arriving, with much to come before the reader can have any? */
+static bool
+is_far_from_use(const RemoteRange *range)
+{
+	return !can_stream(range->call->http.owner) &&
+		   range->received > range->credited &&
+		   range->size - range->received > (size_t) SHORT_REMAINDER;
+}
+
 static void
 await_bytes(RemoteRange *range, char *buffer, size_t size)
 {
@@ -164,10 +173,12 @@ await_bytes(RemoteRange *range, char *buffer, size_t size)
 	PG_TRY();
 	{
 		http_wake(http);
-		if (range->received == before)
-			http_wait();
-		else
+		if (range->received != before)
 			http_poll();
+		else if (is_far_from_use(range))
+			http_doze();
+		else
+			http_wait();
 	}
 	PG_FINALLY();
 	{
