@@ -21,6 +21,7 @@ from .report import print_case
 from .sessions import Postgres, QueryError
 
 DELAY_MS = 20
+WARM_UP_ROUNDS = 3
 DELAYED = f"q6+{DELAY_MS}ms"
 DATASETS = (LINEITEM, replace(LINEITEM, size="small", rows=100_000, files=1000))
 
@@ -82,10 +83,11 @@ def time_case(bench: Bench, case: Case, store: Store, dataset: Dataset, port: in
     sql = Q6.sql.format(t="remote")
     downloads = dict.fromkeys(remote_paths(dataset), os.devnull)
 
-    # This also warms the server up, which a JVM needs.
+    # A JVM keeps compiling for some seconds, which would fall on whoever is timed first.
     bench.check(case, "local files", session.run(Q6.sql.format(t="local")))
-    bench.check(case, "hivefdw", session.run(sql))
-    store.curl(port, downloads)
+    for _ in range(WARM_UP_ROUNDS):
+        bench.check(case, "hivefdw", session.run(sql))
+        store.curl(port, downloads)
 
     result = bench.time(case, "hivefdw", lambda: session.run(sql), fewest_runs=5, session=session)
     with closing(Postgres()) as fresh:
