@@ -72,10 +72,8 @@ measure_usage(const Store *store)
 }
 
 static bool
-has_room(const Store *store)
+has_room(Usage usage)
 {
-	Usage usage = measure_usage(store);
-
 	return usage.store_ranges < HTTP_CONCURRENCY &&
 		   (usage.process_bytes < PROCESS_BUDGET ||
 			usage.store_bytes < STORE_ALLOWANCE);
@@ -85,7 +83,9 @@ has_room(const Store *store)
 bool
 remote_wants_more_reads(const Store *store)
 {
-	return has_room(store) && !measure_usage(store).backlog;
+	Usage usage = measure_usage(store);
+
+	return has_room(usage) && !usage.backlog;
 }
 
 static void
@@ -153,7 +153,7 @@ read_ahead(const Store *store)
 
 		while (reader->base.store == store && reader->requested < reader->goal)
 		{
-			if (!has_room(store))
+			if (!has_room(measure_usage(store)))
 				return;
 			start_range(reader);
 		}

@@ -120,13 +120,7 @@ s3_copy(Store *store, const StoreEntry *file, const char *path)
 static StoreStatus
 s3_find_copy(Store *store, const StoreEntry *source, const char *to)
 {
-	StoreEntry *target;
-	StoreStatus status = s3_head((RemoteStore *) store, to, &target, NULL);
-
-	if (status != STORE_OK)
-		return status;
-	return s3_recognize((RemoteStore *) store, to, s3_origin_of(source),
-						STORE_EXISTS);
+	return s3_check_origin((RemoteStore *) store, to, s3_origin_of(source));
 }
 
 /* Sees to it that "to" is a copy of "from", whatever was tried before. */

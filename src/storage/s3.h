@@ -84,6 +84,8 @@ extern RemoteCall *s3_completion_call(RemoteStore *store, const char *path,
 									  const char *ticket, bool replace);
 extern StoreStatus s3_complete(RemoteStore *store, const char *path,
 							   const char *ticket, bool replace);
+extern StoreStatus s3_check_origin(RemoteStore *store, const char *path,
+								   const char *origin);
 extern StoreStatus s3_recognize(RemoteStore *store, const char *path,
 								const char *origin, StoreStatus status);
 extern void s3_forget_upload(const char *ticket);

@@ -228,6 +228,20 @@ s3_abort_below(Store *store, const char *directory)
 	}
 }
 
+/* STORE_OK if the object has that origin, and STORE_EXISTS if another. */
+StoreStatus
+s3_check_origin(RemoteStore *store, const char *path, const char *origin)
+{
+	StoreEntry *entry;
+	char *found;
+	StoreStatus status = s3_head(store, path, &entry, &found);
+
+	if (status != STORE_OK || strcmp(found, origin) == 0)
+		return status;
+	return store_fail(&store->base, STORE_EXISTS, ERRCODE_DUPLICATE_FILE,
+					  "could not create file \"%s\": File exists", path);
+}
+
 /*
  * Takes the outcome of creating an object.  If an earlier attempt got through
  * unnoticed, the last one found the object there, or the upload gone.
@@ -236,17 +250,10 @@ StoreStatus
 s3_recognize(RemoteStore *store, const char *path, const char *origin,
 			 StoreStatus status)
 {
-	StoreEntry *entry;
-	char *found;
-
 	if (status != STORE_EXISTS && status != STORE_MISSING)
 		return status;
-	if (s3_head(store, path, &entry, &found) != STORE_OK)
-		return STORE_FAILED;
-	if (strcmp(found, origin) == 0)
-		return STORE_OK;
-	return store_fail(&store->base, STORE_EXISTS, ERRCODE_DUPLICATE_FILE,
-					  "could not create file \"%s\": File exists", path);
+	status = s3_check_origin(store, path, origin);
+	return status == STORE_MISSING ? STORE_FAILED : status;
 }
 
 StoreStatus

@@ -27,7 +27,8 @@ compares_column_with_constant(const VectorExpr *test)
 	const VectorExpr *column;
 	const VectorExpr *constant;
 
-	if (test->kernel == NULL || !test->kernel->is_comparison)
+	if (test->kernel == NULL || !test->kernel->is_comparison ||
+		test->kernel->variant == (IF_LESS | IF_GREATER))
 		return false;
 	column = test->args[0];
 	constant = test->args[1];
@@ -105,8 +106,7 @@ select_by_bounds(VectorExpr *test, const Selection *rows, Selection *result)
 	outcomes = test->kernel->variant;
 	column = expr_eval(test->args[0], rows);
 	constant = expr_eval(test->args[1], rows);
-	if (outcomes == (IF_LESS | IF_GREATER) ||
-		column->form != test->args[0]->form ||
+	if (column->form != test->args[0]->form ||
 		constant->form != column->form || constant->has_nulls ||
 		!place_constant(test, column, constant, rows->rows[0], &near))
 		return false;
