@@ -23,7 +23,7 @@ PG_MAJOR := $(shell $(PG_CONFIG) --version 2>/dev/null | sed 's/[^0-9]*\([0-9]*\
 # Each major version and variant keeps its own objects.
 BUILD := build/pg$(PG_MAJOR)$(VARIANT:%=-%)
 
-SRCS := $(sort $(wildcard src/*.c src/*/*.c))
+SRCS := $(sort $(wildcard src/*.c src/*/*.c src/*/*/*.c))
 OBJS = $(SRCS:%.c=$(BUILD)/%.o)
 DATA = $(wildcard sql/hivefdw--*--*.sql)
 DATA_built = build/hivefdw--$(EXTVERSION).sql
@@ -61,7 +61,7 @@ $(BUILD)/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(CPPFLAGS) -MMD -MP -c -o $@ $<
 
-$(addprefix $(BUILD)/src/,text/words.o scan/column.o scan/decimal.o): private CFLAGS += -ftree-vectorize
+$(addprefix $(BUILD)/src/,text/words.o column/vector.o column/decimal.o): private CFLAGS += -ftree-vectorize
 
 # conda-forge's PostgreSQL 18 includes a header that glibc has since dropped.
 build/include/xlocale.h:

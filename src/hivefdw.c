@@ -8,11 +8,11 @@
 #include "utils/guc.h"
 
 #include "commands/hooks.h"
-#include "fdw/conditions.h"
-#include "fdw/jit.h"
-#include "fdw/plan_groups.h"
-#include "scan/settings.h"
-#include "storage/http.h"
+#include "plan/conditions.h"
+#include "plan/jit.h"
+#include "plan/groups.h"
+#include "format/settings.h"
+#include "storage/http/http.h"
 #include "warehouse/commit.h"
 #include "warehouse/trash.h"
 

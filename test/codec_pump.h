@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "storage/codec_stream.h"
+#include "codec/stream.h"
 
 typedef struct TestCodec
 {

@@ -15,7 +15,7 @@
 #include "commands/definition.h"
 #include "commands/drop.h"
 #include "commands/places.h"
-#include "storage/local.h"
+#include "storage/local/local.h"
 #include "table/options.h"
 #include "warehouse/cleanup.h"
 #include "warehouse/lifecycle.h"

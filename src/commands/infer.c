@@ -19,9 +19,9 @@
 #include "utils/lsyscache.h"
 
 #include "commands/infer.h"
-#include "scan/guess_type.h"
+#include "value/guess_type.h"
 #include "scan/scan.h"
-#include "scan/sniff.h"
+#include "format/delimited/sniff.h"
 #include "storage/path.h"
 #include "table/columns.h"
 #include "table/options.h"

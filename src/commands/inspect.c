@@ -13,7 +13,7 @@
 
 #include "commands/arguments.h"
 #include "commands/partition_spec.h"
-#include "scan/printable.h"
+#include "value/printable.h"
 #include "scan/scan.h"
 #include "warehouse/owner.h"
 

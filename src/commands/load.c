@@ -17,7 +17,7 @@
 #include "commands/partition_spec.h"
 #include "commands/places.h"
 #include "commands/privileges.h"
-#include "storage/local.h"
+#include "storage/local/local.h"
 #include "storage/path.h"
 #include "warehouse/confine.h"
 #include "warehouse/lock.h"

@@ -21,7 +21,7 @@
 #include "warehouse/changeset.h"
 #include "warehouse/stage.h"
 #include "warehouse/view.h"
-#include "write/partition_path.h"
+#include "listing/partition_path.h"
 
 typedef struct FoundFile
 {

@@ -18,12 +18,12 @@
 
 #include "commands/definition.h"
 #include "commands/partition_spec.h"
-#include "scan/printable.h"
+#include "value/printable.h"
 #include "storage/path.h"
 #include "table/partition.h"
 #include "text/field_text.h"
 #include "warehouse/view.h"
-#include "write/partition_path.h"
+#include "listing/partition_path.h"
 
 /* How the directories of one partition column are read and written. */
 typedef struct Level

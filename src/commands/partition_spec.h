@@ -7,7 +7,7 @@
 
 #include "utils/jsonb.h"
 
-#include "scan/file_values.h"
+#include "listing/file_values.h"
 
 /* Values for some of a table's partition columns, indexed by level. */
 typedef struct PartitionValues

@@ -18,7 +18,7 @@
 
 #include "commands/places.h"
 #include "compat.h"
-#include "storage/local.h"
+#include "storage/local/local.h"
 #include "storage/path.h"
 #include "table/server.h"
 #include "text/span.h"

@@ -10,7 +10,7 @@
 
 #include "lib/stringinfo.h"
 
-#include "hive/parser.h"
+#include "hive/ql/parser.h"
 #include "table/server.h"
 #include "table/table.h"
 

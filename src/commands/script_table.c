@@ -20,7 +20,7 @@
 #include "compat.h"
 #include "hive/properties.h"
 #include "hive/to_sql.h"
-#include "scan/listing.h"
+#include "listing/listing.h"
 #include "storage/path.h"
 #include "table/options.h"
 

@@ -9,7 +9,7 @@
 
 #include "commands/arguments.h"
 #include "hive/to_hiveql.h"
-#include "scan/listing.h"
+#include "listing/listing.h"
 
 PG_FUNCTION_INFO_V1(hivefdw_show_create_table);
 

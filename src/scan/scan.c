@@ -7,9 +7,9 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-#include "scan/batch.h"
-#include "scan/file_values.h"
-#include "scan/reader.h"
+#include "format/delimited/batch.h"
+#include "listing/file_values.h"
+#include "format/delimited/reader.h"
 
 struct Scan
 {

@@ -11,8 +11,8 @@
 
 #include "utils/dsa.h"
 
-#include "scan/column.h"
-#include "scan/listing.h"
+#include "column/vector.h"
+#include "listing/listing.h"
 
 typedef struct Scan Scan;
 typedef struct Batch Batch;

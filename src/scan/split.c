@@ -12,7 +12,7 @@
 #include "port/atomics.h"
 #include "storage/shmem.h"
 
-#include "scan/settings.h"
+#include "format/settings.h"
 #include "scan/split.h"
 
 #define LOCAL_SPLIT_SIZE (2 * 1024 * 1024)

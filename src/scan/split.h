@@ -5,7 +5,7 @@
 #ifndef HIVEFDW_SPLIT_H
 #define HIVEFDW_SPLIT_H
 
-#include "scan/report.h"
+#include "format/report.h"
 
 #define WHOLE_FILE PG_INT64_MAX
 

@@ -6,9 +6,9 @@
 
 #include "miscadmin.h"
 
-#include "storage/local.h"
+#include "storage/local/local.h"
 #include "storage/path.h"
-#include "storage/remote.h"
+#include "storage/http/remote.h"
 
 #define COPY_BUFFER_SIZE ((size_t) 1024 * 1024)
 

@@ -11,7 +11,7 @@
 
 #include "utils/relcache.h"
 
-#include "storage/codec.h"
+#include "codec/codec.h"
 #include "text/span.h"
 
 /* How the names of the files that we write begin. */

@@ -11,7 +11,7 @@
 #include "utils/fmgrprotos.h"
 
 #include "vector/rank.h"
-#include "vector/wide.h"
+#include "vector/kernels/wide.h"
 
 /* A numeric is ranked by the place of its point, and then its first digits. */
 #define RANK_DIGITS 16

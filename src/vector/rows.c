@@ -9,7 +9,7 @@
 
 #include "compat.h"
 #include "vector/rows.h"
-#include "vector/wide.h"
+#include "vector/kernels/wide.h"
 
 Datum
 row_datum(const Vector *vector, int row, Oid typid)

@@ -8,7 +8,7 @@
 #include "utils/datum.h"
 
 #include "compat.h"
-#include "scan/column.h"
+#include "column/vector.h"
 #include "text/fast_number.h"
 
 /* A form that no column has: FORM_DECIMAL with the integers of wide.h. */

@@ -9,7 +9,7 @@
 
 #include "nodes/parsenodes.h"
 
-#include "vector/expr.h"
+#include "vector/expr/expr.h"
 
 typedef struct TopN TopN;
 

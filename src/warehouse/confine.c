@@ -10,7 +10,7 @@
 
 #include "miscadmin.h"
 
-#include "storage/local.h"
+#include "storage/local/local.h"
 #include "storage/path.h"
 #include "table/server.h"
 #include "warehouse/confine.h"

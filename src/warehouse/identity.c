@@ -18,7 +18,7 @@
 #include "utils/builtins.h"
 #include "utils/memutils.h"
 
-#include "storage/local.h"
+#include "storage/local/local.h"
 #include "storage/path.h"
 #include "warehouse/identity.h"
 #include "warehouse/record.h"

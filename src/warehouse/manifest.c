@@ -17,7 +17,7 @@
  */
 #include "postgres.h"
 
-#include "storage/local.h"
+#include "storage/local/local.h"
 #include "storage/path.h"
 #include "warehouse/changeset.h"
 #include "warehouse/record.h"

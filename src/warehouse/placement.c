@@ -11,7 +11,7 @@
 #include "miscadmin.h"
 #include "utils/lsyscache.h"
 
-#include "storage/local.h"
+#include "storage/local/local.h"
 #include "storage/path.h"
 #include "warehouse/confine.h"
 #include "warehouse/identity.h"

@@ -12,7 +12,7 @@
 #include "utils/memutils.h"
 #include "utils/timestamp.h"
 
-#include "storage/local.h"
+#include "storage/local/local.h"
 #include "storage/path.h"
 #include "warehouse/identity.h"
 #include "warehouse/owner.h"

@@ -20,7 +20,7 @@
 #include "storage/path.h"
 #include "table/options.h"
 #include "write/compact.h"
-#include "write/field.h"
+#include "format/delimited/print_field.h"
 #include "write/output.h"
 
 /* A file with more text than this gains nothing from a merger. */

@@ -11,7 +11,7 @@
 #include "utils/memutils.h"
 
 #include "write/output.h"
-#include "write/transcode.h"
+#include "codec/transcode.h"
 
 /*
  * The text after which we start another file.  A compressed file is read by

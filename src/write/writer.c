@@ -20,9 +20,9 @@
 #include "utils/memutils.h"
 
 #include "storage/path.h"
-#include "write/field.h"
-#include "write/partition_path.h"
-#include "write/row.h"
+#include "format/delimited/print_field.h"
+#include "listing/partition_path.h"
+#include "format/delimited/print_row.h"
 #include "write/spill.h"
 #include "write/writer.h"
 

@@ -12,7 +12,7 @@
 #include "nodes/parsenodes.h"
 #include "parser/parser.h"
 
-#include "hive/parser.h"
+#include "hive/ql/parser.h"
 #include "hive/to_hiveql.h"
 #include "hive/to_sql.h"
 

@@ -4,7 +4,7 @@
  */
 #include "fuzz.h"
 
-#include "storage/s3_xml.h"
+#include "storage/s3/xml.h"
 
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

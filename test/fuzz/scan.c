@@ -12,7 +12,7 @@
 #include "utils/datum.h"
 
 #include "scan/scan.h"
-#include "scan/settings.h"
+#include "format/settings.h"
 
 #define NUM_TABLES 8 /* in scan.sql */
 

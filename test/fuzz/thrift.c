@@ -7,7 +7,7 @@
  */
 #include "fuzz.h"
 
-#include "hive/metastore.h"
+#include "hive/metastore/metastore.h"
 #include "hive/to_sql.h"
 
 static Span

@@ -13,7 +13,7 @@
 #include "utils/datum.h"
 #include "utils/lsyscache.h"
 
-#include "scan/value.h"
+#include "value/read.h"
 
 /* Made by value.sql.  Only the first has PostgreSQL's own spellings. */
 static const char *const tables[] = {"plain", "localized", "as_hive"};

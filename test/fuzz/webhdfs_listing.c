@@ -4,7 +4,7 @@
  */
 #include "fuzz.h"
 
-#include "storage/webhdfs_json.h"
+#include "storage/hdfs/json.h"
 
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,0 +1,272 @@
+/*
+ * codec.c
+ *		The codecs by name, and their streams joined to files and to the
+ *		backend's errors, interrupts and memory.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "utils/memutils.h"
+
+#include "codec/codec.h"
+#include "codec/stream.h"
+
+/* The buffer for compressed data. */
+#define CODEC_BUFFER_SIZE ((size_t) 256 * 1024)
+
+/* The most plain data to handle between two checks for interrupts. */
+#define CODEC_STEP_SIZE ((size_t) 1024 * 1024)
+
+static const struct
+{
+	const char *name;
+	const char *extension;
+	const StreamMethods *decoder;
+	const StreamMethods *encoder;
+} codecs[] = {
+	[CODEC_NONE] = {"none", "", NULL, NULL},
+	[CODEC_GZIP] = {"gzip", ".gz", &gzip_decoder, &gzip_encoder},
+	[CODEC_DEFLATE] = {"deflate", ".deflate", &deflate_decoder,
+					   &deflate_encoder},
+	[CODEC_BZIP2] = {"bzip2", ".bz2", &bzip2_decoder, &bzip2_encoder},
+	[CODEC_ZSTD] = {"zstd", ".zst", &zstd_decoder, &zstd_encoder},
+	[CODEC_SNAPPY] = {"snappy", ".snappy", &snappy_decoder, &snappy_encoder},
+	[CODEC_LZ4] = {"lz4", ".lz4", &lz4_decoder, &lz4_encoder},
+};
+
+/* A stream, in a memory context of its own whose end destroys it. */
+typedef struct Stream
+{
+	MemoryContext context;
+	MemoryContextCallback destroyer;
+	Codec codec;
+	const StreamMethods *methods;
+	void *state;
+	char *compressed; /* CODEC_BUFFER_SIZE bytes */
+	StreamBuffers buffers;
+	StreamStatus status;
+} Stream;
+
+struct Decoder
+{
+	Stream stream;
+	StoreReader *input;
+	char *path;
+};
+
+struct Encoder
+{
+	Stream stream;
+	EncoderSink sink;
+	void *sink_arg;
+};
+
+const char *
+codec_name(Codec codec)
+{
+	return codecs[codec].name;
+}
+
+/* With its dot; empty for CODEC_NONE. */
+const char *
+codec_extension(Codec codec)
+{
+	return codecs[codec].extension;
+}
+
+bool
+codec_from_name(const char *name, Codec *codec)
+{
+	for (size_t i = 0; i < lengthof(codecs); i++)
+	{
+		if (pg_strcasecmp(name, codecs[i].name) == 0)
+		{
+			*codec = (Codec) i;
+			return true;
+		}
+	}
+	return false;
+}
+
+Codec
+codec_for_file(const char *name, Codec otherwise)
+{
+	const char *extension = strrchr(name, '.');
+
+	for (size_t i = 0; extension != NULL && i < lengthof(codecs); i++)
+	{
+		if (pg_strcasecmp(extension, codecs[i].extension) == 0)
+			return (Codec) i;
+	}
+	return otherwise;
+}
+
+static void
+report_no_memory(Codec codec)
+{
+	ereport(ERROR,
+			(errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"),
+			 errdetail("Failed in the %s library.", codec_name(codec))));
+}
+
+/* Make a struct of "size" bytes that begins with a Stream. */
+static void *
+stream_create(size_t size, Codec codec, const StreamMethods *methods)
+{
+	MemoryContext context = AllocSetContextCreate(
+		CurrentMemoryContext, "hivefdw codec", ALLOCSET_SMALL_SIZES);
+	Stream *stream = MemoryContextAllocZero(context, size);
+
+	stream->context = context;
+	stream->codec = codec;
+	stream->methods = methods;
+	if (methods == NULL)
+		return stream;
+
+	stream->compressed = MemoryContextAlloc(context, CODEC_BUFFER_SIZE);
+	stream->state = methods->create();
+	if (stream->state == NULL)
+		report_no_memory(codec);
+	stream->destroyer.func = methods->destroy;
+	stream->destroyer.arg = stream->state;
+	MemoryContextRegisterResetCallback(context, &stream->destroyer);
+	return stream;
+}
+
+static void
+stream_step(Stream *stream)
+{
+	CHECK_FOR_INTERRUPTS();
+	stream->status = stream->methods->step(stream->state, &stream->buffers);
+	if (stream->status == STREAM_NO_MEMORY)
+		report_no_memory(stream->codec);
+}
+
+Decoder *
+decoder_begin(Codec codec, StoreReader *input, const char *path)
+{
+	Decoder *decoder =
+		stream_create(sizeof(Decoder), codec, codecs[codec].decoder);
+
+	decoder->input = input;
+	decoder->path = MemoryContextStrdup(decoder->stream.context, path);
+
+	/* As in Hadoop, a file of no bytes is whole under any codec. */
+	decoder->stream.status = STREAM_COMPLETE;
+	return decoder;
+}
+
+static void
+report_bad_data(const Decoder *decoder, const char *problem)
+{
+	ereport(ERROR,
+			(errcode(ERRCODE_DATA_EXCEPTION),
+			 errmsg("could not decompress file \"%s\" as %s: %s",
+					decoder->path, codec_name(decoder->stream.codec), problem),
+			 errhint("The file is damaged, incomplete or not compressed that "
+					 "way. A file's extension chooses its codec, or else "
+					 "option \"compression\".")));
+}
+
+size_t
+decoder_read(Decoder *decoder, char *buffer, size_t size)
+{
+	Stream *stream = &decoder->stream;
+	StreamBuffers *buffers = &stream->buffers;
+	size_t done = 0;
+
+	while (done < size)
+	{
+		bool exhausted;
+
+		if (buffers->in_left == 0 && !buffers->in_ends)
+		{
+			buffers->in = stream->compressed;
+			buffers->in_left = store_read(decoder->input, stream->compressed,
+										  CODEC_BUFFER_SIZE);
+			buffers->in_ends = buffers->in_left < CODEC_BUFFER_SIZE;
+		}
+		exhausted = buffers->in_left == 0;
+		if (exhausted && stream->status == STREAM_COMPLETE)
+			break;
+
+		buffers->out = buffer + done;
+		buffers->out_left = Min(size - done, CODEC_STEP_SIZE);
+		stream_step(stream);
+		if (stream->status == STREAM_FAILED)
+			report_bad_data(decoder, buffers->problem);
+		if (exhausted && stream->status == STREAM_MORE &&
+			buffers->out == buffer + done)
+			report_bad_data(decoder, "the file is cut short");
+		done = buffers->out - buffer;
+	}
+	return done;
+}
+
+void
+decoder_end(Decoder *decoder)
+{
+	MemoryContextDelete(decoder->stream.context);
+}
+
+Encoder *
+encoder_begin(Codec codec, EncoderSink sink, void *arg)
+{
+	Encoder *encoder =
+		stream_create(sizeof(Encoder), codec, codecs[codec].encoder);
+
+	encoder->sink = sink;
+	encoder->sink_arg = arg;
+	encoder->stream.buffers.out = encoder->stream.compressed;
+	encoder->stream.buffers.out_left = CODEC_BUFFER_SIZE;
+	return encoder;
+}
+
+static void
+encoder_step(Encoder *encoder)
+{
+	Stream *stream = &encoder->stream;
+	StreamBuffers *buffers = &stream->buffers;
+
+	stream_step(stream);
+	if (stream->status == STREAM_FAILED)
+		elog(ERROR, "could not compress with %s: %s",
+			 codec_name(stream->codec), buffers->problem);
+
+	if (buffers->out_left == 0 || stream->status == STREAM_COMPLETE)
+	{
+		encoder->sink(encoder->sink_arg, stream->compressed,
+					  CODEC_BUFFER_SIZE - buffers->out_left);
+		buffers->out = stream->compressed;
+		buffers->out_left = CODEC_BUFFER_SIZE;
+	}
+}
+
+void
+encoder_write(Encoder *encoder, const char *data, size_t size)
+{
+	StreamBuffers *buffers = &encoder->stream.buffers;
+	const char *end = data + size;
+
+	if (encoder->stream.codec == CODEC_NONE)
+	{
+		encoder->sink(encoder->sink_arg, data, size);
+		return;
+	}
+	for (buffers->in = data; buffers->in < end;)
+	{
+		buffers->in_left = Min((size_t) (end - buffers->in), CODEC_STEP_SIZE);
+		encoder_step(encoder);
+	}
+}
+
+void
+encoder_end(Encoder *encoder)
+{
+	Stream *stream = &encoder->stream;
+
+	stream->buffers.in_ends = true;
+	while (stream->codec != CODEC_NONE && stream->status != STREAM_COMPLETE)
+		encoder_step(encoder);
+	MemoryContextDelete(stream->context);
+}

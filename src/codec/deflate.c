@@ -1,0 +1,231 @@
+/*
+ * deflate.c
+ *		gzip and zlib ("deflate" to Hadoop) streams, by ISA-L.
+ *
+ * Both wrap the same compressed data, in different headers and checksums.  A
+ * file may hold any number of such members, one after another.
+ */
+#include "c.h"
+
+#include <isa-l/igzip_lib.h>
+
+#include "codec/stream.h"
+
+#define GZIP_FIRST_BYTE 0x1F
+
+/* As small as zlib's fastest level makes it, several times as fast. */
+#define DEFLATE_LEVEL 2
+#define DEFLATE_LEVEL_MEMORY ISAL_DEF_LVL2_DEFAULT
+
+typedef enum InflatePhase
+{
+	BETWEEN_MEMBERS,
+	IN_HEADER,
+	IN_DATA
+} InflatePhase;
+
+typedef struct Inflater
+{
+	bool gzip;
+	InflatePhase phase;
+	bool seen_member;
+
+	/* Bytes that ISA-L had read beyond the end of the last member. */
+	char overread[sizeof(uint64)];
+	size_t noverread;
+
+	/* ISA-L forgets a header that spans two steps unless we hold it. */
+	struct isal_gzip_header gzip_header;
+	struct isal_zlib_header zlib_header;
+	struct inflate_state isal;
+} Inflater;
+
+typedef struct Deflater
+{
+	struct isal_zstream isal;
+	uint8 level_memory[DEFLATE_LEVEL_MEMORY];
+} Deflater;
+
+static Inflater *
+inflater_create(bool gzip)
+{
+	Inflater *inflater = malloc(sizeof(Inflater));
+
+	if (inflater != NULL)
+	{
+		memset(inflater, 0, offsetof(Inflater, isal));
+		inflater->gzip = gzip;
+	}
+	return inflater;
+}
+
+static void *
+gzip_inflater_create(void)
+{
+	return inflater_create(true);
+}
+
+static void *
+zlib_inflater_create(void)
+{
+	return inflater_create(false);
+}
+
+static void
+begin_member(Inflater *inflater)
+{
+	isal_inflate_init(&inflater->isal);
+	inflater->isal.crc_flag =
+		inflater->gzip ? ISAL_GZIP_NO_HDR_VER : ISAL_ZLIB_NO_HDR_VER;
+	memset(&inflater->gzip_header, 0, sizeof(inflater->gzip_header));
+	memset(&inflater->zlib_header, 0, sizeof(inflater->zlib_header));
+	inflater->phase = IN_HEADER;
+}
+
+static void
+end_member(Inflater *inflater)
+{
+	int nbits = inflater->isal.read_in_length;
+	uint64 bits = inflater->isal.read_in >> (nbits % 8);
+
+	for (; nbits >= 8; nbits -= 8, bits >>= 8)
+		inflater->overread[inflater->noverread++] = (char) bits;
+	inflater->phase = BETWEEN_MEMBERS;
+	inflater->seen_member = true;
+}
+
+static const char *
+wrong_header(const Inflater *inflater)
+{
+	if (inflater->seen_member)
+		return "other bytes follow the compressed data";
+	return inflater->gzip ? "there is no valid gzip header" :
+							"there is no valid zlib header";
+}
+
+/* Go on with the current member, or begin one. */
+static StreamStatus
+inflate_member(Inflater *inflater, StreamBuffers *buffers)
+{
+	struct inflate_state *isal = &inflater->isal;
+	int result = ISAL_DECOMP_OK;
+
+	if (inflater->phase == BETWEEN_MEMBERS)
+	{
+		/* Like gzip itself, overlook the zeros that pad a tape block. */
+		while (inflater->seen_member && buffers->in_left > 0 &&
+			   buffers->in[0] == 0)
+			stream_advance(buffers, 1, 0);
+		if (buffers->in_left == 0)
+			return STREAM_COMPLETE;
+		if (inflater->gzip && buffers->in[0] != GZIP_FIRST_BYTE)
+			return stream_fail(buffers, wrong_header(inflater));
+		begin_member(inflater);
+	}
+
+	isal->next_in = (uint8 *) buffers->in;
+	isal->avail_in = buffers->in_left;
+	isal->next_out = (uint8 *) buffers->out;
+	isal->avail_out = buffers->out_left;
+
+	if (inflater->phase == IN_HEADER)
+	{
+		result = inflater->gzip ?
+					 isal_read_gzip_header(isal, &inflater->gzip_header) :
+					 isal_read_zlib_header(isal, &inflater->zlib_header);
+		if (result == ISAL_DECOMP_OK && !inflater->zlib_header.dict_flag)
+			inflater->phase = IN_DATA;
+		else if (result != ISAL_END_INPUT)
+			return stream_fail(buffers, wrong_header(inflater));
+	}
+	if (inflater->phase == IN_DATA)
+		result = isal_inflate(isal);
+	stream_advance(buffers, buffers->in_left - isal->avail_in,
+				   buffers->out_left - isal->avail_out);
+
+	if (result == ISAL_INCORRECT_CHECKSUM)
+		return stream_fail(buffers, "the checksum does not match");
+	if (result < 0)
+		return stream_fail(buffers, "a block is invalid");
+	if (isal->block_state != ISAL_BLOCK_FINISH)
+		return STREAM_MORE;
+	end_member(inflater);
+	return STREAM_COMPLETE;
+}
+
+static StreamStatus
+inflate_step(void *state, StreamBuffers *buffers)
+{
+	Inflater *inflater = state;
+	StreamStatus status = inflate_member(inflater, buffers);
+
+	/*
+	 * Begin the next member with what was read too far.  That is at most four
+	 * bytes, too few to end a member, so ISA-L consumes them all.
+	 */
+	if (status == STREAM_COMPLETE && inflater->noverread > 0)
+	{
+		StreamBuffers early = *buffers;
+
+		early.in = inflater->overread;
+		early.in_left = inflater->noverread;
+		inflater->noverread = 0;
+		status = inflate_member(inflater, &early);
+		stream_advance(buffers, 0, buffers->out_left - early.out_left);
+		buffers->problem = early.problem;
+	}
+	return status;
+}
+
+static Deflater *
+deflater_create(int wrapper)
+{
+	Deflater *deflater = malloc(sizeof(Deflater));
+
+	if (deflater != NULL)
+	{
+		isal_deflate_init(&deflater->isal);
+		deflater->isal.gzip_flag = wrapper;
+		deflater->isal.level = DEFLATE_LEVEL;
+		deflater->isal.level_buf = deflater->level_memory;
+		deflater->isal.level_buf_size = sizeof(deflater->level_memory);
+	}
+	return deflater;
+}
+
+static void *
+gzip_deflater_create(void)
+{
+	return deflater_create(IGZIP_GZIP);
+}
+
+static void *
+zlib_deflater_create(void)
+{
+	return deflater_create(IGZIP_ZLIB);
+}
+
+static StreamStatus
+deflate_step(void *state, StreamBuffers *buffers)
+{
+	struct isal_zstream *isal = &((Deflater *) state)->isal;
+
+	isal->next_in = (uint8 *) buffers->in;
+	isal->avail_in = buffers->in_left;
+	isal->end_of_stream = buffers->in_ends;
+	isal->next_out = (uint8 *) buffers->out;
+	isal->avail_out = buffers->out_left;
+	if (isal_deflate(isal) != COMP_OK)
+		return stream_fail(buffers, "ISA-L refused the stream");
+	stream_advance(buffers, buffers->in_left - isal->avail_in,
+				   buffers->out_left - isal->avail_out);
+	return isal->internal_state.state == ZSTATE_END ? STREAM_COMPLETE :
+													  STREAM_MORE;
+}
+
+const StreamMethods gzip_decoder = {gzip_inflater_create, inflate_step, free};
+const StreamMethods gzip_encoder = {gzip_deflater_create, deflate_step, free};
+const StreamMethods deflate_decoder = {zlib_inflater_create, inflate_step,
+									   free};
+const StreamMethods deflate_encoder = {zlib_deflater_create, deflate_step,
+									   free};

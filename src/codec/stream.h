@@ -1,0 +1,73 @@
+/*
+ * stream.h
+ *		What each compression library is wrapped to look like.
+ *
+ * A stream turns bytes in one buffer into bytes in another, a step at a time.
+ * It knows nothing of files or of the backend, raises no errors, and takes its
+ * memory from malloc(), so it can be tested and fuzzed alone.
+ */
+#ifndef HIVEFDW_CODEC_STREAM_H
+#define HIVEFDW_CODEC_STREAM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Neither buffer may be larger: the libraries count in 32 bits. */
+#define STREAM_MAX_BUFFER ((size_t) 1 << 30)
+
+typedef struct StreamBuffers
+{
+	const char *in;
+	size_t in_left;
+	bool in_ends; /* no input will follow this */
+	char *out;
+	size_t out_left;
+
+	/* With STREAM_FAILED: why, in lower case and with no full stop. */
+	const char *problem;
+} StreamBuffers;
+
+typedef enum StreamStatus
+{
+	STREAM_MORE,	 /* the output so far is incomplete */
+	STREAM_COMPLETE, /* it would be whole if the input ended here */
+	STREAM_FAILED,
+	STREAM_NO_MEMORY
+} StreamStatus;
+
+/*
+ * step() needs room in "out", and input unless "in_ends" is set.  It consumes
+ * or produces something unless it is waiting for input.  It is not called
+ * again once it has returned STREAM_COMPLETE and all input is consumed.
+ */
+typedef struct StreamMethods
+{
+	void *(*create)(void); /* NULL if out of memory */
+	StreamStatus (*step)(void *state, StreamBuffers *buffers);
+	void (*destroy)(void *state);
+} StreamMethods;
+
+extern const StreamMethods gzip_decoder, gzip_encoder;
+extern const StreamMethods deflate_decoder, deflate_encoder;
+extern const StreamMethods bzip2_decoder, bzip2_encoder;
+extern const StreamMethods zstd_decoder, zstd_encoder;
+extern const StreamMethods snappy_decoder, snappy_encoder;
+extern const StreamMethods lz4_decoder, lz4_encoder;
+
+static inline void
+stream_advance(StreamBuffers *buffers, size_t consumed, size_t produced)
+{
+	buffers->in += consumed;
+	buffers->in_left -= consumed;
+	buffers->out += produced;
+	buffers->out_left -= produced;
+}
+
+static inline StreamStatus
+stream_fail(StreamBuffers *buffers, const char *problem)
+{
+	buffers->problem = problem;
+	return STREAM_FAILED;
+}
+
+#endif /* HIVEFDW_CODEC_STREAM_H */

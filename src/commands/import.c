@@ -1,0 +1,212 @@
+/*
+ * import.c
+ *		IMPORT FOREIGN SCHEMA, from a Hive Metastore.
+ *
+ * The files stay Hive's, whatever Hive calls the table, so every table is
+ * imported as external.
+ */
+#include "postgres.h"
+
+#include "access/htup_details.h"
+#include "access/xact.h"
+#include "catalog/pg_foreign_table.h"
+#include "catalog/pg_type.h"
+#include "foreign/fdwapi.h"
+#include "utils/memutils.h"
+#include "utils/resowner.h"
+
+#include "commands/import.h"
+#include "hive/metastore/metastore.h"
+#include "hive/to_sql.h"
+#include "table/options.h"
+#include "table/types.h"
+
+#define DEFAULT_TIMEOUT_S 60
+#define MAX_TIMEOUT_S (24 * 60 * 60)
+
+typedef struct Import
+{
+	const ImportForeignSchemaStmt *statement;
+	const ServerDesc *server;
+	Metastore *metastore;
+	bool writable;
+} Import;
+
+static void
+check_import_options(List *options)
+{
+	ListCell *cell;
+
+	foreach(cell, options)
+	{
+		const char *name = lfirst_node(DefElem, cell)->defname;
+
+		if (strcmp(name, "timeout") != 0 && strcmp(name, "writable") != 0)
+			ereport(ERROR, errcode(ERRCODE_FDW_INVALID_OPTION_NAME),
+					errmsg("invalid option \"%s\"", name),
+					errhint("Valid options here are timeout and writable."));
+	}
+}
+
+/* Raises now what would otherwise fail the CREATE, and so the whole import. */
+static void
+check_columns(const HiveTable *table)
+{
+	List *columns = list_concat_copy(table->columns, table->partition_keys);
+	ListCell *cell;
+
+	if (list_length(columns) > MaxHeapAttributeNumber)
+		ereport(ERROR, errcode(ERRCODE_TOO_MANY_COLUMNS),
+				errmsg("tables can have at most %d columns",
+					   MaxHeapAttributeNumber));
+
+	foreach(cell, columns)
+	{
+		const HiveColumn *column = lfirst(cell);
+		const HiveType *type = hive_type_parse(column->type);
+		Oid typid;
+		int32 typmod;
+
+		(void) hive_type_to_postgres(type, &typid, &typmod);
+		(void) describe_type(column->name, typid, typmod, type, true);
+	}
+}
+
+static char *
+table_sql(const Import *import, const char *name)
+{
+	HiveTable *table = metastore_get_table(
+		import->metastore, import->statement->remote_schema, name);
+	List *options = hive_format_options(table, NIL, DEBUG1);
+
+	options = option_set(options, "location",
+						 hive_resolve_path(import->server, table->location));
+	options = option_set(options, "mode", "external");
+	if (import->writable && !table->bucketed)
+		options = option_set(options, "writable", "true");
+
+	check_columns(table);
+	validate_options(options, ForeignTableRelationId);
+	return hive_create_table_sql(table, import->server->name, options);
+}
+
+/* Is the error a verdict on one table, rather than on the whole import? */
+static bool
+is_about_table(const Import *import, int sqlstate)
+{
+	int category = ERRCODE_TO_CATEGORY(sqlstate);
+
+	return metastore_is_usable(import->metastore) &&
+		   category != ERRCODE_OPERATOR_INTERVENTION &&
+		   category != ERRCODE_INSUFFICIENT_RESOURCES &&
+		   category != ERRCODE_TRANSACTION_ROLLBACK &&
+		   category != ERRCODE_INTERNAL_ERROR;
+}
+
+/* Returns NULL, with a warning, for a table that we could not read whole. */
+static char *
+try_table_sql(const Import *import, const char *name)
+{
+	MemoryContext context = CurrentMemoryContext;
+	ResourceOwner owner = CurrentResourceOwner;
+	char *volatile sql = NULL;
+
+	BeginInternalSubTransaction(NULL);
+	MemoryContextSwitchTo(context);
+	PG_TRY();
+	{
+		sql = table_sql(import, name);
+		ReleaseCurrentSubTransaction();
+	}
+	PG_CATCH();
+	{
+		ErrorData *error;
+
+		MemoryContextSwitchTo(context);
+		error = CopyErrorData();
+		FlushErrorState();
+		RollbackAndReleaseCurrentSubTransaction();
+		CurrentResourceOwner = owner;
+
+		if (!is_about_table(import, error->sqlerrcode))
+			ReThrowError(error);
+		ereport(WARNING, errcode(error->sqlerrcode),
+				errmsg("skipping table \"%s\": %s", name, error->message),
+				error->detail ? errdetail_internal("%s", error->detail) : 0);
+	}
+	PG_END_TRY();
+	MemoryContextSwitchTo(context);
+	CurrentResourceOwner = owner;
+	return sql;
+}
+
+static void
+warn_of_missing_tables(const ImportForeignSchemaStmt *statement, List *names)
+{
+	ListCell *wanted;
+
+	if (statement->list_type != FDW_IMPORT_SCHEMA_LIMIT_TO)
+		return;
+	foreach(wanted, statement->table_list)
+	{
+		const char *name = lfirst_node(RangeVar, wanted)->relname;
+		bool found = false;
+		ListCell *cell;
+
+		foreach(cell, names)
+			found = found || strcmp(lfirst(cell), name) == 0;
+		if (!found)
+			ereport(WARNING, errcode(ERRCODE_FDW_TABLE_NOT_FOUND),
+					errmsg("table \"%s\" does not exist in database \"%s\"",
+						   name, statement->remote_schema));
+	}
+}
+
+List *
+hiveImportForeignSchema(ImportForeignSchemaStmt *statement, Oid serverid)
+{
+	Import import = {statement, describe_server(serverid), NULL,
+					 option_bool(statement->options, "writable")};
+	int timeout = (int) option_count(statement->options, "timeout",
+									 MAX_TIMEOUT_S, DEFAULT_TIMEOUT_S);
+	MemoryContext outer = CurrentMemoryContext;
+	MemoryContext session =
+		AllocSetContextCreate(outer, "hivefdw import", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext scratch = AllocSetContextCreate(
+		session, "hivefdw import table", ALLOCSET_DEFAULT_SIZES);
+	List *commands = NIL;
+	List *names;
+	ListCell *cell;
+
+	check_import_options(statement->options);
+	if (timeout == 0)
+		option_invalid(statement->options, "timeout",
+					   "It must be at least one second.");
+	if (import.server->metastore_host == NULL)
+		ereport(ERROR, errcode(ERRCODE_FDW_OPTION_NAME_NOT_FOUND),
+				errmsg("server \"%s\" has no metastore", import.server->name),
+				errhint("Give it the option metastore 'thrift://host:port'."));
+
+	MemoryContextSwitchTo(session);
+	import.metastore = metastore_open(import.server, timeout);
+	names = metastore_list_tables(import.metastore, statement->remote_schema);
+	warn_of_missing_tables(statement, names);
+
+	foreach(cell, names)
+	{
+		const char *sql;
+
+		if (!IsImportableForeignTable(lfirst(cell), statement))
+			continue;
+		MemoryContextSwitchTo(scratch);
+		sql = try_table_sql(&import, lfirst(cell));
+		MemoryContextSwitchTo(outer);
+		if (sql != NULL)
+			commands = lappend(commands, pstrdup(sql));
+		MemoryContextReset(scratch);
+	}
+
+	MemoryContextSwitchTo(outer);
+	MemoryContextDelete(session);
+	return commands;
+}

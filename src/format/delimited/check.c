@@ -1,0 +1,399 @@
+/*
+ * check.c
+ *		Looks for signs that the table's options do not fit a file.
+ *
+ * A query converts only the values that it needs, so without these checks
+ * count(*) would take a header for a row, and a file with another delimiter
+ * would read as one long column and some NULLs.  They run for every file, so
+ * each leaves early when there is nothing to see.
+ */
+#include "postgres.h"
+
+#include <ctype.h>
+
+#include "format/delimited/check.h"
+#include "format/delimited/header.h"
+
+static Span
+record_text(const Window *window, int record)
+{
+	return index_record(&window->index, window->text, record);
+}
+
+static int
+field_count(const Window *window, int record)
+{
+	return index_field_count(&window->index, window->text, record);
+}
+
+static Fault
+record_fault(const Window *window, int record, const char *reason,
+			 const char *hint)
+{
+	return (Fault){window->file,
+				   window_record_offset(window, record),
+				   NULL,
+				   record_text(window, record),
+				   {ERRCODE_BAD_COPY_FILE_FORMAT, reason, hint}};
+}
+
+static bool
+is_one_of(Span text, const char *const *words)
+{
+	for (; *words != NULL; words++)
+	{
+		if (names_match(text, span_from_string(*words)))
+			return true;
+	}
+	return false;
+}
+
+void
+check_header_order(const Layout *layout, const Window *window, int record)
+{
+	const TableDesc *table = window->table;
+	int *field_of = palloc(table->ndata * sizeof(int));
+	int nfound = find_column_names(window, &layout->dialect, record, field_of);
+	int nfields = field_count(window, record);
+	int misplaced = 0;
+	Fault fault;
+
+	for (int i = 0; i < table->ndata; i++)
+		misplaced += field_of[i] < nfields && field_of[i] != i;
+
+	/* One name alone may be chance, when the others are all different. */
+	if (misplaced == 0 || (nfound == 1 && table->ndata > 1))
+		return;
+
+	fault = record_fault(
+		window, record, "header has the table's columns in another order",
+		"Set option \"header\" to 'match' to bind columns by name.");
+	report_doubt(window->reporter, DOUBT_HEADER_ORDER, true, &fault);
+}
+
+/* The number of fields that all the rows have with this delimiter, else 0. */
+static int
+fields_with(const Layout *layout, const Window *window, const int *rows,
+			int nrows, char delimiter)
+{
+	const Dialect *dialect = &layout->dialect;
+	int nfields = 0;
+
+	for (int i = 0; i < nrows; i++)
+	{
+		Span record = record_text(window, rows[i]);
+		bool in_quotes = false;
+		int count = 1;
+
+		for (int at = 0; at < record.len; at++)
+		{
+			if (record.data[at] == dialect->quote &&
+				dialect->quoting != QUOTING_NONE)
+				in_quotes = !in_quotes;
+			count += !in_quotes && record.data[at] == delimiter;
+		}
+		if (i > 0 && count != nfields)
+			return 0;
+		nfields = count;
+	}
+	return nfields;
+}
+
+static const char *
+delimiter_hint(char delimiter)
+{
+	if (delimiter == '\t')
+		return "Set option \"delimiter\" to '\\t'.";
+	if (delimiter == '\001')
+		return "Set option \"delimiter\" to '\\001'.";
+	return psprintf("Set option \"delimiter\" to '%c'.", delimiter);
+}
+
+/*
+ * A file may be narrower than the table.  We doubt that it is when another
+ * delimiter gives the very number of columns, or splits rows that ours does
+ * not.
+ */
+static bool
+check_delimiter(const Layout *layout, Window *window, const int *rows,
+				int nrows)
+{
+	const TableDesc *table = window->table;
+	bool nested = false;
+	char likeliest = '\0';
+	Fault fault;
+
+	if (table->header_match || layout->nfields >= table->ndata)
+		return true;
+	for (int i = 0; i < layout->nfields; i++)
+		nested |= type_is_nested(table->data[i]->type);
+
+	for (const char *other = USUAL_DELIMITERS "\001"; *other; other++)
+	{
+		int nfields;
+
+		if (nested && memchr(table->separators, *other, MAX_NESTING) != NULL)
+			continue;
+		nfields = fields_with(layout, window, rows, nrows, *other);
+		if (nfields == table->ndata ||
+			(nfields > 1 && layout->nfields == 1 && likeliest == '\0'))
+			likeliest = *other;
+
+		/* Under format text, quoted delimiters make the counts uneven. */
+		if (layout->nfields == 1 && likeliest == '\0' &&
+			fields_with(layout, window, rows, 1, *other) >= table->ndata)
+			likeliest = *other;
+	}
+	if (likeliest == '\0')
+		return true;
+
+	fault = record_fault(window, rows[0],
+						 "fields seem to be separated by another delimiter",
+						 delimiter_hint(likeliest));
+	report_doubt(window->reporter, DOUBT_DELIMITER, true, &fault);
+	return false;
+}
+
+/* The types that we parse ourselves, and that a word is not a value of. */
+static bool
+is_typed_column(const ColumnDesc *column)
+{
+	TypeClass class = column->type->class;
+
+	return !type_is_string(column->type) && class != TYPE_BYTEA &&
+		   class != TYPE_OTHER && !type_is_nested(column->type);
+}
+
+static Span
+column_text(const Layout *layout, const Window *window, int record,
+			const ColumnDesc *column)
+{
+	int field = layout->field_of[column->position];
+
+	if (field >= field_count(window, record))
+		return span_make("", 0);
+	return plain_field(window, &layout->dialect, record, field);
+}
+
+static bool
+is_bad_value(const Window *window, const ColumnDesc *column, Span text)
+{
+	ValueProblem problem;
+	Datum value;
+	bool isnull;
+
+	return text.len > 0 &&
+		   !read_value(value_reader_create(window->table, column), text, false,
+					   &value, &isnull, &problem);
+}
+
+static bool
+starts_with_digit(Span text)
+{
+	int at = text.len > 1 && strchr("+-.$( ", text.data[0]) != NULL;
+
+	return at < text.len && isdigit((unsigned char) text.data[at]);
+}
+
+/*
+ * If every typed column of the record holds a word or nothing, return the
+ * first that holds a word.  What people write for "no value" is not a word.
+ */
+static const ColumnDesc *
+find_label(const Layout *layout, const Window *window, int record)
+{
+	static const char *const no_values[] = {"na",	   "null", "none", "nan",
+											"unknown", "nil",  NULL};
+	const TableDesc *table = window->table;
+	const ColumnDesc *labelled = NULL;
+	const ColumnDesc *dashed = NULL;
+	bool has_text = false;
+
+	for (int i = 0; i < table->ndata; i++)
+	{
+		const ColumnDesc *column = table->data[i];
+		Span text = column_text(layout, window, record, column);
+		bool is_dash = text.len == 1 && strchr("-?.", text.data[0]) != NULL;
+
+		has_text |= !is_typed_column(column) && text.len > 0 && !is_dash;
+		if (!is_typed_column(column))
+			continue;
+		if (starts_with_digit(text))
+			return NULL;
+		if (is_dash && is_bad_value(window, column, text))
+			dashed = column;
+		if (text.len == 0 || is_dash || is_one_of(text, no_values) ||
+			span_equal(text, table->null_marker))
+			continue;
+		if (!is_bad_value(window, column, text))
+			return NULL;
+		if (labelled == NULL)
+			labelled = column;
+	}
+
+	/* Units look like a row of dashes when there are none. */
+	return labelled != NULL || has_text || table->ndata == 1 ? labelled :
+															   dashed;
+}
+
+static bool
+has_digit_start(const Layout *layout, const Window *window, int record)
+{
+	const TableDesc *table = window->table;
+
+	for (int i = 0; i < table->ndata; i++)
+	{
+		if (is_typed_column(table->data[i]) &&
+			starts_with_digit(
+				column_text(layout, window, record, table->data[i])))
+			return true;
+	}
+	return false;
+}
+
+/* Is the first row a header, or a further line of one, such as units? */
+static void
+check_undeclared_header(const Layout *layout, Window *window, const int *rows,
+						int nrows)
+{
+	const TableDesc *table = window->table;
+	bool has_header = table->header_match || table->header_lines > 0;
+	const ColumnDesc *labelled;
+	Fault fault;
+
+	if (has_digit_start(layout, window, rows[0]))
+		return;
+
+	/* Words below words are more likely bad values than a header. */
+	labelled = find_label(layout, window, rows[0]);
+	if (labelled != NULL &&
+		(nrows == 1 || find_label(layout, window, rows[nrows - 1]) != NULL))
+		labelled = NULL;
+	if (labelled == NULL && !names_the_columns(layout, window, rows[0]))
+		return;
+
+	if (has_header)
+		fault = record_fault(
+			window, rows[0], "row looks like units or a further header line",
+			"Set option \"header\" to the number of lines above the data, or start such lines with the prefix of option \"comment\".");
+	else
+		fault = record_fault(
+			window, rows[0], "row looks like a header",
+			"Set option \"header\" to 'true' or 'match', or to the number of lines above the data.");
+	if (labelled != NULL)
+	{
+		fault.column = labelled;
+		fault.text = column_text(layout, window, rows[0], labelled);
+		fault.problem.sqlstate = ERRCODE_INVALID_TEXT_REPRESENTATION;
+		fault.problem.reason =
+			psprintf("invalid value, and the %s", fault.problem.reason);
+	}
+	report_doubt(window->reporter, DOUBT_HEADER, true, &fault);
+}
+
+static void
+check_quotes(const Layout *layout, Window *window, const int *rows, int nrows)
+{
+	for (int i = 0; i < nrows; i++)
+	{
+		Span record = record_text(window, rows[i]);
+		bool opened = false;
+
+		if (memchr(record.data, '"', record.len) == NULL)
+			continue;
+		for (int field = 0; field < field_count(window, rows[i]); field++)
+		{
+			Span text = plain_field(window, &layout->dialect, rows[i], field);
+			bool opens = text.len > 0 && text.data[0] == '"';
+
+			opened |= opens;
+			if (opened && text.len > (int) opens &&
+				text.data[text.len - 1] == '"')
+			{
+				Fault fault = record_fault(
+					window, rows[i],
+					"fields look quoted, but quotes are data in format text",
+					"Set option \"format\" to 'csv', or to 'text' to silence this warning.");
+
+				report_doubt(window->reporter, DOUBT_QUOTES, false, &fault);
+				return;
+			}
+		}
+	}
+}
+
+static void
+check_spaces(const Layout *layout, Window *window, const int *rows, int nrows)
+{
+	bool seen = false;
+	Fault fault;
+
+	for (int i = 0; i < nrows; i++)
+	{
+		for (int field = 1; field < field_count(window, rows[i]); field++)
+		{
+			Span text = index_field(&window->index, &layout->dialect,
+									window->text, rows[i], field);
+
+			if (text.len > 0 && text.data[0] == '"' &&
+				layout->dialect.quoting != QUOTING_NONE)
+				continue;
+			if (text.len > 0 && text.data[0] != ' ')
+				return;
+			seen |= span_trim(text).len > 0;
+		}
+	}
+	if (!seen)
+		return;
+
+	fault = record_fault(
+		window, rows[0],
+		"a space follows every delimiter, and is kept in text",
+		"Set option \"trim\" to 'true', or to 'false' to silence this warning.");
+	report_doubt(window->reporter, DOUBT_SPACES, false, &fault);
+}
+
+void
+check_first_rows(const Layout *layout, Window *window, const int *rows,
+				 int nrows)
+{
+	const TableDesc *table = window->table;
+
+	if (!check_delimiter(layout, window, rows, nrows))
+		return;
+	if (!table->format_is_set && table->ndata > 1)
+		check_quotes(layout, window, rows, nrows);
+	check_undeclared_header(layout, window, rows, nrows);
+	if (!table->trim_is_set && !layout->spaced && table->ndata > 1)
+		check_spaces(layout, window, rows, nrows);
+}
+
+void
+check_last_row(const Layout *layout, const Window *window)
+{
+	static const char *const totals[] = {"total",	 "totals", "grand total",
+										 "subtotal", "sum",	   NULL};
+	const TableDesc *table = window->table;
+	int record = window->index.nrecords - 1;
+	Span label = {0};
+	Fault fault;
+
+	if (table->footer_is_set || window->ours)
+		return;
+	while (record >= 0 && is_blank_line(window, record_text(window, record)))
+		record--;
+	if (record < 0 ||
+		layout_skips(layout, window, record_text(window, record)))
+		return;
+
+	for (int i = 0; i < field_count(window, record) && label.len == 0; i++)
+		label = plain_field(window, &layout->dialect, record, i);
+	if (label.len == 0 || starts_with_digit(label) ||
+		!is_one_of(label, totals))
+		return;
+
+	fault = record_fault(
+		window, record, "last row looks like a total",
+		"Set option \"footer\" to 1 to drop it, or to 0 to silence this warning.");
+	report_doubt(window->reporter, DOUBT_TOTAL, false, &fault);
+}

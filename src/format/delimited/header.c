@@ -1,0 +1,324 @@
+/*
+ * header.c
+ *		Compares the names in a header with the table's columns.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_collation.h"
+#include "lib/stringinfo.h"
+#include "mb/pg_wchar.h"
+#include "utils/formatting.h"
+
+#include "format/delimited/header.h"
+
+/* How far down a file the header may be, not counting blanks and comments. */
+#define MAX_TITLE_LINES 100
+
+/* A name that two fields share equally. */
+#define AMBIGUOUS_FIELD (NO_FIELD - 1)
+
+/* Outside ASCII we know only spaces and signs: Latin-1's, dashes, money. */
+static bool
+is_wide_sign(pg_wchar code)
+{
+	return (code < 0xC0 && code != 0xAA && code != 0xB5 && code != 0xBA) ||
+		   (code >= 0x2000 && code < 0x20D0) ||
+		   (code >= 0x3000 && code < 0x3004) || code == 0xFEFF;
+}
+
+/* The letters and digits of a name in UTF-8, in lower case. */
+static Span
+name_key(Span name)
+{
+	char *key = palloc(name.len + 1);
+	bool ascii = true;
+	int len = 0;
+
+	for (int at = 0; at < name.len;)
+	{
+		const char *next = name.data + at;
+		int width = 1;
+
+		if (!IS_HIGHBIT_SET(*next))
+		{
+			char lower = (char) pg_ascii_tolower(*next);
+
+			if ((lower >= 'a' && lower <= 'z') ||
+				(lower >= '0' && lower <= '9'))
+				key[len++] = lower;
+		}
+		else if ((width = pg_encoding_verifymbchar(PG_UTF8, next,
+												   name.len - at)) < 0)
+		{
+			/* Keep a trace of it, so that the name matches no other. */
+			key[len++] = '?';
+			width = 1;
+		}
+		else if (!is_wide_sign(utf8_to_unicode((const unsigned char *) next)))
+		{
+			memcpy(key + len, next, width);
+			len += width;
+			ascii = false;
+		}
+		at += width;
+	}
+
+	if (!ascii && GetDatabaseEncoding() == PG_UTF8)
+		return span_from_string(str_tolower(key, len, DEFAULT_COLLATION_OID));
+	return span_make(key, len);
+}
+
+bool
+names_match(Span a, Span b)
+{
+	return span_equal(name_key(a), name_key(b));
+}
+
+static const char *
+header_spelling(const ColumnDesc *column)
+{
+	return column->header_name != NULL ? column->header_name : column->name;
+}
+
+typedef struct Spelling
+{
+	Span text;
+	Span key;
+	bool taken;
+} Spelling;
+
+/* Take the one field that is still free and has this name. */
+static int
+find_field(Spelling *fields, int nfields, const Spelling *wanted, bool exact)
+{
+	int found = NO_FIELD;
+
+	for (int field = 0; field < nfields; field++)
+	{
+		if (fields[field].taken ||
+			!(exact ? span_equal(fields[field].text, wanted->text) :
+					  span_equal(fields[field].key, wanted->key)))
+			continue;
+		if (found != NO_FIELD)
+			return AMBIGUOUS_FIELD;
+		found = field;
+	}
+	if (found != NO_FIELD)
+		fields[found].taken = true;
+	return found;
+}
+
+int
+find_column_names(const Window *window, const Dialect *dialect, int record,
+				  int *field_of)
+{
+	const TableDesc *table = window->table;
+	int nfields = index_field_count(&window->index, window->text, record);
+	Spelling *fields = palloc0(nfields * sizeof(Spelling));
+	Spelling *columns = palloc0(table->ndata * sizeof(Spelling));
+	int nfound = 0;
+
+	for (int i = 0; i < nfields; i++)
+		fields[i].text = plain_field(window, dialect, record, i);
+
+	/* The very spelling goes first, to tell "a_b" from "ab". */
+	for (int i = 0; i < table->ndata; i++)
+	{
+		const char *name = header_spelling(table->data[i]);
+
+		columns[i].text = span_from_string(
+			pg_server_to_any(name, (int) strlen(name), PG_UTF8));
+		field_of[i] = find_field(fields, nfields, &columns[i], true);
+		nfound += field_of[i] != NO_FIELD;
+	}
+	if (nfound == table->ndata)
+		return nfound;
+
+	for (int i = 0; i < nfields; i++)
+		fields[i].key = name_key(fields[i].text);
+	for (int i = 0; i < table->ndata; i++)
+	{
+		if (field_of[i] != NO_FIELD)
+			continue;
+		columns[i].key = name_key(columns[i].text);
+		if (columns[i].key.len > 0)
+			field_of[i] = find_field(fields, nfields, &columns[i], false);
+		nfound += field_of[i] != NO_FIELD;
+	}
+	return nfound;
+}
+
+bool
+names_the_columns(const Layout *layout, const Window *window, int record)
+{
+	int ndata = window->table->ndata;
+	int nfields = index_field_count(&window->index, window->text, record);
+	int *field_of = palloc(ndata * sizeof(int));
+	int nfound = find_column_names(window, &layout->dialect, record, field_of);
+
+	return nfound * 2 > Min(ndata, nfields);
+}
+
+/* The line that is most like a header so far. */
+typedef struct Candidate
+{
+	int nfound;
+	int64 offset;
+	Span text;
+	Span delimiter;
+	int *field_of;
+} Candidate;
+
+static bool
+is_complete(const TableDesc *table, const Candidate *candidate)
+{
+	for (int i = 0; i < table->ndata; i++)
+	{
+		int field = candidate->field_of[i];
+
+		if (field == AMBIGUOUS_FIELD ||
+			(field == NO_FIELD && !table->data[i]->optional))
+			return false;
+	}
+	return candidate->nfound > 0;
+}
+
+/* Try the next line with one delimiter. */
+static void
+try_header(const Layout *layout, Window *window, Span delimiter,
+		   Candidate *best)
+{
+	Dialect dialect = layout->dialect;
+	int *field_of = palloc(window->table->ndata * sizeof(int));
+	int nfound;
+
+	dialect.delimiter = delimiter;
+	window_peek(window, &dialect, 1, false);
+	nfound = find_column_names(window, &dialect, 0, field_of);
+	if (nfound > best->nfound)
+	{
+		Span text = index_record(&window->index, window->text, 0);
+
+		text.data = memcpy(palloc(text.len), text.data, text.len);
+		*best = (Candidate){nfound, window->text_offset, text, delimiter,
+							field_of};
+	}
+}
+
+static void
+refuse_header(Window *window, const Candidate *best)
+{
+	const TableDesc *table = window->table;
+	Fault fault = {window->file,
+				   best->offset,
+				   NULL,
+				   best->text,
+				   {ERRCODE_BAD_COPY_FILE_FORMAT}};
+	StringInfoData missing;
+	int nmissing = 0;
+
+	initStringInfo(&missing);
+	for (int i = 0; i < table->ndata; i++)
+	{
+		const char *name = header_spelling(table->data[i]);
+
+		if (best->field_of[i] == AMBIGUOUS_FIELD)
+		{
+			fault.problem.reason =
+				psprintf("header has column \"%s\" more than once", name);
+			fault.problem.hint =
+				"Tell the fields apart with column option \"header_name\", or bind them by position with header 'true'.";
+			raise_fault(window->reporter, &fault);
+		}
+		if (best->field_of[i] == NO_FIELD && !table->data[i]->optional)
+			appendStringInfo(&missing, "%s\"%s\"", nmissing++ ? ", " : "",
+							 name);
+	}
+
+	if (best->nfound == 0)
+	{
+		fault.problem.reason = "found no header with the table's column names";
+		fault.problem.hint =
+			"Check options \"delimiter\" and \"header_name\".  Use header 'true' to skip a header with other names, or 'false' if there is none.";
+	}
+	else
+	{
+		fault.problem.reason =
+			psprintf(nmissing == 1 ? "header lacks column %s" :
+									 "header lacks columns %s",
+					 missing.data);
+		fault.problem.hint =
+			"Give the header's spelling with column option \"header_name\", or set option \"optional\" on a column that files may lack.";
+	}
+	if (pg_encoding_verifymbstr(PG_UTF8, best->text.data, best->text.len) <
+		best->text.len)
+		fault.problem.hint =
+			"The header is not valid UTF-8.  Set option \"encoding\".";
+	raise_fault(window->reporter, &fault);
+}
+
+static int
+adopt_header(Layout *layout, Window *window, const Candidate *header)
+{
+	const Dialect *dialect = &layout->dialect;
+	int named_fields;
+
+	layout->header = header->text;
+	layout->dialect.delimiter = header->delimiter;
+	memcpy(layout->field_of, header->field_of,
+		   window->table->ndata * sizeof(int));
+
+	window_peek(window, dialect, 1, false);
+	layout->nfields = index_field_count(&window->index, window->text, 0);
+	named_fields = layout->nfields;
+	while (named_fields > 1 &&
+		   plain_field(window, dialect, 0, named_fields - 1).len == 0)
+		named_fields--;
+
+	layout->spaced = named_fields > 1 && !window->table->delimiter_is_set;
+	for (int i = 1; i < named_fields; i++)
+		layout->spaced &=
+			index_field(&window->index, dialect, window->text, 0, i).data[0] ==
+			' ';
+
+	window_consume(window, 1);
+	return named_fields;
+}
+
+int
+match_header(Layout *layout, Window *window)
+{
+	const TableDesc *table = window->table;
+	const char *others = table->delimiter_is_set ? "" : USUAL_DELIMITERS;
+	Candidate best = {.nfound = -1};
+	int titles = 0;
+
+	layout->blank_lines_are_rows = false;
+	while (titles < MAX_TITLE_LINES &&
+		   window_peek(window, &layout->dialect, 1, false) > 0)
+	{
+		Span line = index_record(&window->index, window->text, 0);
+		bool skipped = layout_skips(layout, window, line);
+		Candidate here = {.nfound = -1};
+
+		if (!is_blank_line(window, line))
+		{
+			try_header(layout, window, table->delimiter, &here);
+			for (const char *next = others;
+				 *next && here.nfound < table->ndata; next++)
+				try_header(layout, window, span_make(next, 1), &here);
+
+			if (is_complete(table, &here))
+				return adopt_header(layout, window, &here);
+			if (!skipped && here.nfound > best.nfound)
+				best = here;
+		}
+		titles += !skipped;
+		window_skip_line(window, NO_BYTE, false);
+	}
+
+	/* A file with nothing in it needs no header. */
+	if (best.field_of != NULL)
+		refuse_header(window, &best);
+	return 0;
+}

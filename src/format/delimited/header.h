@@ -1,0 +1,30 @@
+/*
+ * header.h
+ *		Compares the names in a header with the table's columns.
+ */
+#ifndef HIVEFDW_FORMAT_DELIMITED_HEADER_H
+#define HIVEFDW_FORMAT_DELIMITED_HEADER_H
+
+#include "format/delimited/layout.h"
+
+/* Are the names equal, if only letters and digits count and case does not? */
+extern bool names_match(Span a, Span b);
+
+/*
+ * Look for each data column's name in one of the records last found.  Fills
+ * field_of[], and returns how many were found.
+ */
+extern int find_column_names(const Window *window, const Dialect *dialect,
+							 int record, int *field_of);
+
+/* Does the record have the names of most of the columns? */
+extern bool names_the_columns(const Layout *layout, const Window *window,
+							  int record);
+
+/*
+ * For header 'match': find the header, set the layout from it and consume it.
+ * Returns the number of fields up to the last that has a name.
+ */
+extern int match_header(Layout *layout, Window *window);
+
+#endif /* HIVEFDW_FORMAT_DELIMITED_HEADER_H */

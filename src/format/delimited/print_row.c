@@ -1,0 +1,274 @@
+/*
+ * print_row.c
+ *		A row's data columns as a record, in UTF-8.
+ *
+ * Most values need no quotes, no escapes and no second thought, and are
+ * printed straight into the buffer.  The others go to print_field().
+ */
+#include "postgres.h"
+
+#include "mb/pg_wchar.h"
+
+#include "format/settings.h"
+#include "format/delimited/print_field.h"
+#include "value/print_plain.h"
+#include "format/delimited/print_row.h"
+
+typedef enum FastPath
+{
+	FAST_NONE,
+	FAST_PLAIN,
+	FAST_STRING
+} FastPath;
+
+typedef struct ColumnPrinter
+{
+	FastPath path;
+	int index; /* attnum - 1 */
+	const TypeDesc *type;
+	bool may_be_marker; /* FAST_PLAIN */
+	uint32 max_bytes;	/* FAST_STRING */
+
+	/* The fields for NULL and for '', once the slow path has accepted them. */
+	Span null_field;
+	Span empty_field;
+
+	FieldPrinter field;
+} ColumnPrinter;
+
+struct RowPrinter
+{
+	const TableDesc *table;
+	MemoryContext context;
+	ColumnPrinter *columns;
+	SpecialBytes special;
+	bool starts_marker[256]; /* the first bytes of all null markers */
+};
+
+static bool
+alphabet_has(const char *alphabet, int byte)
+{
+	return byte > 0 && strchr(alphabet, byte) != NULL;
+}
+
+static FastPath
+choose_path(const Speller *speller, bool ascii_is_safe)
+{
+	const TableDesc *table = speller->table;
+	const char *alphabet = plain_alphabet(speller->type);
+
+	if (!ascii_is_safe)
+		return FAST_NONE;
+	if (type_is_string(speller->type))
+		return FAST_STRING;
+	if (!speller->plain_is_safe || speller->own_decimal_point ||
+		alphabet_has(alphabet, table->delimiter.data[0]) ||
+		alphabet_has(alphabet, table->quote) ||
+		alphabet_has(alphabet, table->escape))
+		return FAST_NONE;
+	return FAST_PLAIN;
+}
+
+static void
+note_marker(RowPrinter *printer, Span marker)
+{
+	if (marker.len > 0)
+		printer->starts_marker[(unsigned char) marker.data[0]] = true;
+}
+
+static bool
+may_start_marker(const RowPrinter *printer, const char *alphabet)
+{
+	for (; *alphabet != '\0'; alphabet++)
+	{
+		if (printer->starts_marker[(unsigned char) *alphabet])
+			return true;
+	}
+	return false;
+}
+
+static bool
+holds_ascii(EncodingCheck *encoding)
+{
+	char ascii[127];
+
+	for (size_t i = 0; i < sizeof(ascii); i++)
+		ascii[i] = (char) (i + 1);
+	return encoding == NULL ||
+		   encoding_can_hold(encoding, span_make(ascii, sizeof(ascii)));
+}
+
+RowPrinter *
+row_printer_create(const TableDesc *table)
+{
+	RowPrinter *printer = palloc0(sizeof(RowPrinter));
+	EncodingCheck *encoding =
+		table->encoding ? encoding_check_create(table->encoding) : NULL;
+	bool ascii_is_safe = holds_ascii(encoding);
+	int special[] = {(unsigned char) table->delimiter.data[0], table->quote,
+					 table->escape};
+
+	printer->table = table;
+	printer->context = CurrentMemoryContext;
+	special_bytes_init(&printer->special, special,
+					   encoding != NULL || GetDatabaseEncoding() != PG_UTF8);
+	note_marker(printer, table->null_marker);
+
+	printer->columns = palloc0(sizeof(ColumnPrinter) * table->ndata);
+	for (int i = 0; i < table->ndata; i++)
+	{
+		const ColumnDesc *desc = table->data[i];
+		ColumnPrinter *column = &printer->columns[i];
+
+		field_printer_init(&column->field, table, desc, encoding,
+						   ascii_is_safe ? &printer->special : NULL);
+		column->path = choose_path(column->field.speller, ascii_is_safe);
+		column->index = desc->attnum - 1;
+		column->type = desc->type;
+		column->max_bytes = (uint32) desc->type->max_chars;
+		for (int j = 0; j < desc->nnull_values; j++)
+			note_marker(printer, desc->null_values[j]);
+		column->may_be_marker =
+			column->path == FAST_PLAIN &&
+			may_start_marker(printer, plain_alphabet(desc->type));
+	}
+	return printer;
+}
+
+/* Append a field that is the same each time, working it out only once. */
+static void
+print_constant(RowPrinter *printer, ColumnPrinter *column, Span *known,
+			   Datum value, bool isnull, StringInfo out)
+{
+	int start = out->len;
+	char *copy;
+
+	if (likely(known->data != NULL))
+	{
+		append_span(out, *known);
+		return;
+	}
+	print_field(&column->field, value, isnull, false, out);
+	copy = MemoryContextAlloc(printer->context, out->len - start);
+	memcpy(copy, out->data + start, out->len - start);
+	*known = span_make(copy, out->len - start);
+}
+
+/* Like print_plain(). */
+static inline char *
+print_plain_string(const RowPrinter *printer, const ColumnPrinter *column,
+				   Span text, StringInfo out)
+{
+	char *at = buffer_room(out, text.len);
+
+	if (copy_finding_special(at, text, &printer->special) ||
+		(uint32) text.len > column->max_bytes ||
+		(printer->table->trim && span_trim(text).len < text.len) ||
+		(printer->starts_marker[(unsigned char) text.data[0]] &&
+		 is_null_marker(column->field.speller, text)))
+		return NULL;
+	return at + text.len;
+}
+
+static inline void
+print_value(RowPrinter *printer, ColumnPrinter *column, Datum value,
+			StringInfo out)
+{
+	const char *end = NULL;
+
+	if (column->path == FAST_PLAIN)
+	{
+		end = print_plain(out, column->type, value);
+		if (unlikely(column->may_be_marker) && end != NULL &&
+			is_null_marker(column->field.speller,
+						   span_make(out->data + out->len,
+									 (int) (end - out->data) - out->len)))
+			end = NULL;
+	}
+	else if (column->path == FAST_STRING)
+	{
+		Span text = varlena_span(value);
+
+		if (text.len == 0)
+		{
+			print_constant(printer, column, &column->empty_field, value, false,
+						   out);
+			return;
+		}
+		end = print_plain_string(printer, column, text, out);
+	}
+
+	if (likely(end != NULL))
+		out->len = (int) (end - out->data);
+	else
+		print_field(&column->field, value, false, false, out);
+}
+
+/* Append the fields from "first" on, each but the record's first delimited. */
+static void
+print_fields(RowPrinter *printer, int first, const Datum *values,
+			 const bool *nulls, StringInfo out)
+{
+	Span delimiter = printer->table->delimiter;
+	ColumnPrinter *columns = printer->columns;
+	int count = printer->table->ndata;
+
+	for (int i = first; i < count; i++)
+	{
+		ColumnPrinter *column = &columns[i];
+
+		if (i > 0)
+			append_span(out, delimiter);
+		if (nulls[column->index])
+			print_constant(printer, column, &column->null_field, (Datum) 0,
+						   true, out);
+		else
+			print_value(printer, column, values[column->index], out);
+	}
+}
+
+static bool
+is_comment(const TableDesc *table, const StringInfoData *out, int start)
+{
+	return table->comment.len > 0 &&
+		   span_starts_with(text_since(out, start), table->comment);
+}
+
+/* Print again a record that would be skipped as a comment. */
+static void
+avoid_comment(RowPrinter *printer, const Datum *values, const bool *nulls,
+			  StringInfo out, int start)
+{
+	ColumnPrinter *first = &printer->columns[0];
+	Datum value = values[first->index];
+	bool isnull = nulls[first->index];
+
+	out->len = start;
+	print_field(&first->field, value, isnull, true, out);
+	print_fields(printer, 1, values, nulls, out);
+	if (is_comment(printer->table, out, start))
+		refuse_value(
+			first->field.speller, value, isnull,
+			"would make its row a comment",
+			"Set option \"escape\", use format 'csv', or change option \"comment\".");
+}
+
+void
+print_row(RowPrinter *printer, const Datum *values, const bool *nulls,
+		  StringInfo out)
+{
+	const TableDesc *table = printer->table;
+	int start = out->len;
+
+	print_fields(printer, 0, values, nulls, out);
+	if (unlikely(is_comment(table, out, start)))
+		avoid_comment(printer, values, nulls, out, start);
+	append_byte(out, '\n');
+
+	if (unlikely(out->len - start > scan_max_line_size * (int64) 1024))
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("row is too long to be read back from table \"%s\"",
+					   table->name),
+				errdetail("It takes %d bytes.", out->len - start),
+				errhint("Raise hivefdw.max_line_size, also for readers."));
+}

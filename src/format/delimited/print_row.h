@@ -1,0 +1,23 @@
+/*
+ * print_row.h
+ *		A row's data columns as a record, in UTF-8.
+ */
+#ifndef HIVEFDW_FORMAT_DELIMITED_PRINT_ROW_H
+#define HIVEFDW_FORMAT_DELIMITED_PRINT_ROW_H
+
+#include "lib/stringinfo.h"
+
+#include "table/table.h"
+
+typedef struct RowPrinter RowPrinter;
+
+extern RowPrinter *row_printer_create(const TableDesc *table);
+
+/*
+ * Append the record and its line end.  The arrays are indexed by attnum - 1.
+ * Leaks into the current memory context.
+ */
+extern void print_row(RowPrinter *printer, const Datum *values,
+					  const bool *nulls, StringInfo out);
+
+#endif /* HIVEFDW_FORMAT_DELIMITED_PRINT_ROW_H */

@@ -1,0 +1,430 @@
+/*
+ * window.c
+ *		A buffer that slides over a file's text, and the records in it.
+ *
+ * The buffer grows only to hold one long record, or the footer.  The window
+ * drops a BOM, supplies a missing last line end and keeps the footer back, so
+ * that what it shows is nothing but whole records.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "utils/memutils.h"
+
+#include "format/settings.h"
+#include "format/delimited/window.h"
+
+#define UTF8_BOM "\xEF\xBB\xBF"
+
+/* Copying from the kernel is quickest when both sides are aligned alike. */
+#define WINDOW_ALIGN 64
+
+/* Bounds the index, which has four bytes for each field of a record. */
+#define MAX_RECORD_FIELDS (1024 * 1024)
+
+void
+window_init(Window *window, const TableDesc *table, Reporter *reporter)
+{
+	*window = (Window){
+		.table = table,
+		.reporter = reporter,
+		.kernel = scan_kernel(),
+		.memory = CurrentMemoryContext,
+	};
+}
+
+bool
+is_blank_line(const Window *window, Span line)
+{
+	const TableDesc *table = window->table;
+
+	/* We write no blank line but as a row that has no other spelling. */
+	if (window->ours)
+		return false;
+
+	for (int at = 0; at < line.len; at++)
+	{
+		char byte = line.data[at];
+		Span rest = span_make(line.data + at, line.len - at);
+
+		if (byte == ' ' || (byte != '\0' && byte != table->delimiter.data[0] &&
+							strchr(BLANK_BYTES, byte) != NULL))
+			continue;
+
+		/* Spreadsheets save an empty row as its delimiters. */
+		if (!table->header_match)
+			return false;
+		if (span_starts_with(rest, table->delimiter))
+			at += table->delimiter.len - 1;
+		else if (byte == table->quote && rest.len > 1 &&
+				 rest.data[1] == byte &&
+				 (rest.len == 2 || rest.data[2] != byte))
+			at++;
+		else if (table->delimiter_is_set || byte == '\0' ||
+				 strchr(USUAL_DELIMITERS, byte) == NULL)
+			return false;
+	}
+	return true;
+}
+
+static void
+refuse_record(Window *window, int64 offset, const char *reason,
+			  const char *hint)
+{
+	Fault fault = {
+		.file = window->file,
+		.offset = offset,
+		.problem = {ERRCODE_PROGRAM_LIMIT_EXCEEDED, reason, hint},
+	};
+
+	raise_fault(window->reporter, &fault);
+}
+
+static int
+max_line_bytes(void)
+{
+	return scan_max_line_size * 1024;
+}
+
+static void
+refuse_long_record(Window *window, int64 offset)
+{
+	refuse_record(
+		window, offset,
+		psprintf("record is longer than %d kB", scan_max_line_size),
+		window->table->format == FORMAT_CSV ?
+			"A quote may have been left open.  If not, raise \"hivefdw.max_line_size\"." :
+			"If the file is delimited text, raise \"hivefdw.max_line_size\".");
+}
+
+/* Move the unread text to the front, and make room for "size" bytes more. */
+static void
+make_room(Window *window, int size)
+{
+	int64 position = window_position(window);
+	int kept = window->end - window->start;
+	int start = (int) (position % WINDOW_ALIGN);
+	Size from = window->allocation == NULL ?
+					0 :
+					window->buffer + window->start - window->allocation;
+
+	/* One byte is for a missing last line end. */
+	if (window->allocation == NULL ||
+		start + kept + size + 1 > window->capacity)
+	{
+		Size total;
+
+		window->capacity = WINDOW_ALIGN + kept + size + size / 4 + 1;
+		total = window->capacity + 2 * TEXT_PADDING + WINDOW_ALIGN;
+		window->allocation = window->allocation == NULL ?
+								 MemoryContextAlloc(window->memory, total) :
+								 repalloc(window->allocation, total);
+		window->buffer = (char *) TYPEALIGN(WINDOW_ALIGN,
+											window->allocation + TEXT_PADDING);
+	}
+
+	memmove(window->buffer + start, window->allocation + from, kept);
+	window->offset = position - start;
+	window->start = start;
+	window->end = start + kept;
+}
+
+/*
+ * Where the footer starts, were the file to end with the last whole line in
+ * the buffer.  More text can only move that further on.
+ */
+static int
+footer_start(const Window *window)
+{
+	const TableDesc *table = window->table;
+	const char *buffer = window->buffer;
+	int lines = table->footer_lines;
+	int at = window->limit;
+
+	while (at > window->start && !is_line_end(buffer[at - 1]))
+		at--;
+
+	while (lines > 0 && at > window->start)
+	{
+		int line_end = --at;
+
+		if (at > window->start && buffer[at] == '\n' && buffer[at - 1] == '\r')
+			line_end = --at;
+		while (at > window->start && !is_line_end(buffer[at - 1]))
+			at--;
+
+		/* Blank lines after a total should not make it a row. */
+		if (table->on_error == ON_ERROR_HIVE || table->ndata == 1 ||
+			!is_blank_line(window, span_make(buffer + at, line_end - at)))
+			lines--;
+	}
+	return at;
+}
+
+static int
+next_read_size(const Window *window)
+{
+	const TableFile *file = window->file;
+	int64 read_to = window->offset + window->end;
+	int64 size = window->chunk;
+	int kept = window->end - window->start;
+
+	if (window->stop - read_to < size - WINDOW_OVERRUN)
+		size = Max(window->stop - read_to, 0) + WINDOW_OVERRUN;
+
+	/* Doubling keeps the search for the end of a long record linear. */
+	size = Max(size, Min(kept, max_line_bytes() + WINDOW_CHUNK - kept));
+
+	/* Asking for one byte too many shows us the end without another call. */
+	if (file->codec == CODEC_NONE && window->table->encoding == NULL)
+		size = Min(size, file->entry.size - read_to + 1);
+	return (int) size;
+}
+
+/* Read more.  Returns false if the file had ended already. */
+static bool
+window_fill(Window *window)
+{
+	bool at_file_start = window->offset + window->end == 0;
+	int size;
+	int len;
+
+	CHECK_FOR_INTERRUPTS();
+	if (window->at_end)
+		return false;
+	if (window->end - window->start > Max(max_line_bytes() + 1, WINDOW_CHUNK))
+		refuse_long_record(window, window_position(window));
+
+	size = next_read_size(window);
+	make_room(window, size);
+	len =
+		(int) source_read(window->source, window->buffer + window->end, size);
+	window->end += len;
+	window->at_end = len < size;
+
+	if (at_file_start && span_starts_with(span_make(window->buffer, len),
+										  span_from_string(UTF8_BOM)))
+		window->start += strlen(UTF8_BOM);
+
+	window->limit = window->end;
+	if (window->end > window->start)
+	{
+		char last = window->buffer[window->end - 1];
+
+		if (window->at_end && !is_line_end(last))
+		{
+			window->buffer[window->end++] = '\n';
+			window->limit++;
+		}
+		else if (!window->at_end && last == '\r')
+			window->limit--;
+	}
+	if (window->table->footer_lines > 0)
+		window->limit = footer_start(window);
+	return true;
+}
+
+void
+window_open(Window *window, const TableFile *file, Source *source,
+			int64 offset, int64 stop, int chunk)
+{
+	window_close(window);
+	window->file = file;
+	window->ours = is_written_file(file);
+	window->source = source;
+	window->stop = stop;
+	window->chunk = chunk;
+	window->at_end = false;
+	window->offset = offset;
+	window->start = window->limit = window->end = 0;
+	window_fill(window);
+}
+
+void
+window_close(Window *window)
+{
+	if (window->source != NULL)
+		source_close(window->source);
+	window->source = NULL;
+}
+
+static void
+reserve_index(Window *window, int nmarks)
+{
+	FieldIndex *index = &window->index;
+
+	if (index->ends == NULL)
+		index->ends = MemoryContextAlloc(
+			window->memory, (BATCH_ROWS + INDEX_SLACK) * sizeof(int32));
+	if (nmarks <= index->max_marks)
+		return;
+	if (index->marks != NULL)
+		pfree(index->marks);
+	index->marks = MemoryContextAlloc(window->memory,
+									  (nmarks + INDEX_SLACK) * sizeof(int32));
+	index->max_marks = nmarks;
+}
+
+/* Index the whole records within the next "len" bytes. */
+static int
+index_records(Window *window, const Dialect *dialect, int len, int max_records)
+{
+	FieldIndex *index = &window->index;
+	int max_len = max_line_bytes();
+
+	window->text = window_unread(window);
+	window->text.len = Min(window->text.len, len);
+	window->text_offset = window_position(window);
+	window->runaway_quote = false;
+	index->max_records = max_records;
+
+	reserve_index(window, Min(window->text.len + 2, WINDOW_CHUNK / 2));
+	tokenize(window->kernel, dialect, window->text, index);
+	while (index->nrecords == 0 && index->nmarks >= index->max_marks)
+	{
+		if (index->max_marks >= MAX_RECORD_FIELDS)
+			refuse_record(
+				window, window->text_offset,
+				psprintf("record has more than %d fields", MAX_RECORD_FIELDS),
+				"The file may not be delimited text, or may have no line ends.");
+		reserve_index(window, MAX_RECORD_FIELDS);
+		tokenize(window->kernel, dialect, window->text, index);
+	}
+
+	for (int i = 0; window->text.len > max_len && i < index->nrecords; i++)
+	{
+		if (index_record(index, window->text, i).len > max_len)
+			refuse_long_record(window, window_record_offset(window, i));
+	}
+	return index->nrecords;
+}
+
+/* Index the next line as a record, even if it leaves a quote open. */
+static int
+index_line(Window *window, const Dialect *dialect)
+{
+	Dialect by_line = *dialect;
+
+	if (by_line.quoting == QUOTING_CSV)
+		by_line.quoting = QUOTING_OPENCSV;
+	while (index_records(window, &by_line, PG_INT32_MAX, 1) == 0)
+	{
+		if (!window_fill(window))
+			return 0;
+	}
+	return 1;
+}
+
+static int
+find_records(Window *window, const Dialect *dialect, int max_records)
+{
+	Span text;
+
+	do
+	{
+		if (index_records(window, dialect, PG_INT32_MAX, max_records) > 0)
+			return window->index.nrecords;
+	} while (window_fill(window));
+
+	/* Only a quote that is never closed can leave anything over. */
+	if (window->text.len == 0 || index_line(window, dialect) == 0)
+		return 0;
+	text = window->text;
+	for (int at = index_record_start(&window->index, text, 1); at < text.len;
+		 at++)
+		window->runaway_quote |= !is_line_end(text.data[at]);
+	return 1;
+}
+
+int
+window_records(Window *window, const Dialect *dialect, int max_records)
+{
+	FieldIndex *index = &window->index;
+
+	if (window_position(window) >= window->stop)
+		return 0;
+
+	/* Top up early, rather than make a batch of the last few records. */
+	if (window->end - window->start < WINDOW_CHUNK / 4 &&
+		window->offset + window->end < window->stop)
+		window_fill(window);
+
+	find_records(window, dialect, max_records);
+	while (index->nrecords > 0 &&
+		   window_record_offset(window, index->nrecords - 1) >= window->stop)
+		index->nrecords--;
+	return index->nrecords;
+}
+
+int
+window_peek(Window *window, const Dialect *dialect, int max_records,
+			bool patient)
+{
+	Span unread = window_unread(window);
+	int len = WINDOW_PEEK;
+
+	while (unread.len <= len && window_fill(window))
+		unread = window_unread(window);
+	if (unread.len > len && unread.data[len - 1] == '\r')
+		len--;
+
+	if (index_records(window, dialect, len, max_records) > 0)
+		return window->index.nrecords;
+	return patient ? find_records(window, dialect, 1) :
+					 index_line(window, dialect);
+}
+
+int
+window_glance(Window *window, const Dialect *dialect, int max_records)
+{
+	return index_records(window, dialect, PG_INT32_MAX, max_records);
+}
+
+void
+window_skip_to(Window *window, int64 offset)
+{
+	offset = Min(offset, window->stop);
+	while (window->offset + window->end < offset)
+	{
+		window->start = window->end;
+		if (!window_fill(window))
+			return;
+	}
+	window->start = (int) Max(window->start, offset - window->offset);
+}
+
+void
+window_consume(Window *window, int nrecords)
+{
+	window->start +=
+		index_record_start(&window->index, window->text, nrecords);
+}
+
+void
+window_skip_line(Window *window, int quote, bool in_quotes)
+{
+	do
+	{
+		while (window->start < window->limit)
+		{
+			unsigned char byte = window->buffer[window->start++];
+
+			if (byte == quote)
+				in_quotes = !in_quotes;
+			else if (!in_quotes && is_line_end((char) byte))
+			{
+				window->start += byte == '\r' && window->start < window->end &&
+								 window->buffer[window->start] == '\n';
+				return;
+			}
+		}
+	} while (window_position(window) < window->stop && window_fill(window));
+}
+
+bool
+window_found_last(const Window *window)
+{
+	return window->at_end &&
+		   index_record_start(&window->index, window->text,
+							  window->index.nrecords) == window->text.len;
+}

@@ -1,0 +1,16 @@
+/*
+ * settings.h
+ *		The configuration parameters of the scan.
+ */
+#ifndef HIVEFDW_FORMAT_SETTINGS_H
+#define HIVEFDW_FORMAT_SETTINGS_H
+
+#include "text/tokenizer.h"
+
+extern int scan_max_line_size; /* in kB */
+extern int scan_split_size;	   /* in bytes; 0 lets the scan choose */
+
+extern Kernel scan_kernel(void);
+extern void define_scan_settings(void);
+
+#endif /* HIVEFDW_FORMAT_SETTINGS_H */

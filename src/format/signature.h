@@ -1,0 +1,14 @@
+/*
+ * signature.h
+ *		Refuses files whose first bytes show that they are not our text.
+ */
+#ifndef HIVEFDW_FORMAT_SIGNATURE_H
+#define HIVEFDW_FORMAT_SIGNATURE_H
+
+#include "listing/listing.h"
+
+/* "start" is decompressed, but still in the file's own encoding. */
+extern void check_signature(const TableDesc *table, const TableFile *file,
+							Span start);
+
+#endif /* HIVEFDW_FORMAT_SIGNATURE_H */

@@ -1,0 +1,54 @@
+/*
+ * grammar.h
+ *		The small pieces of HiveQL's grammar, shared by the parser's files.
+ *
+ * accept_x() consumes an x if one comes next; expect_x() insists on it.
+ * "keywords" are one or more words, separated by single spaces.
+ */
+#ifndef HIVEFDW_HIVE_QL_GRAMMAR_H
+#define HIVEFDW_HIVE_QL_GRAMMAR_H
+
+#include "hive/ql/parser.h"
+
+extern void syntax_error(const Lexer *lexer, const char *expected)
+	__attribute__((noreturn));
+
+/* Says that "what", which is in the plural, are not supported. */
+extern void refuse(const Lexer *lexer, const char *at, const char *what,
+				   const char *hint) __attribute__((noreturn));
+
+/* Refuses "what" if the keywords come next. */
+extern void refuse_keywords(const Lexer *lexer, const char *keywords,
+							const char *what, const char *hint);
+
+extern bool at_keywords(const Lexer *lexer, const char *keywords);
+extern bool at_statement_end(const Lexer *lexer);
+extern bool accept_keywords(Lexer *lexer, const char *keywords);
+extern void expect_keywords(Lexer *lexer, const char *keywords);
+extern bool accept_symbol(Lexer *lexer, char symbol);
+extern void expect_symbol(Lexer *lexer, char symbol);
+
+extern char *expect_name(Lexer *lexer);
+extern char *expect_database(Lexer *lexer);
+extern HiveName expect_table_name(Lexer *lexer);
+
+/* In upper case, for a message. */
+extern char *expect_word(Lexer *lexer);
+
+extern char *expect_digits(Lexer *lexer);
+extern Span expect_raw_string(Lexer *lexer);
+extern char *expect_string(Lexer *lexer);
+
+/* A string that names a file or a partition. */
+extern char *expect_path(Lexer *lexer);
+
+/* These consume the parentheses too. */
+extern List *expect_properties(Lexer *lexer, List *properties);
+extern void skip_parentheses(Lexer *lexer);
+
+/* In parse_table.c. */
+extern List *expect_columns(Lexer *lexer, bool need_types);
+extern void parse_create_table(Lexer *lexer, HiveStatement *statement);
+extern char *expect_query(Lexer *lexer);
+
+#endif /* HIVEFDW_HIVE_QL_GRAMMAR_H */

@@ -1,0 +1,525 @@
+/*
+ * lexer.c
+ *		The tokens of a HiveQL script, and errors that point into it.
+ *
+ * Scripts are often pasted from web pages, so typographic quotes and spaces
+ * count as the plain ones wherever they are not inside a string.
+ */
+#include "postgres.h"
+
+#include <ctype.h>
+
+#include "lib/stringinfo.h"
+#include "mb/pg_wchar.h"
+#include "miscadmin.h"
+
+#include "hive/definition.h"
+#include "hive/ql/lexer.h"
+
+static int
+char_length(const char *p)
+{
+	return pg_utf_mblen((const unsigned char *) p);
+}
+
+/* The ASCII character that the one at p stands for, or else its first byte. */
+static char
+plain_char(const char *p)
+{
+	pg_wchar code;
+
+	if (!IS_HIGHBIT_SET(*p))
+		return *p;
+
+	code = utf8_to_unicode((const unsigned char *) p);
+	if (code == 0x2018 || code == 0x2019 || code == 0x2032)
+		return '\'';
+	if (code == 0x201C || code == 0x201D || code == 0x2033)
+		return '"';
+	if (code == 0x00A0 || (code >= 0x2000 && code <= 0x200B) ||
+		code == 0x2028 || code == 0x202F || code == 0x3000 || code == 0xFEFF)
+		return ' ';
+	return *p;
+}
+
+static bool
+is_space(char c)
+{
+	return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+static bool
+is_word_char(char c)
+{
+	return IS_HIGHBIT_SET(c) || c == '_' || isalnum((unsigned char) c);
+}
+
+static const char *
+skip_word(const char *p)
+{
+	while (is_word_char(plain_char(p)))
+		p += char_length(p);
+	return p;
+}
+
+/*
+ * Does the character at p close the quote that was opened at "open"?  Inside
+ * straight quotes, curly ones are data.
+ */
+static bool
+closes_quote(const char *p, const char *open)
+{
+	return IS_HIGHBIT_SET(*open) ? plain_char(p) == plain_char(open) :
+								   *p == *open;
+}
+
+void
+script_place_advance(ScriptPlace *place, const char *to)
+{
+	for (const char *p = place->at; p < to; p += char_length(p))
+	{
+		place->position++;
+		if (*p == '\n' || (*p == '\r' && p[1] != '\n'))
+		{
+			place->line++;
+			place->position = 1;
+		}
+	}
+	place->at = to;
+}
+
+void
+lexer_error(const Lexer *lexer, const char *at, int sqlstate,
+			const char *message, const char *hint)
+{
+	ScriptPlace place = {lexer->script, 1, 1};
+
+	script_place_advance(&place, at);
+	ereport(ERROR, (errcode(sqlstate),
+					errmsg("%s (line %d, position %d)", message, place.line,
+						   place.position),
+					hint != NULL ? errhint("%s", hint) : 0));
+	pg_unreachable();
+}
+
+void
+lexer_refuse_variables(const Lexer *lexer, const char *start, const char *end)
+{
+	for (const char *p = start; p < end; p++)
+	{
+		if (p[0] == '$' && p[1] == '{' && isalpha((unsigned char) p[2]))
+			lexer_error(lexer, p, ERRCODE_FEATURE_NOT_SUPPORTED,
+						"Hive variables are not supported",
+						"Put the variable's value into the script.");
+	}
+}
+
+static void __attribute__((noreturn))
+unterminated(const Lexer *lexer, const char *start, const char *what)
+{
+	lexer_error(lexer, start, ERRCODE_SYNTAX_ERROR,
+				psprintf("unterminated %s", what), NULL);
+}
+
+/* Returns p itself if no comment starts there.  Only PostgreSQL's nest. */
+static const char *
+skip_comment(const Lexer *lexer, const char *p, bool nested)
+{
+	const char *start = p;
+	int depth = 1;
+
+	if (p[0] == '-' && p[1] == '-')
+		return p + strcspn(p, "\r\n");
+	if (p[0] != '/' || p[1] != '*')
+		return p;
+
+	for (p += 2; depth > 0; p++)
+	{
+		if (*p == '\0')
+			unterminated(lexer, start, "comment");
+		if (p[0] == '*' && p[1] == '/')
+		{
+			depth--;
+			p++;
+		}
+		else if (nested && p[0] == '/' && p[1] == '*')
+		{
+			depth++;
+			p++;
+		}
+	}
+	return p;
+}
+
+static const char *
+skip_blanks(const Lexer *lexer, const char *p)
+{
+	for (;;)
+	{
+		const char *after = skip_comment(lexer, p, false);
+
+		if (after != p)
+			p = after;
+		else if (is_space(plain_char(p)))
+			p += char_length(p);
+		else
+			return p;
+	}
+}
+
+/* The value of a \uXXXX escape at p, or -1. */
+static int
+unicode_escape(const char *p)
+{
+	char digits[5] = {0};
+
+	if (p[0] != '\\' || p[1] != 'u')
+		return -1;
+	for (int i = 0; i < 4; i++)
+	{
+		if (!isxdigit((unsigned char) p[2 + i]))
+			return -1;
+		digits[i] = p[2 + i];
+	}
+	return (int) strtol(digits, NULL, 16);
+}
+
+static const char *
+read_unicode_escape(const Lexer *lexer, const char *p, StringInfo value)
+{
+	const char *start = p;
+	pg_wchar code = unicode_escape(p);
+	unsigned char bytes[5] = {0};
+
+	p += 6;
+	if (is_utf16_surrogate_first(code) &&
+		is_utf16_surrogate_second(unicode_escape(p)))
+	{
+		code = surrogate_pair_to_codepoint(code, unicode_escape(p));
+		p += 6;
+	}
+	else if (is_utf16_surrogate_first(code) || is_utf16_surrogate_second(code))
+		lexer_error(lexer, start, ERRCODE_SYNTAX_ERROR,
+					"invalid Unicode surrogate pair", NULL);
+
+	unicode_to_utf8(code, bytes);
+	appendBinaryStringInfo(value, (char *) bytes, pg_utf_mblen(bytes));
+	return p;
+}
+
+/* Resolves the backslash at p as Hive does, whose octal ends at \177. */
+static const char *
+read_escape(const Lexer *lexer, const char *p, StringInfo value)
+{
+	static const char letters[] = "0bnrtZ";
+	static const char meanings[] = "\0\b\n\r\t\x1A";
+	const char *letter = strchr(letters, p[1]);
+
+	if (unicode_escape(p) >= 0)
+		return read_unicode_escape(lexer, p, value);
+
+	if ((p[1] == '0' || p[1] == '1') && p[2] >= '0' && p[2] <= '7' &&
+		p[3] >= '0' && p[3] <= '7')
+	{
+		appendStringInfoChar(
+			value, (char) ((p[1] - '0') * 64 + (p[2] - '0') * 8 + p[3] - '0'));
+		return p + 4;
+	}
+	if (letter != NULL)
+	{
+		appendStringInfoChar(value, meanings[letter - letters]);
+		return p + 2;
+	}
+
+	/* These two keep their backslash, for the sake of LIKE. */
+	if (p[1] == '%' || p[1] == '_')
+		appendStringInfoChar(value, '\\');
+	appendBinaryStringInfo(value, p + 1, char_length(p + 1));
+	return p + 1 + char_length(p + 1);
+}
+
+static bool
+opens_string(const char *p)
+{
+	return plain_char(p) == '\'' || plain_char(p) == '"';
+}
+
+/* Strings that touch are one string, so that 'a''b' is ab. */
+static const char *
+read_string(const Lexer *lexer, const char *p, StringInfo value)
+{
+	while (opens_string(p))
+	{
+		const char *open = p;
+
+		for (p += char_length(p); !closes_quote(p, open);)
+		{
+			if (*p == '\0')
+				unterminated(lexer, open, "string");
+			if (*p == '\\' && p[1] != '\0')
+				p = read_escape(lexer, p, value);
+			else
+			{
+				appendBinaryStringInfo(value, p, char_length(p));
+				p += char_length(p);
+			}
+		}
+		p += char_length(p);
+	}
+	return p;
+}
+
+static const char *
+read_backticks(const Lexer *lexer, const char *open, StringInfo value)
+{
+	const char *p;
+
+	for (p = open + 1; p[0] != '`' || p[1] == '`'; p++)
+	{
+		if (*p == '\0')
+			unterminated(lexer, open, "quoted name");
+		if (*p == '`')
+			p++;
+		appendStringInfoChar(value, (char) pg_ascii_tolower(*p));
+	}
+	if (value->len == 0)
+		lexer_error(lexer, open, ERRCODE_SYNTAX_ERROR, "empty quoted name",
+					NULL);
+	return p + 1;
+}
+
+/* The text of a buffer, without the buffer's spare room. */
+static Span
+shrink(StringInfo buffer)
+{
+	char *copy = palloc(buffer->len + 1);
+
+	memcpy(copy, buffer->data, buffer->len + 1);
+	pfree(buffer->data);
+	return span_make(copy, buffer->len);
+}
+
+void
+lexer_start(Lexer *lexer, const char *script)
+{
+	lexer->script = script;
+	lexer->next = script;
+	lexer_advance(lexer);
+}
+
+void
+lexer_advance(Lexer *lexer)
+{
+	Token *token = &lexer->token;
+	const char *p = skip_blanks(lexer, lexer->next);
+
+	CHECK_FOR_INTERRUPTS();
+	token->start = p;
+
+	if (*p == '`' || opens_string(p))
+	{
+		StringInfoData value;
+
+		initStringInfo(&value);
+		token->kind = *p == '`' ? TOKEN_QUOTED : TOKEN_STRING;
+		lexer->next = *p == '`' ? read_backticks(lexer, p, &value) :
+								  read_string(lexer, p, &value);
+		token->value = shrink(&value);
+		return;
+	}
+
+	lexer->next = skip_word(p);
+	if (lexer->next != p)
+		token->kind = TOKEN_WORD;
+	else if (*p == '\0')
+		token->kind = TOKEN_END;
+	else
+	{
+		token->kind = TOKEN_SYMBOL;
+		lexer->next++;
+	}
+	token->value = span_make(p, (int) (lexer->next - p));
+}
+
+/*
+ * SHOW CREATE TABLE in Spark and older Hives prints a backslash as '\'.  Read
+ * by the rules, that would start a string with a quote and go on with a comma
+ * or a space, which no delimiter does.
+ */
+void
+lexer_advance_to_delimiter(Lexer *lexer)
+{
+	const char *p = skip_blanks(lexer, lexer->next);
+
+	if (strncmp(p, "'\\'", 3) == 0 &&
+		(is_space(p[3]) || strchr(",);", p[3]) != NULL))
+	{
+		lexer->token = (Token){TOKEN_STRING, p, span_from_string("\\")};
+		lexer->next = p + 3;
+	}
+	else
+		lexer_advance(lexer);
+}
+
+bool
+token_is_word(const Token *token, Span word)
+{
+	return token->kind == TOKEN_WORD && token->value.len == word.len &&
+		   pg_strncasecmp(token->value.data, word.data, word.len) == 0;
+}
+
+bool
+token_is_keyword(const Token *token, const char *keyword)
+{
+	return token_is_word(token, span_from_string(keyword));
+}
+
+bool
+token_is_symbol(const Token *token, char symbol)
+{
+	return token->kind == TOKEN_SYMBOL && *token->start == symbol;
+}
+
+/* Copies a string or quoted name of PostgreSQL's, straightening its quotes. */
+static const char *
+copy_quoted(const Lexer *lexer, const char *open, bool backslashes,
+			StringInfo query)
+{
+	const char *body = open + char_length(open);
+	const char *p = body;
+
+	while (!closes_quote(p, open) || (*p == *open && p[1] == *open))
+	{
+		if (*p == '\0')
+			unterminated(lexer, open, "string");
+		if (closes_quote(p, open) || (backslashes && *p == '\\' && p[1]))
+			p++;
+		p += char_length(p);
+	}
+	lexer_refuse_variables(lexer, body, p);
+	appendStringInfoChar(query, plain_char(open));
+	appendBinaryStringInfo(query, body, (int) (p - body));
+	appendStringInfoChar(query, plain_char(open));
+	return p + char_length(p);
+}
+
+/* Copies a dollar-quoted string, or else just the dollar sign. */
+static const char *
+copy_dollar(const Lexer *lexer, const char *start, StringInfo query)
+{
+	const char *end = start + 1;
+	const char *tag_end = skip_word(end);
+
+	lexer_refuse_variables(lexer, start, end);
+	if (*tag_end == '$' && !isdigit((unsigned char) start[1]))
+	{
+		char *tag = pnstrdup(start, tag_end + 1 - start);
+
+		end = strstr(tag_end + 1, tag);
+		if (end == NULL)
+			unterminated(lexer, start, "string");
+		end += strlen(tag);
+	}
+	appendBinaryStringInfo(query, start, (int) (end - start));
+	return end;
+}
+
+static void
+append_quoted_name(StringInfo query, Span name)
+{
+	appendStringInfoChar(query, '"');
+	for (int i = 0; i < name.len; i++)
+	{
+		if (name.data[i] == '"')
+			appendStringInfoChar(query, '"');
+		appendStringInfoChar(query, name.data[i]);
+	}
+	appendStringInfoChar(query, '"');
+}
+
+/*
+ * Copies the name or keyword at p, which becomes the lexer's token.
+ *
+ * Two names that Hive's statements create would be out of a query's reach as
+ * they stand: the database "default", and a table or column called "user", for
+ * which PostgreSQL would quietly read the name of the current role.
+ */
+static const char *
+copy_word(Lexer *lexer, const char *p, StringInfo query)
+{
+	const Token *token = &lexer->token;
+
+	lexer->next = p;
+	lexer_advance(lexer);
+
+	if (*lexer->next == '.' && token->value.len == 7 &&
+		pg_strncasecmp(token->value.data, "default", 7) == 0)
+		appendStringInfoString(query, "public");
+	else if (token->kind == TOKEN_QUOTED)
+		append_quoted_name(query, token->value);
+	else if (token_is_keyword(token, "user"))
+		appendStringInfoString(query, "\"user\"");
+	else
+	{
+		/* In PostgreSQL a dollar sign goes on with a name. */
+		while (*lexer->next == '$')
+			lexer->next = skip_word(lexer->next + 1);
+		appendBinaryStringInfo(query, p, (int) (lexer->next - p));
+	}
+	return lexer->next;
+}
+
+char *
+lexer_take_query(Lexer *lexer)
+{
+	StringInfoData query;
+	const char *p = lexer->token.start;
+
+	initStringInfo(&query);
+	while (*p != '\0' && *p != ';')
+	{
+		const char *after = skip_comment(lexer, p, true);
+		char c = plain_char(p);
+
+		if (after != p)
+		{
+			appendStringInfoChar(&query, ' ');
+			p = after;
+		}
+		else if (c == '`' || is_word_char(c))
+			p = copy_word(lexer, p, &query);
+		else if (opens_string(p))
+			p = copy_quoted(lexer, p,
+							c == '\'' && p == lexer->next &&
+								token_is_keyword(&lexer->token, "e"),
+							&query);
+		else if (c == '$')
+			p = copy_dollar(lexer, p, &query);
+		else
+		{
+			appendStringInfoChar(&query, c);
+			p += char_length(p);
+		}
+	}
+	while (query.len > 0 && is_space(query.data[query.len - 1]))
+		query.len--;
+
+	lexer->next = p;
+	lexer_advance(lexer);
+	return hive_to_server(shrink(&query));
+}
+
+Span
+lexer_take_command(Lexer *lexer)
+{
+	const char *start = lexer->token.start;
+	int len = (int) strcspn(start, ";\r\n");
+
+	/*
+	 * Hive would go on to the semicolon, and so swallow the next statement if
+	 * that was forgotten.
+	 */
+	lexer->next = start + len;
+	lexer_advance(lexer);
+	return span_make(start, len);
+}

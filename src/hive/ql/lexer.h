@@ -1,0 +1,79 @@
+/*
+ * lexer.h
+ *		The tokens of a HiveQL script, and errors that point into it.
+ *
+ * Tokens are read one at a time, at the parser's request, because a script
+ * mixes two languages: the queries inside its statements are PostgreSQL's.
+ * A Lexer owns nothing, so a copy of it can be used to look ahead.
+ */
+#ifndef HIVEFDW_HIVE_QL_LEXER_H
+#define HIVEFDW_HIVE_QL_LEXER_H
+
+#include "text/span.h"
+
+typedef enum TokenKind
+{
+	TOKEN_END,
+	TOKEN_WORD,	  /* a keyword, name or unsigned integer */
+	TOKEN_QUOTED, /* a name in backticks */
+	TOKEN_STRING,
+	TOKEN_SYMBOL /* any other character */
+} TokenKind;
+
+typedef struct Token
+{
+	TokenKind kind;
+	const char *start;
+	Span value; /* without quotes, and with escapes resolved */
+} Token;
+
+typedef struct Lexer
+{
+	const char *script; /* valid UTF-8, NUL-terminated */
+	const char *next;	/* just past the current token */
+	Token token;
+} Lexer;
+
+/* A line and a character within it, both from 1. */
+typedef struct ScriptPlace
+{
+	const char *at;
+	int line;
+	int position;
+} ScriptPlace;
+
+/* Moves the place forward, at a cost that depends on the distance only. */
+extern void script_place_advance(ScriptPlace *place, const char *to);
+
+extern void lexer_start(Lexer *lexer, const char *script);
+extern void lexer_advance(Lexer *lexer);
+
+/* The same where a delimiter may come next, so that '\' is a backslash. */
+extern void lexer_advance_to_delimiter(Lexer *lexer);
+
+/*
+ * Takes everything from the current token to the end of the statement as a
+ * PostgreSQL query, and returns it in the server's encoding.
+ */
+extern char *lexer_take_query(Lexer *lexer);
+
+/* Passes over the rest of a Hive command, which need not consist of tokens. */
+extern Span lexer_take_command(Lexer *lexer);
+
+extern bool token_is_word(const Token *token, Span word);
+extern bool token_is_keyword(const Token *token, const char *keyword);
+extern bool token_is_symbol(const Token *token, char symbol);
+
+/*
+ * Refuses a ${variable} in this part of the script.  Hive would substitute it,
+ * so taking it literally could name the wrong files or choose the wrong rows.
+ */
+extern void lexer_refuse_variables(const Lexer *lexer, const char *start,
+								   const char *end);
+
+/* Raises an error that gives the line and position of "at".  Hint optional. */
+extern void lexer_error(const Lexer *lexer, const char *at, int sqlstate,
+						const char *message, const char *hint)
+	__attribute__((noreturn));
+
+#endif /* HIVEFDW_HIVE_QL_LEXER_H */

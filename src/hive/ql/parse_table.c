@@ -1,0 +1,437 @@
+/*
+ * parse_table.c
+ *		The grammar of HiveQL's CREATE TABLE.
+ */
+#include "postgres.h"
+
+#include "access/htup_details.h"
+#include "lib/stringinfo.h"
+
+#include "hive/ql/grammar.h"
+#include "table/hive_type.h"
+
+/* Bounds the recursion.  A table's own, lower limit is checked later. */
+#define MAX_TYPE_DEPTH 32
+
+#define FORMAT_HINT                                                           \
+	"hivefdw reads delimited text: STORED AS TEXTFILE, with "                 \
+	"LazySimpleSerDe, MultiDelimitSerDe or OpenCSVSerde."
+
+/*
+ * Respells a type for hive_type_parse_prefix(): its tokens with a space after
+ * each, and its comments emptied.  Goes on to the end of the column, or to the
+ * token that comes to lie at offset "stop".
+ */
+static char *
+respell_type(Lexer *lexer, int stop)
+{
+	const Token *token = &lexer->token;
+	StringInfoData text;
+	int depth = 0;
+
+	initStringInfo(&text);
+	for (; text.len < stop && !at_statement_end(lexer); lexer_advance(lexer))
+	{
+		if (token_is_symbol(token, '<') || token_is_symbol(token, '('))
+			depth++;
+		else if (token_is_symbol(token, '>') || token_is_symbol(token, ')'))
+			depth--;
+		if (depth < 0 || (depth == 0 && token_is_symbol(token, ',')))
+			break;
+		if (depth > MAX_TYPE_DEPTH)
+			lexer_error(lexer, token->start, ERRCODE_PROGRAM_LIMIT_EXCEEDED,
+						"type is nested too deeply", NULL);
+
+		if (token->kind == TOKEN_STRING)
+			appendStringInfoString(&text, "''");
+		else
+			appendBinaryStringInfo(&text, token->start,
+								   (int) (lexer->next - token->start));
+		appendStringInfoChar(&text, ' ');
+	}
+
+	/* Hive keeps the names of a struct's members in lower case. */
+	for (int i = 0; i < text.len; i++)
+		text.data[i] = (char) pg_ascii_tolower(text.data[i]);
+	return text.data;
+}
+
+static char *
+expect_type(Lexer *lexer)
+{
+	Lexer ahead = *lexer;
+	char *text = respell_type(&ahead, PG_INT32_MAX);
+	const char *end;
+	const char *problem;
+	HiveType *type = hive_type_parse_prefix(text, &end, &problem);
+	char *result;
+
+	pfree(respell_type(lexer, (int) (end - text)));
+	if (type == NULL)
+		lexer_error(lexer, lexer->token.start, ERRCODE_SYNTAX_ERROR, problem,
+					NULL);
+	result = hive_to_server(span_make(text, (int) (end - text)));
+	pfree(text);
+	return result;
+}
+
+/*
+ * Passes over a constraint, if there is one.  Keys are mere documentation in
+ * Hive, as is whatever says DISABLE.  The others would have to be enforced.
+ */
+static bool
+accept_constraint(Lexer *lexer, bool of_table)
+{
+	const char *start = lexer->token.start;
+	Lexer ahead = *lexer;
+	bool enforced = false;
+
+	/* Any of these words might instead be the name of a column. */
+	if (accept_keywords(&ahead, "CONSTRAINT") && !at_statement_end(&ahead))
+		lexer_advance(&ahead);
+	if (accept_keywords(&ahead, "NOT NULL") ||
+		accept_keywords(&ahead, "CHECK") || accept_keywords(&ahead, "DEFAULT"))
+		enforced = true;
+	else if (!accept_keywords(&ahead, "PRIMARY KEY") &&
+			 !accept_keywords(&ahead, "FOREIGN KEY") &&
+			 !accept_keywords(&ahead, "UNIQUE") &&
+			 !accept_keywords(&ahead, "REFERENCES"))
+		return false;
+	if (of_table && !token_is_symbol(&ahead.token, '('))
+		return false;
+
+	*lexer = ahead;
+	while (!at_statement_end(lexer) && !token_is_symbol(&lexer->token, ',') &&
+		   !token_is_symbol(&lexer->token, ')') &&
+		   !at_keywords(lexer, "COMMENT"))
+	{
+		if (token_is_symbol(&lexer->token, '('))
+			skip_parentheses(lexer);
+		else if (accept_keywords(lexer, "DISABLE") ||
+				 accept_keywords(lexer, "NOT ENFORCED"))
+			enforced = false;
+		else
+			lexer_advance(lexer);
+	}
+	if (enforced)
+		refuse(lexer, start, "NOT NULL, CHECK and DEFAULT constraints", NULL);
+	return true;
+}
+
+List *
+expect_columns(Lexer *lexer, bool need_types)
+{
+	List *columns = NIL;
+
+	expect_symbol(lexer, '(');
+	do
+	{
+		HiveColumn *column;
+
+		if (accept_constraint(lexer, true))
+			continue;
+		if (list_length(columns) == MaxHeapAttributeNumber)
+			lexer_error(lexer, lexer->token.start, ERRCODE_TOO_MANY_COLUMNS,
+						psprintf("tables can have at most %d columns",
+								 MaxHeapAttributeNumber),
+						NULL);
+
+		column = palloc0(sizeof(HiveColumn));
+		column->name = expect_name(lexer);
+		if (need_types || lexer->token.kind == TOKEN_WORD)
+			column->type = expect_type(lexer);
+		accept_constraint(lexer, false);
+		if (accept_keywords(lexer, "COMMENT"))
+			column->comment = expect_string(lexer);
+		columns = lappend(columns, column);
+	} while (accept_symbol(lexer, ','));
+
+	if (!accept_symbol(lexer, ')'))
+		syntax_error(lexer, "\",\" or \")\"");
+	return columns;
+}
+
+static void
+parse_delimited(Lexer *lexer, HiveTable *table)
+{
+	static const char *const clauses[][3] = {
+		{"FIELDS", "TERMINATED BY", "field.delim"},
+		{"ESCAPED", "BY", "escape.delim"},
+		{"COLLECTION", "ITEMS TERMINATED BY", "collection.delim"},
+		{"MAP", "KEYS TERMINATED BY", "mapkey.delim"},
+		{"LINES", "TERMINATED BY", "line.delim"},
+		{"NULL", "DEFINED AS", "serialization.null.format"},
+	};
+	int i = 0;
+
+	while (i < (int) lengthof(clauses))
+	{
+		const char *start;
+		Span value;
+
+		if (!token_is_keyword(&lexer->token, clauses[i][0]))
+		{
+			i++;
+			continue;
+		}
+		lexer_advance(lexer);
+		expect_keywords(lexer, clauses[i][1]);
+		start = lexer->token.start;
+		value = expect_raw_string(lexer);
+
+		if (strcmp(clauses[i][0], "LINES") != 0)
+			table->serde_properties = hive_add_property(
+				table->serde_properties, clauses[i][2], value);
+		else if (!span_equal(value, span_from_string("\n")) &&
+				 !span_equal(value, span_from_string("10")))
+			refuse(lexer, start, "line terminators other than '\\n'",
+				   "LF, CRLF and CR all end a line.");
+		i = 0;
+	}
+}
+
+static void __attribute__((noreturn))
+refuse_class(const Lexer *lexer, const char *at, const char *class_name)
+{
+	refuse(lexer, at, psprintf("%s tables", hive_describe_class(class_name)),
+		   FORMAT_HINT);
+}
+
+static void
+parse_row_format(Lexer *lexer, HiveStatement *statement)
+{
+	HiveTable *table = &statement->table;
+	const char *start;
+	const char *class_name;
+
+	statement->has_row_format = true;
+	expect_keywords(lexer, "FORMAT");
+	if (accept_keywords(lexer, "DELIMITED"))
+	{
+		parse_delimited(lexer, table);
+		return;
+	}
+	if (!accept_keywords(lexer, "SERDE"))
+		syntax_error(lexer, "DELIMITED or SERDE");
+
+	start = lexer->token.start;
+	class_name = expect_string(lexer);
+	table->serde = hive_serde_from_class(class_name);
+	if (table->serde == SERDE_UNSUPPORTED)
+		refuse_class(lexer, start, class_name);
+	if (accept_keywords(lexer, "WITH SERDEPROPERTIES"))
+		table->serde_properties =
+			expect_properties(lexer, table->serde_properties);
+}
+
+static void
+expect_class(Lexer *lexer, bool (*is_supported)(const char *))
+{
+	const char *start = lexer->token.start;
+	const char *class_name = expect_string(lexer);
+
+	if (!is_supported(class_name))
+		refuse_class(lexer, start, class_name);
+}
+
+static void __attribute__((noreturn)) refuse_format(Lexer *lexer)
+{
+	const char *start = lexer->token.start;
+
+	if (lexer->token.kind == TOKEN_STRING)
+		refuse_class(lexer, start, expect_string(lexer));
+	refuse(lexer, start, psprintf("%s tables", expect_word(lexer)),
+		   FORMAT_HINT);
+}
+
+static void
+parse_stored(Lexer *lexer, HiveStatement *statement)
+{
+	if (accept_keywords(lexer, "BY"))
+		refuse_format(lexer);
+
+	expect_keywords(lexer, "AS");
+	refuse_keywords(lexer, "DIRECTORIES", "tables STORED AS DIRECTORIES",
+					NULL);
+	if (accept_keywords(lexer, "INPUTFORMAT"))
+	{
+		expect_class(lexer, hive_is_text_input_format);
+		expect_keywords(lexer, "OUTPUTFORMAT");
+		expect_class(lexer, hive_is_text_output_format);
+	}
+	else if (!accept_keywords(lexer, "TEXTFILE"))
+		refuse_format(lexer);
+}
+
+static void
+parse_comment(Lexer *lexer, HiveStatement *statement)
+{
+	statement->table.comment = expect_string(lexer);
+}
+
+static void
+parse_partitioned(Lexer *lexer, HiveStatement *statement)
+{
+	expect_keywords(lexer, "BY");
+	statement->table.partition_keys = expect_columns(lexer, false);
+}
+
+/* Buckets decide which file holds a row, which a reader need not know. */
+static void
+parse_clustered(Lexer *lexer, HiveStatement *statement)
+{
+	expect_keywords(lexer, "BY");
+	skip_parentheses(lexer);
+	if (accept_keywords(lexer, "SORTED BY"))
+		skip_parentheses(lexer);
+	expect_keywords(lexer, "INTO");
+	expect_digits(lexer);
+	expect_keywords(lexer, "BUCKETS");
+	statement->table.bucketed = true;
+}
+
+/* A hint to Hive's planner, unless STORED AS DIRECTORIES follows. */
+static void
+parse_skewed(Lexer *lexer, HiveStatement *statement)
+{
+	expect_keywords(lexer, "BY");
+	skip_parentheses(lexer);
+	expect_keywords(lexer, "ON");
+	skip_parentheses(lexer);
+}
+
+static void
+parse_location(Lexer *lexer, HiveStatement *statement)
+{
+	statement->table.location = expect_path(lexer);
+}
+
+static void
+parse_table_properties(Lexer *lexer, HiveStatement *statement)
+{
+	const char *start = lexer->token.start;
+	List *properties = expect_properties(lexer, NIL);
+
+	if (hive_is_true(hive_get_property(properties, "transactional")))
+		refuse(lexer, start, "transactional (ACID) tables", NULL);
+	statement->table.table_properties = properties;
+}
+
+/* Spark's own formats follow other rules than Hive's SerDes do. */
+static void
+parse_using(Lexer *lexer, HiveStatement *statement)
+{
+	const char *start = lexer->token.start;
+
+	if (!accept_keywords(lexer, "HIVE"))
+		refuse(lexer, start,
+			   psprintf("Spark's USING %s tables", expect_word(lexer)),
+			   FORMAT_HINT);
+}
+
+/* Each may come once.  Hive fixes their order, but Spark does not. */
+static void
+parse_clauses(Lexer *lexer, HiveStatement *statement)
+{
+	static const struct
+	{
+		const char *keyword;
+		void (*parse)(Lexer *lexer, HiveStatement *statement);
+	} clauses[] = {
+		{"COMMENT", parse_comment},
+		{"PARTITIONED", parse_partitioned},
+		{"CLUSTERED", parse_clustered},
+		{"SKEWED", parse_skewed},
+		{"ROW", parse_row_format},
+		{"STORED", parse_stored},
+		{"LOCATION", parse_location},
+		{"TBLPROPERTIES", parse_table_properties},
+		{"USING", parse_using},
+	};
+	bool seen[lengthof(clauses)] = {false};
+	int i = 0;
+
+	while (i < (int) lengthof(clauses))
+	{
+		if (!token_is_keyword(&lexer->token, clauses[i].keyword))
+		{
+			i++;
+			continue;
+		}
+		if (seen[i])
+			lexer_error(lexer, lexer->token.start, ERRCODE_SYNTAX_ERROR,
+						psprintf("duplicate %s clause", clauses[i].keyword),
+						NULL);
+		seen[i] = true;
+		lexer_advance(lexer);
+		clauses[i].parse(lexer, statement);
+		i = 0;
+	}
+}
+
+char *
+expect_query(Lexer *lexer)
+{
+	const Token *token = &lexer->token;
+
+	if (!token_is_keyword(token, "SELECT") &&
+		!token_is_keyword(token, "VALUES") &&
+		!token_is_keyword(token, "WITH") &&
+		!token_is_keyword(token, "TABLE") && !token_is_symbol(token, '('))
+		syntax_error(lexer, "a query");
+	return lexer_take_query(lexer);
+}
+
+/* Only AS SELECT takes the types of partition columns from elsewhere. */
+static void
+check_partition_keys(const Lexer *lexer, const HiveStatement *statement)
+{
+	ListCell *cell;
+
+	foreach(cell, statement->table.partition_keys)
+	{
+		const HiveColumn *key = lfirst(cell);
+		const char *problem = NULL;
+
+		if (statement->other.table != NULL)
+			problem = "LIKE cannot add partition column \"%s\"";
+		else if (statement->query == NULL && key->type == NULL)
+			problem = "partition column \"%s\" needs a type";
+		else if (statement->query != NULL && key->type != NULL)
+			problem = "partition column \"%s\" takes its type from the query";
+		else if (key->type != NULL && strchr(key->type, '<') != NULL)
+			problem = "partition column \"%s\" cannot have a nested type";
+
+		if (problem != NULL)
+			lexer_error(lexer, statement->place.at, ERRCODE_SYNTAX_ERROR,
+						psprintf(problem, key->name), NULL);
+	}
+}
+
+/* From just after CREATE [EXTERNAL] TABLE. */
+void
+parse_create_table(Lexer *lexer, HiveStatement *statement)
+{
+	HiveTable *table = &statement->table;
+
+	statement->kind = HQL_CREATE_TABLE;
+	statement->conditional = accept_keywords(lexer, "IF NOT EXISTS");
+	table->name = expect_table_name(lexer);
+
+	if (accept_keywords(lexer, "LIKE"))
+		statement->other = expect_table_name(lexer);
+	else if (token_is_symbol(&lexer->token, '('))
+		table->columns = expect_columns(lexer, true);
+	parse_clauses(lexer, statement);
+
+	if (table->columns == NIL && statement->other.table == NULL)
+	{
+		if (!accept_keywords(lexer, "AS"))
+			syntax_error(lexer, "a list of columns, LIKE or AS SELECT");
+		statement->query = expect_query(lexer);
+	}
+	check_partition_keys(lexer, statement);
+
+	if (hive_is_true(hive_get_property(table->table_properties, "EXTERNAL")))
+		table->external = true;
+}

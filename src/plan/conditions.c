@@ -1,0 +1,160 @@
+/*
+ * conditions.c
+ *		Which conditions a scan tests itself, in what order, and at what cost.
+ */
+#include "postgres.h"
+
+#include "access/sysattr.h"
+#include "optimizer/cost.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/restrictinfo.h"
+#include "utils/guc.h"
+
+#include "plan/conditions.h"
+#include "plan/estimate.h"
+
+/* pull_varattnos() adds this to each attnum. */
+#define ATTNUM_OFFSET (-FirstLowInvalidHeapAttributeNumber)
+
+bool enable_pushdown = true;
+
+void
+define_pushdown_settings(void)
+{
+	DefineCustomBoolVariable(
+		"hivefdw.enable_pushdown",
+		"Enables filters, aggregates and top-N inside the scan.", NULL,
+		&enable_pushdown, true, PGC_USERSET, GUC_EXPLAIN, NULL, NULL, NULL);
+}
+
+bool
+is_batch_expression(Node *node, RelOptInfo *baserel)
+{
+	Bitmapset *used = NULL;
+
+	/* Only the executor has system columns. */
+	pull_varattnos(node, baserel->relid, &used);
+	return bms_is_empty(used) || bms_next_member(used, -1) >= ATTNUM_OFFSET;
+}
+
+static Node *
+all_conditions(RelOptInfo *baserel)
+{
+	return (Node *) extract_actual_clauses(baserel->baserestrictinfo, false);
+}
+
+bool
+can_push_conditions(RelOptInfo *baserel)
+{
+	return baserel->baserestrictinfo == NIL ||
+		   (enable_pushdown &&
+			is_batch_expression(all_conditions(baserel), baserel));
+}
+
+typedef struct RankedCondition
+{
+	RestrictInfo *condition;
+	Cost cost;
+	int position;
+} RankedCondition;
+
+static int
+compare_conditions(const ListCell *left, const ListCell *right)
+{
+	const RankedCondition *a = lfirst(left);
+	const RankedCondition *b = lfirst(right);
+
+	if (a->condition->pseudoconstant != b->condition->pseudoconstant)
+		return a->condition->pseudoconstant ? -1 : 1;
+	if (a->condition->security_level != b->condition->security_level)
+		return a->condition->security_level < b->condition->security_level ?
+				   -1 :
+				   1;
+	if (a->cost != b->cost)
+		return a->cost < b->cost ? -1 : 1;
+	return a->position - b->position;
+}
+
+/*
+ * This is the executor's order, so each condition sees the same rows as it
+ * would there.  The exception is that a leakproof one does not get ahead of a
+ * security policy: reading a value can fail, and so tell of a hidden row.
+ */
+List *
+order_conditions(PlannerInfo *root, List *conditions)
+{
+	List *ranked = NIL;
+	List *result = NIL;
+	ListCell *cell;
+
+	foreach(cell, conditions)
+	{
+		RankedCondition *item = palloc(sizeof(RankedCondition));
+		QualCost cost;
+
+		cost_qual_eval_node(&cost, lfirst(cell), root);
+		item->condition = lfirst_node(RestrictInfo, cell);
+		item->cost = cost.per_tuple;
+		item->position = foreach_current_index(cell);
+		ranked = lappend(ranked, item);
+	}
+	list_sort(ranked, compare_conditions);
+	foreach(cell, ranked)
+		result = lappend(
+			result, ((RankedCondition *) lfirst(cell))->condition->clause);
+	return result;
+}
+
+List *
+columns_of(Node *node, RelOptInfo *baserel)
+{
+	const TableDesc *table = ((TableEstimate *) baserel->fdw_private)->table;
+	Bitmapset *used = NULL;
+	List *columns = NIL;
+
+	pull_varattnos(node, baserel->relid, &used);
+	for (int attnum = 1; attnum <= table->ncolumns; attnum++)
+	{
+		if (table->columns[attnum - 1].role != COLUMN_DROPPED &&
+			(bms_is_member(attnum + ATTNUM_OFFSET, used) ||
+			 bms_is_member(ATTNUM_OFFSET, used)))
+			columns = lappend_int(columns, attnum);
+	}
+	return columns;
+}
+
+static Cost
+columns_cost(Node *node, RelOptInfo *baserel)
+{
+	const TableDesc *table = ((TableEstimate *) baserel->fdw_private)->table;
+	Cost cost = 0;
+	ListCell *cell;
+
+	foreach(cell, columns_of(node, baserel))
+		cost += conversion_cost(&table->columns[lfirst_int(cell) - 1]);
+	return cost;
+}
+
+Cost
+other_columns_cost(Node *node, RelOptInfo *baserel)
+{
+	Node *conditions = all_conditions(baserel);
+
+	return columns_cost((Node *) list_make2(node, conditions), baserel) -
+		   columns_cost(conditions, baserel);
+}
+
+Cost
+filtered_read_cost(RelOptInfo *baserel)
+{
+	const TableEstimate *estimate = baserel->fdw_private;
+	Cost testing = baserel->baserestrictcost.per_tuple;
+
+	/* Built-in operators cost one unit; what costs far more stays dear. */
+	if (can_push_conditions(baserel))
+		testing -=
+			Min(testing, 20 * cpu_operator_cost) * (1 - BATCH_COST_FACTOR);
+	return estimate->read_cost +
+		   estimate->rows *
+			   (testing + columns_cost(all_conditions(baserel), baserel));
+}

@@ -1,0 +1,246 @@
+/*
+ * read.c
+ *		Lists and reads HDFS's files.
+ *
+ * OPEN takes no condition, so a DataNode sends whichever file has the name by
+ * then.  A range is therefore held back until the NameNode has confirmed,
+ * after its last byte came, that the file is still the one that was listed.
+ */
+#include "postgres.h"
+
+#include "storage/path.h"
+#include "storage/http/range.h"
+#include "storage/hdfs/webhdfs.h"
+
+#define STATUS_OPERATION "GETFILESTATUS"
+#define LIST_OPERATION "LISTSTATUS_BATCH"
+
+static HdfsStatus *
+single_status(HdfsCall *call)
+{
+	if (list_length(call->answer->statuses) == 1)
+		return linitial(call->answer->statuses);
+	http_fail(&call->remote.http, HTTP_FAILED, ERRCODE_PROTOCOL_VIOLATION,
+			  "the server's answer is not WebHDFS's");
+	return NULL;
+}
+
+/* Copies into the current memory context. */
+static void
+copy_entry(StoreEntry *to, const StoreEntry *from, char *path)
+{
+	*to = *from;
+	to->path = path;
+	to->name = pstrdup(path_base(path));
+	to->version = from->version != NULL ? pstrdup(from->version) : NULL;
+}
+
+StoreStatus
+webhdfs_status(Store *store, const char *path, HdfsStatus *result)
+{
+	HdfsCall *call =
+		webhdfs_call((RemoteStore *) store, "GET", path, STATUS_OPERATION);
+	const HdfsStatus *found;
+	StoreStatus status;
+
+	call->expect_json = true;
+	if (remote_run(&call->remote, "stat") == STORE_OK &&
+		(found = single_status(call)) != NULL)
+	{
+		copy_entry(&result->entry, &found->entry, pstrdup(path));
+		result->permission = found->permission;
+	}
+	status = remote_await(&call->remote, "stat");
+	http_destroy(&call->remote.http);
+	return status;
+}
+
+StoreStatus
+webhdfs_stat(Store *store, const char *path, StoreEntry **entry)
+{
+	HdfsStatus *result = palloc0(sizeof(HdfsStatus));
+	StoreStatus status = webhdfs_status(store, path, result);
+
+	if (status == STORE_OK)
+		*entry = &result->entry;
+	return status;
+}
+
+StoreStatus
+webhdfs_get(Store *store, const char *path, StringInfo content)
+{
+	HdfsCall *call = webhdfs_call((RemoteStore *) store, "GET", path, "OPEN");
+	HttpCall *http = &call->remote.http;
+	StoreStatus status;
+
+	call->expect_redirect = true;
+	status = remote_run(&call->remote, "read file");
+	if (status == STORE_OK)
+		appendBinaryStringInfo(content, http->body, (int) http->body_size);
+	http_destroy(http);
+	return status;
+}
+
+static HttpVerdict
+take_page(HttpCall *http)
+{
+	HdfsCall *call = (HdfsCall *) http;
+	const HdfsAnswer *page = call->answer;
+	RemoteCall *remote = &call->remote;
+	const char *previous = call->operation;
+	const StoreEntry *listed = NULL;
+	ListCell *cell;
+
+	foreach(cell, page->statuses)
+	{
+		StoreEntry *entry = palloc(sizeof(StoreEntry));
+
+		/* A file lists as itself, without a name. */
+		listed = &((HdfsStatus *) lfirst(cell))->entry;
+		if (listed->name[0] == '\0')
+			return http_fail(http, HTTP_FAILED, ERRCODE_WRONG_OBJECT_TYPE,
+							 "Not a directory");
+		copy_entry(entry, listed, path_join(remote->path, listed->name));
+		remote->entries = lappend(remote->entries, entry);
+	}
+	if (page->remaining == 0)
+		return HTTP_DONE;
+
+	MemoryContextSwitchTo(http->context);
+	if (listed != NULL)
+		call->operation = psprintf(LIST_OPERATION "&startAfter=%s",
+								   remote_escape(listed->name, ""));
+	if (page->remaining < 0 || strcmp(call->operation, previous) == 0)
+		return http_fail(http, HTTP_FAILED, ERRCODE_PROTOCOL_VIOLATION,
+						 "the server's listing does not advance");
+	return HTTP_NEXT;
+}
+
+static HttpVerdict
+judge_page(HttpCall *http)
+{
+	return remote_judge_page(http, webhdfs_judge, take_page);
+}
+
+static RemoteCall *
+list_directory(RemoteStore *store, const char *directory)
+{
+	static const HttpMethods methods = {.prepare = webhdfs_prepare,
+										.judge = judge_page};
+	HdfsCall *call = webhdfs_call(store, "GET", directory, LIST_OPERATION);
+
+	call->remote.http.methods = &methods;
+	call->expect_json = true;
+	return &call->remote;
+}
+
+/* A range's call alternates between two steps; this tells them apart. */
+static bool
+is_confirming(const HdfsCall *call)
+{
+	return call->expect_json;
+}
+
+static void
+set_confirming(HdfsCall *call, bool confirming)
+{
+	call->expect_json = confirming;
+	call->expect_redirect = !confirming;
+}
+
+static bool
+prepare_range(HttpCall *http)
+{
+	HdfsCall *call = (HdfsCall *) http;
+	const RemoteRange *range = call->remote.range;
+
+	if (is_confirming(call))
+		call->operation = STATUS_OPERATION;
+	else if (call->datanode == NULL)
+		call->operation = psprintf("OPEN&offset=" INT64_FORMAT "&length=%zu",
+								   range_resume(&call->remote),
+								   range->size - range->received);
+	return webhdfs_prepare(http);
+}
+
+static bool
+receive_range(HttpCall *http, const char *data, size_t size)
+{
+	if (is_confirming((HdfsCall *) http))
+		return http_keep_body(http, data, size);
+	return range_receive(http, data, size);
+}
+
+/* A file that is still being written grows, but keeps its id and time. */
+static HttpVerdict
+confirm_range(HdfsCall *call)
+{
+	RemoteRange *range = call->remote.range;
+	const char *listed = range->file->version;
+	const HdfsStatus *now = single_status(call);
+
+	if (now == NULL)
+		return HTTP_FAILED;
+	if (now->entry.is_directory ||
+		(listed != NULL &&
+		 strncmp(listed, now->entry.version, strcspn(listed, " ") + 1) != 0))
+		return range_file_changed(&call->remote,
+								  "It was replaced or written to.");
+	if (now->entry.size < range->file->size)
+		return range_file_changed(&call->remote, "It became shorter.");
+
+	range->verified = range->received;
+	if (range->verified == range->size)
+		return HTTP_DONE;
+
+	/* The file is not to blame for the missing bytes, so ask again. */
+	set_confirming(call, false);
+	return http_fail(&call->remote.http, HTTP_RETRY, ERRCODE_IO_ERROR, "%s",
+					 call->shortfall);
+}
+
+static HttpVerdict
+judge_range(HttpCall *http)
+{
+	HdfsCall *call = (HdfsCall *) http;
+	const RemoteRange *range = call->remote.range;
+	bool at_datanode = call->datanode != NULL;
+	HttpVerdict verdict = webhdfs_judge(http);
+
+	if (call->remote.status == STORE_MISSING)
+		return range_file_changed(&call->remote, "It was removed.");
+	if (is_confirming(call))
+		return verdict == HTTP_DONE ? confirm_range(call) : verdict;
+
+	/*
+	 * The NameNode refuses an offset past the end, and a DataNode may fail or
+	 * send too little, because the file has changed.  If so, say that.
+	 */
+	if (verdict == HTTP_DONE || range->received == range->size ||
+		(call->answer != NULL && http->sqlstate == ERRCODE_IO_ERROR &&
+		 (at_datanode || verdict == HTTP_FAILED)))
+	{
+		call->shortfall = verdict == HTTP_DONE ?
+							  "the server's answer is cut short" :
+							  http->failure;
+		set_confirming(call, true);
+		return HTTP_NEXT;
+	}
+	return verdict;
+}
+
+static RemoteCall *
+fetch_range(RemoteStore *store, RemoteRange *range)
+{
+	static const HttpMethods methods = {.prepare = prepare_range,
+										.judge = judge_range,
+										.receive = receive_range};
+	HdfsCall *call = webhdfs_call(store, "GET", range->file->path, NULL);
+
+	call->remote.http.methods = &methods;
+	set_confirming(call, false);
+	return &call->remote;
+}
+
+const RemoteRoutine webhdfs_remote_routine = {.list = list_directory,
+											  .fetch = fetch_range};

@@ -1,0 +1,251 @@
+/*
+ * remote_read.c
+ *		Reads remote files as ranges, fetched well ahead of the scan.
+ *
+ * The readers of a process share one budget of memory, and get it in the order
+ * in which they were opened, since that is the order in which they are read.
+ * Whenever there is room, the next range that is wanted starts, in whichever
+ * file it lies.
+ */
+#include "postgres.h"
+
+#include "utils/memutils.h"
+
+#include "storage/http/range.h"
+
+#define PROCESS_BUDGET (3 * RANGE_SIZE)
+
+/* What a store may have even if idle cursors hold the whole budget. */
+#define STORE_ALLOWANCE RANGE_SIZE
+
+/*
+ * A scan reads past the end of its split to finish the last record.  Fetching
+ * that with the split costs far less than a round trip of its own.
+ */
+#define OVERSHOOT ((int64) 256 * 1024)
+
+typedef struct RemoteReader
+{
+	StoreReader base;
+	MemoryContext context;
+	StoreEntry file;
+	int64 start;
+	int64 requested; /* ranges have been started up to here */
+	int64 goal;		 /* and should be up to here */
+	List *ranges;
+	dlist_node link;
+	MemoryContextCallback cleanup;
+} RemoteReader;
+
+typedef struct Usage
+{
+	int64 process_bytes;
+	int64 store_bytes;
+	int store_ranges;
+	bool backlog; /* the store wants ranges that have not been started */
+} Usage;
+
+static dlist_head readers = DLIST_STATIC_INIT(readers);
+
+static Usage
+measure_usage(const Store *store)
+{
+	Usage usage = {0};
+	dlist_iter iter;
+
+	dlist_foreach(iter, &readers)
+	{
+		RemoteReader *reader = dlist_container(RemoteReader, link, iter.cur);
+		int64 weight = 0;
+		ListCell *cell;
+
+		foreach(cell, reader->ranges)
+			weight += range_weight(lfirst(cell));
+		usage.process_bytes += weight;
+		if (reader->base.store != store)
+			continue;
+		usage.store_bytes += weight;
+		usage.store_ranges += list_length(reader->ranges);
+		usage.backlog |= reader->requested < reader->goal;
+	}
+	return usage;
+}
+
+static bool
+has_room(Usage usage)
+{
+	return usage.store_ranges < HTTP_CONCURRENCY &&
+		   (usage.process_bytes < PROCESS_BUDGET ||
+			usage.store_bytes < STORE_ALLOWANCE);
+}
+
+/* Only if one could start now; if not, another process may do it sooner. */
+bool
+remote_wants_more_reads(const Store *store)
+{
+	Usage usage = measure_usage(store);
+
+	return has_room(usage) && !usage.backlog;
+}
+
+static void
+start_range(RemoteReader *reader)
+{
+	MemoryContext caller = MemoryContextSwitchTo(reader->context);
+	RemoteRange *range =
+		range_create((RemoteStore *) reader->base.store, &reader->file,
+					 reader->requested, reader->goal - reader->requested);
+
+	reader->ranges = lappend(reader->ranges, range);
+	reader->requested += (int64) range->size;
+	MemoryContextSwitchTo(caller);
+	http_start(&range->call->http);
+}
+
+static void
+destroy_range(RemoteRange *range)
+{
+	http_destroy(&range->call->http);
+	range_release_buffer(range);
+	pfree(range);
+}
+
+/* Give up a range that is too long, and those behind it. */
+static void
+take_back_long_ranges(RemoteReader *reader)
+{
+	bool found = false;
+	ListCell *cell;
+
+	foreach(cell, reader->ranges)
+	{
+		RemoteRange *range = lfirst(cell);
+
+		if (!found && range_is_too_long(range))
+		{
+			found = true;
+			reader->requested = range->offset + (int64) range->consumed;
+		}
+		if (found)
+		{
+			reader->ranges = foreach_delete_current(reader->ranges, cell);
+			destroy_range(range);
+		}
+	}
+}
+
+static void
+read_ahead(const Store *store)
+{
+	dlist_iter iter;
+
+	dlist_foreach(iter, &readers)
+	{
+		RemoteReader *reader = dlist_container(RemoteReader, link, iter.cur);
+
+		if (reader->base.store == store)
+			take_back_long_ranges(reader);
+	}
+
+	dlist_foreach(iter, &readers)
+	{
+		RemoteReader *reader = dlist_container(RemoteReader, link, iter.cur);
+
+		while (reader->base.store == store && reader->requested < reader->goal)
+		{
+			if (!has_room(measure_usage(store)))
+				return;
+			start_range(reader);
+		}
+	}
+}
+
+static void
+forget_reader(void *arg)
+{
+	RemoteReader *reader = arg;
+	ListCell *cell;
+
+	/* Their calls have gone already, with the memory contexts below ours. */
+	foreach(cell, reader->ranges)
+		range_release_buffer(lfirst(cell));
+	dlist_delete(&reader->link);
+
+	if (dlist_is_empty(&readers))
+		range_free_spare_buffer();
+}
+
+StoreReader *
+remote_begin_read(Store *store, const StoreEntry *file, int64 offset,
+				  int64 expected)
+{
+	MemoryContext context = AllocSetContextCreate(
+		CurrentMemoryContext, "hivefdw remote reader", ALLOCSET_SMALL_SIZES);
+	RemoteReader *reader =
+		MemoryContextAllocZero(context, sizeof(RemoteReader));
+
+	reader->base.store = store;
+	reader->context = context;
+	reader->file.path = MemoryContextStrdup(context, file->path);
+	reader->file.size = file->size;
+	if (file->version != NULL)
+		reader->file.version = MemoryContextStrdup(context, file->version);
+	reader->start = reader->requested = offset;
+	reader->goal =
+		Min(offset + Min(expected, file->size) + OVERSHOOT, file->size);
+
+	reader->cleanup.func = forget_reader;
+	reader->cleanup.arg = reader;
+	MemoryContextRegisterResetCallback(context, &reader->cleanup);
+	dlist_push_tail(&readers, &reader->link);
+
+	read_ahead(store);
+	http_poll();
+	return &reader->base;
+}
+
+/* The range that holds the next byte; NULL at the end of the file. */
+static RemoteRange *
+current_range(RemoteReader *reader)
+{
+	if (reader->ranges == NIL)
+	{
+		if (reader->requested >= reader->file.size)
+			return NULL;
+
+		/* Past what was expected, guess that as much again will be read. */
+		if (reader->requested >= reader->goal)
+			reader->goal =
+				Min(2 * reader->requested - reader->start, reader->file.size);
+		start_range(reader);
+		read_ahead(reader->base.store);
+	}
+	return linitial(reader->ranges);
+}
+
+size_t
+remote_read(StoreReader *base, char *buffer, size_t size)
+{
+	RemoteReader *reader = (RemoteReader *) base;
+	RemoteRange *range;
+	size_t done = 0;
+
+	while (done < size && (range = current_range(reader)) != NULL)
+	{
+		done += range_read(range, buffer + done, size - done);
+		if (range->consumed == range->size)
+		{
+			reader->ranges = list_delete_first(reader->ranges);
+			destroy_range(range);
+		}
+		read_ahead(base->store);
+	}
+	http_poll();
+	return done;
+}
+
+void
+remote_end_read(StoreReader *base)
+{
+	MemoryContextDelete(((RemoteReader *) base)->context);
+}

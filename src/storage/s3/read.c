@@ -1,0 +1,374 @@
+/*
+ * read.c
+ *		Lists and reads S3's objects.
+ *
+ * A file's version is "ETAG SECONDS".  Every range is asked for on condition
+ * that the entity tag is still that one.
+ */
+#include "postgres.h"
+
+#include <curl/curl.h>
+
+#include "common/string.h"
+#include "utils/memutils.h"
+#include "utils/timestamp.h"
+
+#include "storage/path.h"
+#include "storage/http/range.h"
+#include "storage/s3/s3.h"
+
+/* Amazon EMR's way of marking a directory: an empty object beside it. */
+#define EMR_MARKER_SUFFIX "_$folder$"
+
+typedef struct ListCall
+{
+	S3Call s3;
+	char *prefix;
+	bool recursive;
+	int limit; /* stop at about this many entries; 0 for none */
+	bool exists;
+	char *token;
+} ListCall;
+
+static char *
+make_version(const char *etag, TimestampTz modified)
+{
+	if (etag == NULL)
+		return NULL;
+	return psprintf("%s " INT64_FORMAT, etag,
+					(int64) timestamptz_to_time_t(modified));
+}
+
+static bool
+prepare_page(HttpCall *http)
+{
+	ListCall *call = (ListCall *) http;
+	S3Call *s3 = &call->s3;
+
+	s3->query = "";
+	if (call->token != NULL)
+		s3_set_query(s3, "continuation-token", call->token);
+	if (!call->recursive)
+		s3_set_query(s3, "delimiter", "/");
+	s3_set_query(s3, "encoding-type", "url");
+	s3_set_query(s3, "list-type", "2");
+	if (call->limit > 0)
+		s3_set_query(s3, "max-keys", psprintf("%d", call->limit));
+	s3_set_query(s3, "prefix", call->prefix);
+	return s3_prepare(http);
+}
+
+/* Adds a listed key to the result.  False if it is not what was asked for. */
+static bool
+add_entry(ListCall *call, const StoreEntry *listed)
+{
+	RemoteCall *remote = &call->s3.remote;
+	size_t skip = strlen(call->prefix);
+	const char *name;
+	size_t length;
+	StoreEntry *entry;
+
+	if (strncmp(listed->name, call->prefix, skip) != 0)
+		return false;
+	call->exists = true;
+	name = listed->name + skip;
+	length = strlen(name);
+
+	if (!call->recursive)
+	{
+		if (length == 0 ||
+			(listed->size == 0 && pg_str_endswith(name, EMR_MARKER_SUFFIX)))
+			return true;
+		length -= listed->is_directory;
+		if (strcspn(name, "/") != length)
+			return false;
+	}
+
+	entry = palloc(sizeof(StoreEntry));
+	*entry = *listed;
+	entry->name = pnstrdup(name, length);
+	entry->path = psprintf("%s/%s", remote->path, entry->name);
+	entry->version = make_version(listed->version, listed->modified);
+	remote->entries = lappend(remote->entries, entry);
+	return true;
+}
+
+static HttpVerdict
+take_page(HttpCall *http)
+{
+	ListCall *call = (ListCall *) http;
+	RemoteCall *remote = &call->s3.remote;
+	const S3Answer *page = call->s3.answer;
+	ListCell *cell;
+
+	foreach(cell, page->entries)
+		if (!add_entry(call, lfirst(cell)))
+			return http_fail(http, HTTP_FAILED, ERRCODE_PROTOCOL_VIOLATION,
+							 "the server listed a key from somewhere else");
+
+	/* Even an empty page may have others after it. */
+	if (page->next_token != NULL &&
+		(call->limit == 0 || list_length(remote->entries) < call->limit))
+	{
+		if (call->token != NULL && strcmp(call->token, page->next_token) == 0)
+			return http_fail(http, HTTP_FAILED, ERRCODE_PROTOCOL_VIOLATION,
+							 "the server's listing does not advance");
+		call->token = MemoryContextStrdup(http->context, page->next_token);
+		return HTTP_NEXT;
+	}
+	if (call->exists || call->prefix[0] == '\0')
+		return HTTP_DONE;
+
+	remote->status = STORE_MISSING;
+	return http_fail(http, HTTP_FAILED, ERRCODE_UNDEFINED_FILE,
+					 "No such file or directory");
+}
+
+static HttpVerdict
+judge_page(HttpCall *http)
+{
+	return remote_judge_page(http, s3_judge, take_page);
+}
+
+static ListCall *
+list_call(RemoteStore *store, const char *directory)
+{
+	static const HttpMethods methods = {.prepare = prepare_page,
+										.judge = judge_page};
+	ListCall *call = remote_call(store, &methods, sizeof(ListCall), directory);
+	HttpCall *http = &call->s3.remote.http;
+	MemoryContext caller = MemoryContextSwitchTo(http->context);
+	const char *key = path_in_store(directory);
+
+	http->method = "GET";
+	call->s3.target = pnstrdup(directory, key - directory);
+	call->s3.expect = "ListBucketResult";
+	call->prefix = key[0] != '\0' ? psprintf("%s/", key + 1) : "";
+	MemoryContextSwitchTo(caller);
+	return call;
+}
+
+static RemoteCall *
+list_directory(RemoteStore *store, const char *directory)
+{
+	return &list_call(store, directory)->s3.remote;
+}
+
+RemoteCall *
+s3_keys_call(RemoteStore *store, const char *directory, int limit)
+{
+	ListCall *call = list_call(store, directory);
+
+	call->recursive = true;
+	call->limit = limit;
+	return &call->s3.remote;
+}
+
+/*
+ * The objects at any depth below a directory, markers too, named by their
+ * relative keys.  The directory's own marker has the name "".
+ */
+StoreStatus
+s3_list_keys(RemoteStore *store, const char *directory, int limit,
+			 List **entries)
+{
+	RemoteCall *call = s3_keys_call(store, directory, limit);
+	StoreStatus status = remote_run(call, "list directory");
+
+	*entries = call->entries;
+	http_destroy(&call->http);
+	return status;
+}
+
+static StoreEntry *
+new_entry(const char *path)
+{
+	StoreEntry *entry = palloc0(sizeof(StoreEntry));
+
+	entry->path = pstrdup(path);
+	entry->name = pstrdup(path_base(path));
+	return entry;
+}
+
+/* Of a HEAD that succeeded.  The size is -1 if the server gave none. */
+StoreEntry *
+s3_head_result(const RemoteCall *call)
+{
+	const char *size = http_header(&call->http, "content-length");
+	const char *date = http_header(&call->http, "last-modified");
+	const char *etag = http_header(&call->http, "etag");
+	StoreEntry *file = new_entry(call->path);
+
+	file->size = size != NULL ? strtoll(size, NULL, 10) : -1;
+	if (date != NULL)
+		file->modified = time_t_to_timestamptz(curl_getdate(date, NULL));
+	if (etag != NULL && s3_is_etag(etag))
+		file->version = make_version(etag, file->modified);
+	return file;
+}
+
+/* Looks up an object.  "origin" may be NULL, and gets "" if there is none. */
+StoreStatus
+s3_head(RemoteStore *store, const char *path, StoreEntry **entry,
+		char **origin)
+{
+	RemoteCall *call = &s3_call(store, "HEAD", path)->remote;
+	StoreStatus status = remote_run(call, "stat file");
+
+	if (status == STORE_OK)
+	{
+		const char *from = http_header(&call->http, S3_ORIGIN_HEADER);
+
+		*entry = s3_head_result(call);
+		if (origin != NULL)
+			*origin = pstrdup(from != NULL ? from : "");
+		if ((*entry)->size < 0)
+			status = store_fail(
+				&store->base, STORE_FAILED, ERRCODE_PROTOCOL_VIOLATION,
+				"could not stat file \"%s\": the server gave no size", path);
+	}
+	http_destroy(&call->http);
+	return status;
+}
+
+/*
+ * Asks about a prefix and an object of that name at once.  Some programs leave
+ * an empty object in a directory's place, so that does not count against one.
+ * If both fail we report the listing, which unlike HEAD can say why.
+ */
+StoreStatus
+s3_stat(Store *store, const char *path, StoreEntry **entry)
+{
+	RemoteStore *remote = (RemoteStore *) store;
+	RemoteCall *listing = s3_keys_call(remote, path, 1);
+	StoreStatus as_file = STORE_MISSING;
+	StoreStatus as_directory;
+
+	http_start(&listing->http);
+	if (path_in_store(path)[0] != '\0')
+		as_file = s3_head(remote, path, entry, NULL);
+	http_finish(&listing->http);
+
+	as_directory = listing->http.failure == NULL ? STORE_OK : listing->status;
+	if (as_directory == STORE_OK &&
+		(as_file != STORE_OK || (*entry)->size == 0))
+	{
+		*entry = new_entry(path);
+		(*entry)->is_directory = true;
+	}
+	else if (as_file == STORE_OK ||
+			 (as_file == STORE_FAILED && as_directory == STORE_MISSING))
+		as_directory = as_file;
+	else
+		remote_await(listing, "stat");
+	http_destroy(&listing->http);
+	return as_directory;
+}
+
+StoreStatus
+s3_get(Store *store, const char *path, StringInfo content)
+{
+	RemoteCall *call = &s3_call((RemoteStore *) store, "GET", path)->remote;
+	StoreStatus status = remote_run(call, "read file");
+
+	if (status == STORE_OK)
+		appendBinaryStringInfo(content, call->http.body,
+							   (int) call->http.body_size);
+	http_destroy(&call->http);
+	return status;
+}
+
+static bool
+prepare_range(HttpCall *http)
+{
+	RemoteCall *call = (RemoteCall *) http;
+	const RemoteRange *range = call->range;
+
+	http->headers = list_make1(
+		psprintf("range: bytes=" INT64_FORMAT "-" INT64_FORMAT,
+				 range_resume(call), range->offset + (int64) range->size - 1));
+	return s3_prepare(http);
+}
+
+/* In case the server does not honor If-Match. */
+static bool
+is_other_version(const RemoteCall *call)
+{
+	const char *version = call->range->file->version;
+	const char *etag = http_header(&call->http, "etag");
+
+	return version != NULL && etag != NULL &&
+		   (strncmp(version, etag, strlen(etag)) != 0 ||
+			version[strlen(etag)] != ' ');
+}
+
+/* Does the body start where it was asked to? */
+static bool
+is_right_place(const RemoteCall *call)
+{
+	const char *sent = http_header(&call->http, "content-range");
+	int64 start = 0;
+
+	if (sent != NULL)
+		start = strtoll(sent + strcspn(sent, "0123456789"), NULL, 10);
+	return start == call->range->offset + (int64) call->range->credited;
+}
+
+static bool
+receive_range(HttpCall *http, const char *data, size_t size)
+{
+	RemoteCall *call = (RemoteCall *) http;
+	RemoteRange *range = call->range;
+
+	if (range->received == range->credited &&
+		(is_other_version(call) || !is_right_place(call)))
+	{
+		range->refused = true;
+		return false;
+	}
+	return range_receive(http, data, size);
+}
+
+static HttpVerdict
+judge_range(HttpCall *http)
+{
+	RemoteCall *call = (RemoteCall *) http;
+	const RemoteRange *range = call->range;
+	HttpVerdict verdict;
+
+	if (range->verified == range->size)
+		return HTTP_DONE;
+	if (http->status == 412 || (range->refused && is_other_version(call)))
+		return range_file_changed(call, "It was replaced.");
+	if (http->status == 416)
+		return range_file_changed(call, "It became shorter.");
+	if (range->refused)
+		return http_fail(
+			http, HTTP_FAILED, ERRCODE_PROTOCOL_VIOLATION,
+			"the server did not send the range that was asked for");
+
+	verdict = s3_judge(http);
+	if (call->status == STORE_MISSING)
+		return range_file_changed(call, "It was removed.");
+	if (verdict != HTTP_DONE)
+		return verdict;
+	return http_fail(http, HTTP_RETRY, ERRCODE_PROTOCOL_VIOLATION,
+					 "the server's answer is cut short");
+}
+
+static RemoteCall *
+fetch_range(RemoteStore *store, RemoteRange *range)
+{
+	static const HttpMethods methods = {.prepare = prepare_range,
+										.judge = judge_range,
+										.receive = receive_range};
+	S3Call *call = s3_call(store, "GET", range->file->path);
+
+	call->remote.http.methods = &methods;
+	s3_add_condition(call, "if-match", range->file);
+	return &call->remote;
+}
+
+const RemoteRoutine s3_remote_routine = {.list = list_directory,
+										 .fetch = fetch_range,
+										 .fetch_is_conditional = true};

@@ -1,0 +1,247 @@
+/*
+ * request.c
+ *		Words S3's requests and judges its answers.
+ *
+ * A redirect is never followed: requests go to the server's endpoint only.
+ */
+#include "postgres.h"
+
+#include "storage/path.h"
+#include "storage/s3/s3.h"
+
+#define S3_PREFIX "s3://"
+#define HOST_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789-"
+
+static const HttpMethods s3_methods = {.prepare = s3_prepare,
+									   .judge = s3_judge};
+
+S3Call *
+s3_call(RemoteStore *store, const char *method, const char *path)
+{
+	S3Call *call = remote_call(store, &s3_methods, sizeof(S3Call), path);
+
+	call->remote.http.method = method;
+	call->target = path;
+	call->query = "";
+	return call;
+}
+
+/* Parameters must be added in order of name. */
+void
+s3_set_query(S3Call *call, const char *name, const char *value)
+{
+	MemoryContext caller = MemoryContextSwitchTo(call->remote.http.context);
+
+	call->query =
+		psprintf("%s%s%s=%s", call->query, call->query[0] != '\0' ? "&" : "",
+				 name, remote_escape(value, ""));
+	MemoryContextSwitchTo(caller);
+}
+
+void
+s3_add_header(S3Call *call, const char *name, const char *value)
+{
+	MemoryContext caller = MemoryContextSwitchTo(call->remote.http.context);
+
+	call->headers = lappend(call->headers, psprintf("%s: %s", name, value));
+	MemoryContextSwitchTo(caller);
+}
+
+/* A header that holds the entity tag, with which a version begins. */
+void
+s3_add_condition(S3Call *call, const char *name, const StoreEntry *file)
+{
+	char *etag;
+
+	if (file->version == NULL)
+		return;
+	etag = pnstrdup(file->version, strcspn(file->version, " "));
+	s3_add_header(call, name, etag);
+	pfree(etag);
+}
+
+static bool
+is_host_label(const char *text)
+{
+	return text[strspn(text, HOST_CHARACTERS)] == '\0';
+}
+
+static bool
+fits_in_header(const char *text)
+{
+	for (; text != NULL && *text != '\0'; text++)
+		if (*text <= ' ' || *text > '~')
+			return false;
+	return true;
+}
+
+/* What keeps the store from making any request; NULL if nothing does. */
+static const char *
+configuration_problem(const S3Store *store)
+{
+	const SigV4Key *key = &store->key;
+
+	if ((key->access_key_id == NULL) != (key->secret_access_key == NULL))
+		return "the user mapping needs both \"access_key_id\" and \"secret_access_key\"";
+	if (!fits_in_header(key->access_key_id) ||
+		!fits_in_header(key->session_token))
+		return "the user mapping's \"access_key_id\" or \"session_token\" has a space, a line break or another invalid character";
+	if (store->endpoint != NULL ? !fits_in_header(key->region) :
+								  !is_host_label(key->region))
+		return "the server option \"s3_region\" is not the name of a region";
+	return NULL;
+}
+
+/*
+ * Amazon wants the bucket in the host's name, where its certificate allows
+ * that.  Other servers all take it in the path.
+ */
+static char *
+target_url(const S3Store *store, const char *target)
+{
+	const char *key = path_in_store(target);
+	const char *name = target + strlen(S3_PREFIX);
+	char *bucket = pnstrdup(name, key - name);
+	const char *region = store->key.region;
+	const char *domain =
+		strncmp(region, "cn-", 3) == 0 ? "amazonaws.com.cn" : "amazonaws.com";
+
+	if (store->endpoint != NULL)
+		return psprintf("%s/%s", store->endpoint, remote_escape(name, "/"));
+	if (!is_host_label(bucket))
+		return psprintf("https://s3.%s.%s/%s", region, domain,
+						remote_escape(name, "/"));
+	return psprintf("https://%s.s3.%s.%s%s", bucket, region, domain,
+					key[0] != '\0' ? remote_escape(key, "/") : "/");
+}
+
+bool
+s3_prepare(HttpCall *http)
+{
+	S3Call *call = (S3Call *) http;
+	const S3Store *store = http->owner;
+	const char *problem = configuration_problem(store);
+	const char *url;
+	const char *host;
+	const char *path;
+
+	if (problem != NULL)
+	{
+		http_fail(http, HTTP_FAILED, ERRCODE_FDW_INVALID_ATTRIBUTE_VALUE, "%s",
+				  problem);
+		return false;
+	}
+
+	url = target_url(store, call->target);
+	path = path_in_store(url);
+	host = url + strcspn(url, ":") + strlen("://");
+	http->url =
+		call->query[0] != '\0' ? psprintf("%s?%s", url, call->query) : url;
+	http->headers = list_concat(http->headers, call->headers);
+	http->headers = lappend(http->headers,
+							psprintf("host: %.*s", (int) (path - host), host));
+	if (store->key.access_key_id != NULL)
+		sigv4_sign(http, &store->key, path, call->query);
+	return true;
+}
+
+/* Some messages quote the request, and so its credentials. */
+static bool
+reveals_key(const char *message, const SigV4Key *key)
+{
+	const char *parts[] = {key->access_key_id, key->secret_access_key,
+						   key->session_token};
+
+	for (size_t i = 0; i < lengthof(parts); i++)
+		if (parts[i] != NULL && strstr(message, parts[i]) != NULL)
+			return true;
+	return false;
+}
+
+static bool
+is_among(const char *code, const char *codes)
+{
+	return strstr(codes, psprintf(" %s ", code)) != NULL;
+}
+
+/* Failures that may pass, though their status does not say so. */
+#define TRANSIENT_CODES                                                         \
+	" InternalError ServiceUnavailable SlowDown RequestTimeout IncompleteBody " \
+	"ConditionalRequestConflict OperationAborted "
+
+static HttpVerdict
+judge_error(S3Call *call, const S3Answer *answer)
+{
+	HttpCall *http = &call->remote.http;
+	const S3Store *store = http->owner;
+	const char *code = answer != NULL && answer->code ? answer->code : "";
+	HttpVerdict verdict = http_judge_failure(http);
+
+	if (code[0] != '\0' && !reveals_key(code, &store->key))
+	{
+		bool quotable = answer->message != NULL &&
+						!reveals_key(answer->message, &store->key);
+
+		http_fail(http, verdict, http->sqlstate, "%s%s%s", code,
+				  quotable ? ": " : "", quotable ? answer->message : "");
+
+		/* An upload whose completion met a conflict has to be begun anew. */
+		if (is_among(code, " ConditionalRequestConflict ") &&
+			strcmp(http->method, "POST") == 0)
+		{
+			call->remote.status = STORE_MISSING;
+			return HTTP_FAILED;
+		}
+		if (is_among(code, TRANSIENT_CODES))
+			return HTTP_RETRY;
+	}
+
+	/* An answer to HEAD has no body to name its error. */
+	if (is_among(code, " NoSuchKey NoSuchUpload ") ||
+		(http->status == 404 && strcmp(http->method, "HEAD") == 0))
+	{
+		call->remote.status = STORE_MISSING;
+		http->sqlstate = ERRCODE_UNDEFINED_FILE;
+	}
+	else if (http->status == 412 || is_among(code, " PreconditionFailed "))
+	{
+		call->remote.status = STORE_EXISTS;
+		http_fail(http, verdict, ERRCODE_DUPLICATE_FILE,
+				  "another program has written the file");
+	}
+	else if (http->status / 100 == 3 ||
+			 is_among(code, " AuthorizationHeaderMalformed "))
+		http->hint =
+			"Check the server options \"s3_region\" and \"s3_endpoint\".";
+	else if (http->status == 403)
+		http->hint =
+			store->key.access_key_id == NULL ?
+				"The request was anonymous. Give \"access_key_id\" and \"secret_access_key\" in a user mapping." :
+				"Check the keys in the user mapping, and what they are allowed to do.";
+	return verdict;
+}
+
+/*
+ * A copy, or the completion of an upload, answers 200 before its work is done,
+ * and may then send an error as the body.  So the body decides.
+ */
+HttpVerdict
+s3_judge(HttpCall *http)
+{
+	S3Call *call = (S3Call *) http;
+	bool succeeded = http->status / 100 == 2;
+	S3Answer *answer;
+
+	if (http->status == 0)
+		return http_judge_failure(http);
+	if (succeeded && call->expect == NULL)
+		return HTTP_DONE;
+
+	answer = call->answer = s3_parse_answer(http->body, http->body_size);
+	if (!succeeded || (answer != NULL && strcmp(answer->kind, "Error") == 0))
+		return judge_error(call, answer);
+	if (answer == NULL || strcmp(answer->kind, call->expect) != 0)
+		return http_fail(http, HTTP_RETRY, ERRCODE_PROTOCOL_VIOLATION,
+						 "the server's answer is cut short, or is not S3's");
+	return HTTP_DONE;
+}

@@ -1,0 +1,303 @@
+/*
+ * s3.c
+ *		The S3 store: moves, removals and directories, on a service with none.
+ *
+ * A move is a copy and then a delete.  The copy goes into an open upload,
+ * which nobody sees, and appears whole when that is completed with
+ * If-None-Match, so it replaces nothing.  It carries a digest of its source.
+ * An attempt that finds both objects can therefore tell that only the delete
+ * is left to do.
+ */
+#include "postgres.h"
+
+#include "common/string.h"
+
+#include "storage/path.h"
+#include "storage/s3/s3.h"
+
+#define DEFAULT_REGION "us-east-1"
+
+/* Larger objects are copied in parts, side by side.  S3's limit is 5 GB. */
+#define WHOLE_COPY_LIMIT ((int64) 128 * 1024 * 1024)
+
+/* How many objects a directory's move copies before it deletes them. */
+#define MOVE_BATCH (4 * HTTP_CONCURRENCY)
+
+char *
+s3_origin_of(const StoreEntry *source)
+{
+	char *text = psprintf("%s %s", source->path,
+						  source->version != NULL ? source->version : "");
+
+	return sigv4_digest(text, strlen(text));
+}
+
+/* S3 does not say whether there was anything to delete. */
+static StoreStatus
+s3_remove_file(Store *store, const char *path)
+{
+	return remote_do(&s3_call((RemoteStore *) store, "DELETE", path)->remote,
+					 "remove file");
+}
+
+RemoteCall *
+s3_marker_call(RemoteStore *store, const char *directory)
+{
+	S3Call *call = s3_call(store, "PUT", directory);
+
+	call->target = psprintf("%s/", directory);
+	return &call->remote;
+}
+
+static StoreStatus
+put_marker(RemoteStore *store, const char *directory)
+{
+	return remote_do(s3_marker_call(store, directory), "create directory");
+}
+
+static StoreStatus
+s3_make_directory(Store *store, const char *path)
+{
+	StoreEntry *entry;
+	StoreStatus status = s3_stat(store, path, &entry);
+
+	if (status == STORE_OK)
+		return store_fail(store, STORE_EXISTS, ERRCODE_DUPLICATE_FILE,
+						  "could not create directory \"%s\": File exists",
+						  path);
+	if (status != STORE_MISSING)
+		return status;
+	return put_marker((RemoteStore *) store, path);
+}
+
+/* Do the first two keys below a directory show it to be empty? */
+bool
+s3_is_only_marker(const List *keys)
+{
+	return list_length(keys) == 1 &&
+		   ((StoreEntry *) linitial(keys))->name[0] == '\0';
+}
+
+static StoreStatus
+s3_remove_directory(Store *store, const char *path)
+{
+	List *keys;
+	StoreStatus status = s3_list_keys((RemoteStore *) store, path, 2, &keys);
+
+	if (status != STORE_OK)
+		return status;
+	if (!s3_is_only_marker(keys))
+		return store_fail(
+			store, STORE_EXISTS, ERRCODE_WRONG_OBJECT_TYPE,
+			"could not remove directory \"%s\": Directory not empty", path);
+	return s3_remove_file(store, ((StoreEntry *) linitial(keys))->path);
+}
+
+static StoreStatus
+copy_in_parts(RemoteStore *store, const StoreEntry *source, const char *to,
+			  bool replace)
+{
+	S3Copy *copy = s3_copy_create(source, to);
+	StoreStatus status = s3_copy_parts(store, list_make1(copy));
+	char *ticket;
+
+	if (status != STORE_OK)
+		return status;
+	ticket = s3_copy_ticket(copy);
+	status = s3_complete(store, to, ticket, replace);
+	if (status != STORE_OK)
+		s3_abort(&store->base, to, ticket);
+	return s3_recognize(store, to, s3_origin_of(source), status);
+}
+
+static void
+s3_copy(Store *store, const StoreEntry *file, const char *path)
+{
+	if (copy_in_parts((RemoteStore *) store, file, path, false) != STORE_OK)
+		store_report(store, ERROR);
+}
+
+static StoreStatus
+s3_find_copy(Store *store, const StoreEntry *source, const char *to)
+{
+	return s3_check_origin((RemoteStore *) store, to, s3_origin_of(source));
+}
+
+/* Sees to it that "to" is a copy of "from", whatever was tried before. */
+static StoreStatus
+ensure_copy(RemoteStore *store, const char *from, const char *to)
+{
+	StoreEntry *source;
+	StoreStatus status = s3_head(store, from, &source, NULL);
+
+	if (status != STORE_OK)
+		return status;
+	status = s3_find_copy(&store->base, source, to);
+	return status == STORE_MISSING ? copy_in_parts(store, source, to, false) :
+									 status;
+}
+
+static StoreStatus
+s3_move(Store *store, const char *from, const char *to)
+{
+	StoreStatus status = ensure_copy((RemoteStore *) store, from, to);
+
+	return status == STORE_OK ? s3_remove_file(store, from) : status;
+}
+
+static RemoteCall *
+make_delete(RemoteStore *store, void *item, void *arg)
+{
+	return &s3_call(store, "DELETE", ((StoreEntry *) item)->path)->remote;
+}
+
+static RemoteCall *
+make_copy(RemoteStore *store, void *item, void *directory)
+{
+	const StoreEntry *source = item;
+	S3Call *call =
+		s3_call(store, "PUT", path_join((char *) directory, source->name));
+
+	/* A marker is made anew, since not every server can copy one. */
+	if (source->size > 0 || !pg_str_endswith(source->name, "/"))
+	{
+		s3_set_copy_source(call, source);
+		call->expect = "CopyObjectResult";
+	}
+	return &call->remote;
+}
+
+static StoreStatus
+copy_objects(RemoteStore *store, const List *objects, const char *directory)
+{
+	List *small = NIL;
+	ListCell *cell;
+
+	foreach(cell, objects)
+	{
+		StoreEntry *object = lfirst(cell);
+
+		if (object->size <= WHOLE_COPY_LIMIT)
+			small = lappend(small, object);
+		else if (copy_in_parts(store, object,
+							   path_join(directory, object->name),
+							   true) != STORE_OK)
+			return STORE_FAILED;
+	}
+	return remote_do_each(store, small, make_copy, NULL,
+						  unconstify(char *, directory), "copy to file");
+}
+
+/* Visible names, then hidden ones, then the directory's own marker. */
+static int
+removal_rank(const StoreEntry *object)
+{
+	return object->name[0] == '\0' ? 2 : path_is_hidden(object->name);
+}
+
+static int
+compare_for_removal(const ListCell *a, const ListCell *b)
+{
+	const StoreEntry *first = lfirst(a);
+	const StoreEntry *second = lfirst(b);
+	int order = removal_rank(first) - removal_rank(second);
+
+	return order != 0 ? order : strcmp(first->name, second->name);
+}
+
+/*
+ * Deletes everything in a directory, after copying it to "to" unless that is
+ * NULL.  Hidden files prove whose directory it is, so they go last and singly.
+ */
+static StoreStatus
+drain_directory(RemoteStore *store, const char *from, const char *to)
+{
+	List *objects;
+	StoreStatus status = s3_list_keys(store, from, 0, &objects);
+	int next = 0;
+
+	if (status != STORE_OK)
+		return status;
+	list_sort(objects, compare_for_removal);
+	if (to != NULL)
+		status = put_marker(store, to);
+
+	while (status == STORE_OK && next < list_length(objects))
+	{
+		StoreEntry *first = list_nth(objects, next++);
+		List *batch = list_make1(first);
+
+		while (next < list_length(objects) &&
+			   list_length(batch) < MOVE_BATCH &&
+			   removal_rank(list_nth(objects, next)) == 0)
+			batch = lappend(batch, list_nth(objects, next++));
+
+		if (to != NULL && first->name[0] != '\0')
+			status = copy_objects(store, batch, to);
+		if (status == STORE_OK)
+			status = remote_do_each(store, batch, make_delete, NULL, NULL,
+									"remove file");
+	}
+
+	/* One object that vanished does not make the directory a missing one. */
+	return status == STORE_OK ? STORE_OK : STORE_FAILED;
+}
+
+static StoreStatus
+s3_move_directory(Store *store, const char *from, const char *to)
+{
+	return drain_directory((RemoteStore *) store, from, to);
+}
+
+static StoreStatus
+s3_remove_tree(Store *store, const char *path)
+{
+	s3_abort_below(store, path);
+	return drain_directory((RemoteStore *) store, path, NULL);
+}
+
+static const StoreRoutine s3_routine = {
+	.has_rename = false,
+	.stat = s3_stat,
+	.list = remote_list,
+	.list_many = remote_list_many,
+	.begin_read = remote_begin_read,
+	.read = remote_read,
+	.end_read = remote_end_read,
+	.wants_more_reads = remote_wants_more_reads,
+	.begin_write = s3_begin_write,
+	.write = s3_write,
+	.end_write = s3_end_write,
+	.copy = s3_copy,
+	.get = s3_get,
+	.put = s3_put,
+	.make_directory = s3_make_directory,
+	.prepare_moves = s3_prepare_moves,
+	.cancel_move = s3_abort,
+	.cancel_moves_below = s3_abort_below,
+	.find_copy = s3_find_copy,
+	.take_steps = s3_take_steps,
+	.move = s3_move,
+	.move_directory = s3_move_directory,
+	.remove_file = s3_remove_file,
+	.remove_directory = s3_remove_directory,
+	.remove_tree = s3_remove_tree,
+};
+
+Store *
+s3_open(Oid serverid, Oid userid)
+{
+	S3Store *store = remote_open(&s3_routine, &s3_remote_routine,
+								 sizeof(S3Store), serverid, userid);
+	const List *server = store->remote.server_options;
+	const List *mapping = store->remote.mapping_options;
+	List *endpoints = remote_addresses(server, "s3_endpoint");
+	const char *region = remote_option(server, "s3_region");
+
+	store->endpoint = endpoints != NIL ? linitial(endpoints) : NULL;
+	store->key.region = region != NULL ? region : DEFAULT_REGION;
+	store->key.access_key_id = remote_option(mapping, "access_key_id");
+	store->key.secret_access_key = remote_option(mapping, "secret_access_key");
+	store->key.session_token = remote_option(mapping, "session_token");
+	return &store->remote.base;
+}

@@ -1,0 +1,95 @@
+/*
+ * s3.h
+ *		Shared by the files of the S3 store.
+ *
+ * A directory is a key prefix.  It exists while a key starts with it, and an
+ * empty one is kept alive by a marker: an empty object whose key ends in a
+ * slash, as Hadoop makes them.  Only here may a path end in a slash.
+ */
+#ifndef HIVEFDW_STORAGE_S3_S3_H
+#define HIVEFDW_STORAGE_S3_S3_H
+
+#include "storage/http/remote.h"
+#include "storage/s3/xml.h"
+#include "storage/s3/sigv4.h"
+
+/*
+ * Each object that we create says where it came from, so that a request whose
+ * answer was lost can tell its own work from somebody else's.
+ */
+#define S3_ORIGIN_HEADER "x-amz-meta-hivefdw-origin"
+
+typedef struct S3Store
+{
+	RemoteStore remote;
+	char *endpoint; /* NULL for Amazon's */
+	SigV4Key key;	/* requests are anonymous if it has no id */
+} S3Store;
+
+typedef struct S3Call
+{
+	RemoteCall remote;
+	const char *target; /* the path of the object or bucket addressed */
+	const char *query;	/* in canonical form */
+	List *headers;		/* likewise */
+	const char *expect; /* the answer's root element, if it has one */
+	S3Answer *answer;
+} S3Call;
+
+/* An object on its way into an upload. */
+typedef struct S3Copy S3Copy;
+
+/* s3.c */
+extern char *s3_origin_of(const StoreEntry *source);
+extern RemoteCall *s3_marker_call(RemoteStore *store, const char *directory);
+extern bool s3_is_only_marker(const List *keys);
+
+/* s3_request.c */
+extern S3Call *s3_call(RemoteStore *store, const char *method,
+					   const char *path);
+extern void s3_set_query(S3Call *call, const char *name, const char *value);
+extern void s3_add_header(S3Call *call, const char *name, const char *value);
+extern void s3_add_condition(S3Call *call, const char *name,
+							 const StoreEntry *file);
+extern bool s3_prepare(HttpCall *http);
+extern HttpVerdict s3_judge(HttpCall *http);
+
+/* s3_read.c */
+extern const RemoteRoutine s3_remote_routine;
+extern StoreStatus s3_stat(Store *store, const char *path, StoreEntry **entry);
+extern StoreStatus s3_get(Store *store, const char *path, StringInfo content);
+extern StoreStatus s3_head(RemoteStore *store, const char *path,
+						   StoreEntry **entry, char **origin);
+extern StoreEntry *s3_head_result(const RemoteCall *call);
+extern RemoteCall *s3_keys_call(RemoteStore *store, const char *directory,
+								int limit);
+extern StoreStatus s3_list_keys(RemoteStore *store, const char *directory,
+								int limit, List **entries);
+
+/* s3_steps.c */
+extern StoreStatus s3_prepare_moves(Store *base, const List *steps);
+extern StoreStatus s3_take_steps(Store *base, const List *steps);
+
+/* s3_upload.c */
+extern StoreWriter *s3_begin_write(Store *store, const char *path);
+extern void s3_write(StoreWriter *base, const char *data, size_t size);
+extern void s3_end_write(StoreWriter *base);
+extern StoreStatus s3_put(Store *store, const char *path,
+						  const StringInfoData *content, bool replace);
+extern S3Copy *s3_copy_create(const StoreEntry *source, const char *to);
+extern StoreStatus s3_copy_parts(RemoteStore *store, const List *copies);
+extern char *s3_copy_ticket(S3Copy *copy);
+extern void s3_set_copy_source(S3Call *call, const StoreEntry *source);
+extern RemoteCall *s3_completion_call(RemoteStore *store, const char *path,
+									  const char *ticket, bool replace);
+extern StoreStatus s3_complete(RemoteStore *store, const char *path,
+							   const char *ticket, bool replace);
+extern StoreStatus s3_check_origin(RemoteStore *store, const char *path,
+								   const char *origin);
+extern StoreStatus s3_recognize(RemoteStore *store, const char *path,
+								const char *origin, StoreStatus status);
+extern void s3_forget_upload(const char *ticket);
+extern void s3_abort(Store *store, const char *path, const char *ticket);
+extern void s3_abort_below(Store *store, const char *directory);
+
+#endif /* HIVEFDW_STORAGE_S3_S3_H */

@@ -1,0 +1,472 @@
+/*
+ * upload.c
+ *		Creates S3's objects, in one request or in parts.
+ *
+ * An upload in parts shows nothing until it is completed.  One that is ready
+ * for that is described by a ticket: its id, a newline, and the body of the
+ * request that completes it.
+ */
+#include "postgres.h"
+
+#include "utils/memutils.h"
+
+#include "storage/path.h"
+#include "storage/s3/s3.h"
+
+/* S3's limits: every part but the last has this size or more. */
+#define MIN_PART_SIZE ((size_t) 5 * 1024 * 1024)
+#define MAX_PARTS 10000
+
+#define COPY_PART_SIZE ((int64) 64 * 1024 * 1024)
+#define PARTS_IN_FLIGHT 4
+
+typedef struct Upload
+{
+	const char *path;
+	char *origin;
+	char *id;
+	int parts; /* those that are in the ticket */
+	StringInfoData ticket;
+} Upload;
+
+typedef struct S3Writer
+{
+	StoreWriter base;
+	MemoryContext context;
+	Upload upload;		 /* it has no id until a part is full */
+	StringInfoData part; /* being filled */
+	List *sending;		 /* the calls of earlier parts, in order */
+} S3Writer;
+
+struct S3Copy
+{
+	Upload upload;
+	const StoreEntry *source;
+	int64 part_size;
+};
+
+typedef struct CopyPart
+{
+	S3Copy *copy;
+	int index;
+} CopyPart;
+
+/*
+ * The uploads that this process has begun and not ended.  Listings do not show
+ * them, but their parts take up space, so they go with their directory.
+ */
+typedef struct OpenUpload
+{
+	dlist_node link;
+	char *id; /* follows the path */
+	char path[FLEXIBLE_ARRAY_MEMBER];
+} OpenUpload;
+
+static dlist_head open_uploads = DLIST_STATIC_INIT(open_uploads);
+
+static void
+remember_upload(const Upload *upload)
+{
+	size_t path_size = strlen(upload->path) + 1;
+	size_t id_size = strlen(upload->id) + 1;
+	OpenUpload *open = MemoryContextAlloc(
+		TopMemoryContext, offsetof(OpenUpload, path) + path_size + id_size);
+
+	memcpy(open->path, upload->path, path_size);
+	open->id = memcpy(open->path + path_size, upload->id, id_size);
+	dlist_push_tail(&open_uploads, &open->link);
+}
+
+static char *
+ticket_id(const char *ticket)
+{
+	return pnstrdup(ticket, strcspn(ticket, "\n"));
+}
+
+/* Uploads end in about the order in which they began, so this is quick. */
+void
+s3_forget_upload(const char *ticket)
+{
+	char *id = ticket_id(ticket);
+	dlist_iter iter;
+
+	dlist_foreach(iter, &open_uploads)
+	{
+		OpenUpload *open = dlist_container(OpenUpload, link, iter.cur);
+
+		if (strcmp(open->id, id) == 0)
+		{
+			dlist_delete(&open->link);
+			pfree(open);
+			return;
+		}
+	}
+}
+
+static RemoteCall *
+make_beginning(RemoteStore *store, void *item, void *arg)
+{
+	const Upload *upload = item;
+	S3Call *call = s3_call(store, "POST", upload->path);
+
+	s3_set_query(call, "uploads", "");
+	s3_add_header(call, S3_ORIGIN_HEADER, upload->origin);
+	call->expect = "InitiateMultipartUploadResult";
+	return &call->remote;
+}
+
+static void
+begin_ticket(RemoteCall *call, void *item, void *arg)
+{
+	const char *id = ((S3Call *) call)->answer->upload_id;
+	Upload *upload = item;
+
+	/* Should the id be missing or odd, the first part will be refused. */
+	upload->id = ticket_id(id != NULL ? id : "");
+	initStringInfo(&upload->ticket);
+	appendStringInfo(&upload->ticket, "%s\n<CompleteMultipartUpload>",
+					 upload->id);
+	remember_upload(upload);
+}
+
+static StoreStatus
+begin_uploads(RemoteStore *store, const List *uploads)
+{
+	return remote_do_each(store, uploads, make_beginning, begin_ticket, NULL,
+						  "create file");
+}
+
+static S3Call *
+part_call(RemoteStore *store, const Upload *upload, int number)
+{
+	S3Call *call = s3_call(store, "PUT", upload->path);
+	char text[12];
+
+	snprintf(text, sizeof(text), "%d", number);
+	s3_set_query(call, "partNumber", text);
+	s3_set_query(call, "uploadId", upload->id);
+	return call;
+}
+
+static void
+add_part(Upload *upload, const RemoteCall *remote)
+{
+	const S3Call *call = (const S3Call *) remote;
+	const char *etag = call->expect != NULL ?
+						   call->answer->etag :
+						   http_header(&remote->http, "etag");
+
+	appendStringInfo(&upload->ticket,
+					 "<Part><PartNumber>%d</PartNumber><ETag>%s</ETag></Part>",
+					 ++upload->parts,
+					 etag != NULL && s3_is_etag(etag) ? etag : "");
+}
+
+static char *
+finish_ticket(Upload *upload)
+{
+	appendStringInfoString(&upload->ticket, "</CompleteMultipartUpload>");
+	return upload->ticket.data;
+}
+
+RemoteCall *
+s3_completion_call(RemoteStore *store, const char *path, const char *ticket,
+				   bool replace)
+{
+	S3Call *call = s3_call(store, "POST", path);
+	HttpCall *http = &call->remote.http;
+	char *id = ticket_id(ticket);
+
+	s3_set_query(call, "uploadId", id);
+	if (!replace)
+		s3_add_header(call, "if-none-match", "*");
+	http->upload = ticket + strlen(id) + 1;
+	http->upload_size = strlen(http->upload);
+	call->expect = "CompleteMultipartUploadResult";
+	return &call->remote;
+}
+
+StoreStatus
+s3_complete(RemoteStore *store, const char *path, const char *ticket,
+			bool replace)
+{
+	StoreStatus status = remote_do(
+		s3_completion_call(store, path, ticket, replace), "create file");
+
+	if (status == STORE_OK)
+		s3_forget_upload(ticket);
+	return status;
+}
+
+/* Tried once.  The store's last failure stays the one to report. */
+void
+s3_abort(Store *store, const char *path, const char *ticket)
+{
+	S3Call *call = s3_call((RemoteStore *) store, "DELETE", path);
+	HttpCall *http = &call->remote.http;
+	char *id = ticket_id(ticket);
+
+	s3_set_query(call, "uploadId", id);
+	http->failures = http_retries;
+	http_start(http);
+	http_finish(http);
+	http_destroy(http);
+	s3_forget_upload(id);
+}
+
+void
+s3_abort_below(Store *store, const char *directory)
+{
+	dlist_mutable_iter iter;
+
+	dlist_foreach_modify(iter, &open_uploads)
+	{
+		OpenUpload *open = dlist_container(OpenUpload, link, iter.cur);
+
+		if (path_is_inside(open->path, directory))
+			s3_abort(store, open->path, open->id);
+	}
+}
+
+/* STORE_OK if the object has that origin, and STORE_EXISTS if another. */
+StoreStatus
+s3_check_origin(RemoteStore *store, const char *path, const char *origin)
+{
+	StoreEntry *entry;
+	char *found;
+	StoreStatus status = s3_head(store, path, &entry, &found);
+
+	if (status != STORE_OK || strcmp(found, origin) == 0)
+		return status;
+	return store_fail(&store->base, STORE_EXISTS, ERRCODE_DUPLICATE_FILE,
+					  "could not create file \"%s\": File exists", path);
+}
+
+/*
+ * Takes the outcome of creating an object.  If an earlier attempt got through
+ * unnoticed, the last one found the object there, or the upload gone.
+ */
+StoreStatus
+s3_recognize(RemoteStore *store, const char *path, const char *origin,
+			 StoreStatus status)
+{
+	if (status != STORE_EXISTS && status != STORE_MISSING)
+		return status;
+	status = s3_check_origin(store, path, origin);
+	return status == STORE_MISSING ? STORE_FAILED : status;
+}
+
+StoreStatus
+s3_put(Store *store, const char *path, const StringInfoData *content,
+	   bool replace)
+{
+	RemoteStore *remote = (RemoteStore *) store;
+	S3Call *call = s3_call(remote, "PUT", path);
+	char *origin = remote_unique_name();
+
+	s3_add_header(call, S3_ORIGIN_HEADER, origin);
+	if (!replace)
+		s3_add_header(call, "if-none-match", "*");
+	call->remote.http.upload = content->data;
+	call->remote.http.upload_size = content->len;
+	return s3_recognize(remote, path, origin,
+						remote_do(&call->remote, "create file"));
+}
+
+void
+s3_set_copy_source(S3Call *call, const StoreEntry *source)
+{
+	char *name = remote_escape(strchr(source->path, '/') + 1, "/");
+
+	s3_add_header(call, "x-amz-copy-source", name);
+	s3_add_condition(call, "x-amz-copy-source-if-match", source);
+	pfree(name);
+}
+
+static RemoteCall *
+make_part_copy(RemoteStore *store, void *item, void *arg)
+{
+	const S3Copy *copy = ((CopyPart *) item)->copy;
+	int index = ((CopyPart *) item)->index;
+	int64 start = index * copy->part_size;
+	S3Call *call = part_call(store, &copy->upload, index + 1);
+
+	s3_set_copy_source(call, copy->source);
+
+	/* S3 refuses a range of a small object. */
+	if (copy->source->size > copy->part_size)
+		s3_add_header(
+			call, "x-amz-copy-source-range",
+			psprintf("bytes=" INT64_FORMAT "-" INT64_FORMAT, start,
+					 Min(start + copy->part_size, copy->source->size) - 1));
+	call->expect = "CopyPartResult";
+	return &call->remote;
+}
+
+static void
+add_copied_part(RemoteCall *call, void *item, void *arg)
+{
+	add_part(&((CopyPart *) item)->copy->upload, call);
+}
+
+S3Copy *
+s3_copy_create(const StoreEntry *source, const char *to)
+{
+	S3Copy *copy = palloc(sizeof(S3Copy));
+
+	*copy = (S3Copy){
+		.upload = {.path = to, .origin = s3_origin_of(source)},
+		.source = source,
+		.part_size = Max(COPY_PART_SIZE, source->size / MAX_PARTS + 1),
+	};
+	return copy;
+}
+
+/* Copies objects, inside the store, into uploads that are left open. */
+StoreStatus
+s3_copy_parts(RemoteStore *store, const List *copies)
+{
+	List *uploads = NIL;
+	List *parts = NIL;
+	ListCell *cell;
+
+	foreach(cell, copies)
+	{
+		S3Copy *copy = lfirst(cell);
+
+		uploads = lappend(uploads, &copy->upload);
+		for (int i = 0; i == 0 || i * copy->part_size < copy->source->size;
+			 i++)
+		{
+			CopyPart *part = palloc(sizeof(CopyPart));
+
+			*part = (CopyPart){copy, i};
+			parts = lappend(parts, part);
+		}
+	}
+	if (begin_uploads(store, uploads) == STORE_OK &&
+		remote_do_each(store, parts, make_part_copy, add_copied_part, NULL,
+					   "copy to file") == STORE_OK)
+		return STORE_OK;
+
+	foreach(cell, uploads)
+	{
+		const Upload *upload = lfirst(cell);
+
+		store_cancel_move(&store->base, upload->path, upload->id);
+	}
+	return STORE_FAILED;
+}
+
+char *
+s3_copy_ticket(S3Copy *copy)
+{
+	return finish_ticket(&copy->upload);
+}
+
+StoreWriter *
+s3_begin_write(Store *store, const char *path)
+{
+	MemoryContext context = AllocSetContextCreate(
+		CurrentMemoryContext, "hivefdw S3 writer", ALLOCSET_SMALL_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	S3Writer *writer = palloc0(sizeof(S3Writer));
+
+	writer->base.store = store;
+	writer->context = context;
+	writer->upload.origin = remote_unique_name();
+	writer->upload.path = pstrdup(path);
+	initStringInfo(&writer->part);
+	MemoryContextSwitchTo(caller);
+	return &writer->base;
+}
+
+static void
+check_write(S3Writer *writer, StoreStatus status)
+{
+	if (status != STORE_OK)
+		store_report(writer->base.store, ERROR);
+}
+
+/* Takes in the parts that are sent, and waits until at most "keep" are not. */
+static void
+reap_parts(S3Writer *writer, int keep)
+{
+	while (writer->sending != NIL)
+	{
+		RemoteCall *call = linitial(writer->sending);
+
+		if (list_length(writer->sending) <= keep &&
+			call->http.state != HTTP_IDLE)
+			break;
+		check_write(writer, remote_await(call, "write to file"));
+		add_part(&writer->upload, call);
+		writer->sending = list_delete_first(writer->sending);
+		pfree(unconstify(char *, call->http.upload));
+		http_destroy(&call->http);
+	}
+}
+
+static void
+send_part(S3Writer *writer)
+{
+	RemoteStore *store = (RemoteStore *) writer->base.store;
+	Upload *upload = &writer->upload;
+	S3Call *call;
+
+	if (upload->id == NULL)
+		check_write(writer, begin_uploads(store, list_make1(upload)));
+	reap_parts(writer, PARTS_IN_FLIGHT - 1);
+
+	call = part_call(store, upload,
+					 upload->parts + list_length(writer->sending) + 1);
+	call->remote.http.upload = writer->part.data;
+	call->remote.http.upload_size = writer->part.len;
+	writer->sending = lappend(writer->sending, call);
+	initStringInfo(&writer->part);
+	http_start(&call->remote.http);
+}
+
+void
+s3_write(StoreWriter *base, const char *data, size_t size)
+{
+	S3Writer *writer = (S3Writer *) base;
+	MemoryContext caller = MemoryContextSwitchTo(writer->context);
+
+	appendBinaryStringInfoNT(&writer->part, data, (int) size);
+
+	/* Parts grow with the file, so that MAX_PARTS hold more than 1 TB. */
+	if ((size_t) writer->part.len >= MIN_PART_SIZE
+										 << (writer->upload.parts / 1250))
+		send_part(writer);
+	while (http_poll())
+		continue;
+	reap_parts(writer, PARTS_IN_FLIGHT);
+	MemoryContextSwitchTo(caller);
+}
+
+void
+s3_end_write(StoreWriter *base)
+{
+	S3Writer *writer = (S3Writer *) base;
+	RemoteStore *store = (RemoteStore *) base->store;
+	Upload *upload = &writer->upload;
+	MemoryContext caller = MemoryContextSwitchTo(writer->context);
+
+	if (upload->id == NULL)
+		check_write(writer,
+					s3_put(base->store, upload->path, &writer->part, false));
+	else
+	{
+		if (writer->part.len > 0)
+			send_part(writer);
+		reap_parts(writer, 0);
+		check_write(writer,
+					s3_recognize(store, upload->path, upload->origin,
+								 s3_complete(store, upload->path,
+											 finish_ticket(upload), false)));
+		s3_forget_upload(upload->id);
+	}
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(writer->context);
+}

@@ -1,0 +1,38 @@
+/*
+ * xml.h
+ *		The XML documents with which S3 answers.
+ */
+#ifndef HIVEFDW_STORAGE_S3_XML_H
+#define HIVEFDW_STORAGE_S3_XML_H
+
+#include "storage/store.h"
+
+/* The fields of all the kinds that we use.  Absent ones are NULL. */
+typedef struct S3Answer
+{
+	char *kind; /* the root element's name */
+
+	/* Error */
+	char *code;
+	char *message;
+
+	/*
+	 * ListBucketResult: objects and common prefixes, as StoreEntries whose
+	 * "name" is the whole key, whose "version" is the entity tag, and that
+	 * have no path.
+	 */
+	List *entries;
+	char *next_token; /* NULL on the last page */
+
+	/* The results of uploads and copies. */
+	char *upload_id;
+	char *etag;
+} S3Answer;
+
+/* NULL if the document is malformed, or a listing that lacks something. */
+extern S3Answer *s3_parse_answer(const char *data, size_t size);
+
+/* Is this an entity tag that can be sent back in a header, or in XML? */
+extern bool s3_is_etag(const char *text);
+
+#endif /* HIVEFDW_STORAGE_S3_XML_H */

@@ -1,0 +1,21 @@
+/*
+ * guess_type.h
+ *		The narrowest type that holds a sample of values and loses nothing.
+ */
+#ifndef HIVEFDW_VALUE_GUESS_TYPE_H
+#define HIVEFDW_VALUE_GUESS_TYPE_H
+
+#include "table/table.h"
+
+typedef struct TypeGuess TypeGuess;
+
+/* "column" says how numbers and dates are spelled; its type is not used. */
+extern TypeGuess *type_guess_create(const TableDesc *table,
+									const ColumnDesc *column);
+
+extern void type_guess_add(TypeGuess *guess, Span text);
+
+/* Text when in doubt, and when there was no value. */
+extern Oid type_guess_result(const TypeGuess *guess);
+
+#endif /* HIVEFDW_VALUE_GUESS_TYPE_H */

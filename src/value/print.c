@@ -1,0 +1,387 @@
+/*
+ * print.c
+ *		Any value as the text that read_value() takes.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_collation.h"
+#include "catalog/pg_type.h"
+#include "common/base64.h"
+#include "mb/pg_wchar.h"
+#include "miscadmin.h"
+#include "utils/builtins.h"
+#include "utils/float.h"
+#include "utils/guc.h"
+#include "utils/lsyscache.h"
+
+#include "table/hive_type.h"
+#include "value/print_plain.h"
+#include "value/print.h"
+
+#define UNIX_EPOCH_SECONDS                                                    \
+	((int64) (POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE) * SECS_PER_DAY)
+
+/* regclass and its kin leave out a schema that is in the search path. */
+static bool
+may_name_objects(Oid typid)
+{
+	Oid element = get_base_element_type(typid);
+
+	switch (OidIsValid(element) ? getBaseType(element) : typid)
+	{
+		case REGCLASSOID:
+		case REGCOLLATIONOID:
+		case REGCONFIGOID:
+		case REGDICTIONARYOID:
+		case REGOPERATOROID:
+		case REGOPEROID:
+		case REGPROCEDUREOID:
+		case REGPROCOID:
+		case REGTYPEOID:
+			return true;
+		default:
+			return type_is_rowtype(OidIsValid(element) ? element : typid);
+	}
+}
+
+static void
+choose_escapes(Speller *speller)
+{
+	const TableDesc *table = speller->table;
+	bool *needs_escape = palloc0(sizeof(bool) * (UCHAR_MAX + 1));
+
+	needs_escape['\n'] = needs_escape['\r'] = true;
+	needs_escape[table->escape] = true;
+	needs_escape[(unsigned char) table->delimiter.data[0]] = true;
+	for (int i = 0; speller->level > 0 && i < MAX_NESTING; i++)
+		needs_escape[(unsigned char) table->separators[i]] = true;
+	speller->needs_escape = needs_escape;
+
+	/* Hive unescapes only strings, and two letters stand for line breaks. */
+	speller->escapes_are_safe =
+		(table->on_error != ON_ERROR_HIVE || type_is_string(speller->type) ||
+		 speller->type->class == TYPE_OTHER) &&
+		!needs_escape['n'] && !needs_escape['r'];
+}
+
+static Speller *
+create_part(const TableDesc *table, const ColumnDesc *column,
+			const TypeDesc *type, int level)
+{
+	Speller *speller = palloc0(sizeof(Speller));
+	bool as_hive = table->on_error == ON_ERROR_HIVE;
+	bool is_timestamp =
+		type->class == TYPE_TIMESTAMP || type->class == TYPE_TIMESTAMPTZ;
+	bool is_varlena;
+	Oid output;
+
+	check_stack_depth();
+	speller->table = table;
+	speller->column = column;
+	speller->type = type;
+	speller->level = level;
+	speller->escapes = table->format == FORMAT_TEXT &&
+					   table->escape != NO_BYTE && column->role == COLUMN_DATA;
+	if (speller->escapes)
+		choose_escapes(speller);
+	speller->names_objects = may_name_objects(type->base_typid);
+	getTypeOutputInfo(type->base_typid, &output, &is_varlena);
+	fmgr_info(output, &speller->output);
+
+	if (type->class == TYPE_DATE && column->date_format != NULL)
+		speller->time_format =
+			time_format_compile("date_format", column->date_format);
+	else if (is_timestamp && column->timestamp_format != NULL)
+		speller->time_format =
+			time_format_compile("timestamp_format", column->timestamp_format);
+	else if (type->class == TYPE_FLOAT4 || type->class == TYPE_FLOAT8 ||
+			 type->class == TYPE_NUMERIC)
+		speller->own_decimal_point =
+			!span_equal(column->decimal_separator, span_from_string("."));
+
+	/* Hive tries its own formats before ISO, and has only short decimals. */
+	speller->plain_is_safe =
+		plain_alphabet(type) != NULL && speller->time_format == NULL &&
+		(!speller->own_decimal_point ||
+		 span_equal(column->decimal_separator, span_from_string(","))) &&
+		!(table->hive_timestamp_formats != NULL && is_timestamp) &&
+		!(as_hive && type->class == TYPE_NUMERIC &&
+		  (type->precision == 0 || type->precision > HIVE_MAX_PRECISION));
+
+	speller->children = palloc(sizeof(Speller *) * type->nchildren);
+	for (int i = 0; i < type->nchildren; i++)
+		speller->children[i] =
+			create_part(table, column, type->children[i],
+						level + (type->class == TYPE_MAP ? 2 : 1));
+	return speller;
+}
+
+Speller *
+speller_create(const TableDesc *table, const ColumnDesc *column)
+{
+	return create_part(table, column, column->type, 0);
+}
+
+/* Change a setting until restore_settings(), or an error.  Start with 0. */
+static void
+set_for_output(int *nest_level, const char *name, const char *value)
+{
+	if (*nest_level == 0)
+		*nest_level = NewGUCNestLevel();
+	(void) set_config_option(name, value, PGC_USERSET, PGC_S_SESSION,
+							 GUC_ACTION_SAVE, true, 0, false);
+}
+
+static void
+restore_settings(int nest_level)
+{
+	if (nest_level != 0)
+		AtEOXact_GUC(true, nest_level);
+}
+
+/* The settings are those of pg_dump. */
+char *
+portable_output(Speller *speller, Datum value)
+{
+	int nest_level = 0;
+	char *text;
+
+	if (DateStyle != USE_ISO_DATES)
+		set_for_output(&nest_level, "datestyle", "ISO");
+	if (IntervalStyle != INTSTYLE_POSTGRES)
+		set_for_output(&nest_level, "intervalstyle", "postgres");
+	if (extra_float_digits < 1)
+		set_for_output(&nest_level, "extra_float_digits", "1");
+	if (speller->names_objects)
+		set_for_output(&nest_level, "search_path", "pg_catalog");
+	if (speller->type->class == TYPE_TIMESTAMPTZ)
+		set_for_output(&nest_level, "timezone", "UTC");
+
+	text = OutputFunctionCall(&speller->output, value);
+	restore_settings(nest_level);
+	return text;
+}
+
+static void
+append_utf8(StringInfo out, Span text)
+{
+	/* A text that needs no conversion comes back as it is, with no NUL. */
+	const char *utf8 = pg_server_to_any(text.data, text.len, PG_UTF8);
+
+	append_span(out, utf8 == text.data ? text : span_from_string(utf8));
+}
+
+static void
+append_base64(StringInfo out, Span bytes)
+{
+	int room;
+
+	/* The encoded length must not overflow; far less is refused as a row. */
+	enlargeStringInfo(out, bytes.len);
+	room = pg_b64_enc_len(bytes.len);
+	enlargeStringInfo(out, room);
+	out->len += pg_b64_encode((const void *) bytes.data, bytes.len,
+							  out->data + out->len, room);
+}
+
+/* Seconds or milliseconds since 1970, with a fraction if there is one. */
+static void
+append_epoch(StringInfo out, Timestamp time, bool milliseconds)
+{
+	int64 unit = milliseconds ? 1000 : USECS_PER_SEC;
+	int64 whole = time / unit + UNIX_EPOCH_SECONDS * (USECS_PER_SEC / unit);
+	int64 part = time % unit;
+	char *at = buffer_room(out, PRINT_ROOM);
+
+	/* Give both the same sign. */
+	if (whole > 0 && part < 0)
+	{
+		whole--;
+		part += unit;
+	}
+	if (whole == 0 && part < 0)
+		*at++ = '-';
+	at = print_integer(at, whole);
+	if (part != 0)
+	{
+		/* A leading 1 keeps the zeros after it, and then becomes the point. */
+		char *point = at;
+
+		at = print_integer(at, unit + (part < 0 ? -part : part));
+		*point = '.';
+		while (at[-1] == '0')
+			at--;
+	}
+	out->len = (int) (at - out->data);
+}
+
+/* to_char() in UTC, so that the text does not depend on the session. */
+static Datum
+zoned_to_char(const Speller *speller, Datum value, Datum template)
+{
+	const char *format = speller->time_format->text;
+	int nest_level = 0;
+	Datum text;
+
+	if (strcasestr(format, "TZ") == NULL && strcasestr(format, "OF") == NULL)
+		ereport(
+			ERROR, errcode(ERRCODE_INVALID_DATETIME_FORMAT),
+			errmsg("cannot write a value of column \"%s\" to table \"%s\"",
+				   speller->column->name, speller->table->name),
+			errdetail(
+				"The template \"%s\" has no time zone, so each session would read the value in its own.",
+				format),
+			errhint(
+				"Add TZH:TZM to option \"timestamp_format\", or use type timestamp."));
+
+	set_for_output(&nest_level, "timezone", "UTC");
+	text = DirectFunctionCall2Coll(timestamptz_to_char, DEFAULT_COLLATION_OID,
+								   value, template);
+	restore_settings(nest_level);
+	return text;
+}
+
+/* Returns false for the infinities, which no template can show. */
+static bool
+append_formatted_time(const Speller *speller, Datum value, StringInfo out)
+{
+	const TimeFormat *format = speller->time_format;
+	Datum text;
+
+	if (speller->type->class == TYPE_DATE)
+		value = DirectFunctionCall1(date_timestamp, value);
+	if (TIMESTAMP_NOT_FINITE(DatumGetTimestamp(value)))
+		return false;
+
+	if (format->epoch != EPOCH_NONE)
+	{
+		append_epoch(out, DatumGetTimestamp(value),
+					 format->epoch == EPOCH_MILLISECONDS);
+		return true;
+	}
+
+	text = CStringGetTextDatum(format->text);
+	if (speller->type->class == TYPE_TIMESTAMPTZ)
+		text = zoned_to_char(speller, value, text);
+	else
+		text = DirectFunctionCall2Coll(timestamp_to_char,
+									   DEFAULT_COLLATION_OID, value, text);
+	append_utf8(out, varlena_span(text));
+	return true;
+}
+
+/* Replace "len" bytes at "at" by "text". */
+static void
+replace_bytes(StringInfo out, int at, int len, Span text)
+{
+	enlargeStringInfo(out, text.len);
+	memmove(out->data + at + text.len, out->data + at + len,
+			out->len - at - len);
+	memcpy(out->data + at, text.data, text.len);
+	out->len += text.len - len;
+}
+
+/* As spell_value(), without escapes. */
+static bool
+spell_scalar(Speller *speller, Datum value, StringInfo out)
+{
+	const TypeDesc *type = speller->type;
+	int start = out->len;
+	const char *end;
+
+	if (type_is_string(type))
+	{
+		append_utf8(out, varlena_span(value));
+		return type->max_chars < 0 || out->len - start <= type->max_chars;
+	}
+	if (type->class == TYPE_BYTEA)
+	{
+		append_base64(out, varlena_span(value));
+		return true;
+	}
+	if (speller->time_format != NULL &&
+		append_formatted_time(speller, value, out))
+		return false;
+
+	end = print_plain(out, type, value);
+	if (end != NULL)
+		out->len = (int) (end - out->data);
+	else
+		append_utf8(out, span_from_string(portable_output(speller, value)));
+
+	if (speller->own_decimal_point)
+	{
+		const char *point = memchr(out->data + start, '.', out->len - start);
+
+		if (point != NULL)
+			replace_bytes(out, (int) (point - out->data), 1,
+						  speller->column->decimal_separator);
+	}
+
+	/* That a type reads what it prints is what pg_dump relies on too. */
+	return end != NULL ? speller->plain_is_safe : type->class == TYPE_OTHER;
+}
+
+/* Escape the text from "start" on, in place.  Returns whether it changed. */
+static bool
+add_escapes(const Speller *speller, StringInfo out, int start)
+{
+	const bool *needs_escape = speller->needs_escape;
+	int count = 0;
+	char *from;
+
+	for (int i = start; i < out->len; i++)
+		count += needs_escape[(unsigned char) out->data[i]];
+	from = buffer_room(out, count);
+	out->len += count;
+
+	for (char *to = from + count; to > from;)
+	{
+		char byte = *--to = *--from;
+
+		if (!needs_escape[(unsigned char) byte])
+			continue;
+		if (byte == '\n' || byte == '\r')
+			*to = byte == '\n' ? 'n' : 'r';
+		*--to = (char) speller->table->escape;
+	}
+	return count > 0;
+}
+
+bool
+spell_differently(const Speller *speller, StringInfo out, int start)
+{
+	char escape = (char) speller->table->escape;
+
+	if (!speller->escapes)
+		return false;
+
+	/* Before these two letters, an escape would make a line break. */
+	while (start < out->len &&
+		   (out->data[start] == 'n' || out->data[start] == 'r'))
+		start++;
+	if (start == out->len || out->data[start] == escape)
+		return false;
+	replace_bytes(out, start, 0, span_make(&escape, 1));
+	return true;
+}
+
+bool
+spell_value(Speller *speller, Datum value, StringInfo out)
+{
+	int start = out->len;
+	bool sure;
+
+	if (type_is_nested(speller->type))
+		return spell_nested(speller, value, out);
+
+	sure = spell_scalar(speller, value, out);
+	if (!speller->escapes)
+		return sure;
+	if (add_escapes(speller, out, start) && !speller->escapes_are_safe)
+		sure = false;
+	if (is_null_marker(speller, text_since(out, start)) &&
+		spell_differently(speller, out, start))
+		sure = false;
+	return sure;
+}

@@ -1,0 +1,180 @@
+/*
+ * print_plain.h
+ *		The usual spelling of ordinary values of the common types.
+ *
+ * What is printed here is ASCII, depends on no setting, and is read back as
+ * the same value under every on_error mode, and by Hive.  A value for which
+ * that is in doubt is declined.
+ */
+#ifndef HIVEFDW_VALUE_PRINT_PLAIN_H
+#define HIVEFDW_VALUE_PRINT_PLAIN_H
+
+#include <math.h>
+
+#include "catalog/pg_type.h"
+#include "common/shortest_dec.h"
+#include "fmgr.h"
+#include "utils/date.h"
+#include "utils/timestamp.h"
+#include "utils/uuid.h"
+
+#include "compat.h"
+#include "column/decimal.h"
+#include "table/table.h"
+#include "text/print.h"
+#include "value/buffer.h"
+
+/* The bits of a numeric's header that tell its form; both are set in NaN. */
+#define NUMERIC_FORM_MASK (SHORT_FORM | LONG_FORM_NEGATIVE)
+
+/* The bytes of a varlena.  It is copied only if it is toasted. */
+static inline Span
+varlena_span(Datum value)
+{
+	struct varlena *bytes = (struct varlena *) DatumGetPointer(value);
+
+	if (unlikely(VARATT_IS_COMPRESSED(bytes) || VARATT_IS_EXTERNAL(bytes)))
+		bytes = pg_detoast_datum_packed(bytes);
+	return span_make(VARDATA_ANY(bytes), VARSIZE_ANY_EXHDR(bytes));
+}
+
+/* Returns false for NaN and the infinities. */
+static inline bool
+unpack_numeric(Span bytes, NumericDigits *decimal)
+{
+	uint16 header;
+	int header_size = sizeof(header);
+
+	memcpy(&header, bytes.data, sizeof(header));
+	if ((header & NUMERIC_FORM_MASK) == SHORT_FORM)
+	{
+		decimal->negative = (header & SHORT_FORM_NEGATIVE) != 0;
+		decimal->scale =
+			header >> SHORT_FORM_DSCALE_SHIFT & SHORT_FORM_MAX_DSCALE;
+		decimal->weight = (int8) ((header & SHORT_FORM_WEIGHT_MASK) << 1) / 2;
+	}
+	else if ((header & NUMERIC_FORM_MASK) != NUMERIC_FORM_MASK)
+	{
+		int16 weight;
+
+		memcpy(&weight, bytes.data + header_size, sizeof(weight));
+		header_size += sizeof(weight);
+		decimal->negative = (header & LONG_FORM_NEGATIVE) != 0;
+		decimal->scale = header & ~NUMERIC_FORM_MASK;
+		decimal->weight = weight;
+	}
+	else
+		return false;
+	decimal->digits = bytes.data + header_size;
+	decimal->ndigits = (bytes.len - header_size) / 2;
+	return true;
+}
+
+static inline char *
+print_plain_numeric(StringInfo out, const TypeDesc *type, Datum value)
+{
+	NumericDigits decimal;
+	char *start;
+	char *end;
+
+	if (!unpack_numeric(varlena_span(value), &decimal))
+		return NULL;
+	start = buffer_room(out, print_decimal_room(&decimal));
+	end = print_decimal(start, &decimal);
+
+	/* A hive_type can be narrower than the column's own type. */
+	if (type->precision > 0 &&
+		(decimal.scale != type->scale ||
+		 end - start - decimal.negative - (decimal.scale > 0) >
+			 type->precision))
+		return NULL;
+	return end;
+}
+
+static inline char *
+print_plain_integer(char *out, const TypeDesc *type, Datum value)
+{
+	int64 number = type->typlen == 8 ? DatumGetInt64(value) :
+				   type->typlen == 4 ? DatumGetInt32(value) :
+									   DatumGetInt16(value);
+
+	if (number > type->int_max || number < -type->int_max - 1)
+		return NULL;
+	return print_integer(out, number);
+}
+
+/*
+ * Print at the end of "out", and return the end of the text, or NULL to
+ * decline.  It is for the caller to add the text to the length of "out".
+ */
+static pg_attribute_always_inline char *
+print_plain(StringInfo out, const TypeDesc *type, Datum value)
+{
+	char *at = buffer_room(out, PRINT_ROOM);
+
+	switch (type->class)
+	{
+		case TYPE_BOOL:
+			return DatumGetBool(value) ? stpcpy(at, "true") :
+										 stpcpy(at, "false");
+		case TYPE_INT:
+			return print_plain_integer(at, type, value);
+		case TYPE_FLOAT4:
+			if (!isfinite(DatumGetFloat4(value)))
+				return NULL;
+			return at +
+				   float_to_shortest_decimal_bufn(DatumGetFloat4(value), at);
+		case TYPE_FLOAT8:
+			if (!isfinite(DatumGetFloat8(value)))
+				return NULL;
+			return at +
+				   double_to_shortest_decimal_bufn(DatumGetFloat8(value), at);
+		case TYPE_NUMERIC:
+			return print_plain_numeric(out, type, value);
+		case TYPE_DATE:
+			if (!print_takes_date(DatumGetDateADT(value)))
+				return NULL;
+			return print_date(at, DatumGetDateADT(value));
+		case TYPE_TIMESTAMP:
+		case TYPE_TIMESTAMPTZ:
+			if (!print_takes_timestamp(DatumGetTimestamp(value)))
+				return NULL;
+			at = print_timestamp(at, DatumGetTimestamp(value));
+			return type->class == TYPE_TIMESTAMP ? at : stpcpy(at, "+00");
+		default:
+			if (type->base_typid == TIMEOID)
+				return print_time(at, DatumGetTimeADT(value));
+			if (type->base_typid == UUIDOID)
+				return print_uuid(at, DatumGetUUIDP(value)->data);
+			return NULL;
+	}
+}
+
+/* The bytes that print_plain() may use for a type; NULL if it takes none. */
+static inline const char *
+plain_alphabet(const TypeDesc *type)
+{
+	switch (type->class)
+	{
+		case TYPE_BOOL:
+			return "truefals";
+		case TYPE_INT:
+		case TYPE_DATE:
+			return "0123456789-";
+		case TYPE_FLOAT4:
+		case TYPE_FLOAT8:
+		case TYPE_NUMERIC:
+			return "0123456789-+.e";
+		case TYPE_TIMESTAMP:
+		case TYPE_TIMESTAMPTZ:
+			return "0123456789-+.: ";
+		default:
+			if (type->base_typid == TIMEOID)
+				return "0123456789.:";
+			if (type->base_typid == UUIDOID)
+				return "0123456789abcdef-";
+			return NULL;
+	}
+}
+
+#endif /* HIVEFDW_VALUE_PRINT_PLAIN_H */

@@ -1,0 +1,433 @@
+/*
+ * read.c
+ *		The slow path: NULLs, domains, and the choice of a parser by type.
+ *
+ * For some tables every value comes this way, so all catalog lookups are made
+ * when the reader is created.
+ */
+#include "postgres.h"
+
+#include "catalog/namespace.h"
+#include "catalog/pg_type.h"
+#include "executor/executor.h"
+#include "mb/pg_wchar.h"
+#include "utils/builtins.h"
+#include "utils/datum.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
+#include "utils/memutils.h"
+#include "utils/uuid.h"
+
+#include "compat.h"
+#include "value/read_internal.h"
+#include "table/partition.h"
+#include "text/cursor.h"
+#include "text/field_text.h"
+
+#define NO_BREAK_SPACE "\xC2\xA0"
+
+static TimeFormat *
+compile_time_format(const ValueReader *reader, TypeClass class)
+{
+	const ColumnDesc *column = reader->column;
+
+	if (class == TYPE_DATE && column->date_format != NULL)
+		return time_format_compile("date_format", column->date_format);
+	if (class != TYPE_TIMESTAMP && class != TYPE_TIMESTAMPTZ)
+		return NULL;
+	if (column->timestamp_format != NULL)
+		return time_format_compile("timestamp_format",
+								   column->timestamp_format);
+	if (reader->table->hive_timestamp_formats != NULL &&
+		column->role == COLUMN_DATA)
+		return time_format_compile_hive(reader->table->hive_timestamp_formats);
+	return NULL;
+}
+
+static TypeReader *
+type_reader_create(ValueReader *reader, const TypeDesc *type, int level)
+{
+	TypeReader *node = palloc0(sizeof(TypeReader));
+	const char *name =
+		type->int_max == PG_INT8_MAX ?
+			"tinyint" :
+			format_type_with_typemod(type->base_typid, type->base_typmod);
+
+	node->type = type;
+	node->level = level;
+	node->takes_empty = type_is_string(type) || type_is_nested(type) ||
+						type->class == TYPE_BYTEA;
+	node->invalid = psprintf("not a valid %s", name);
+	node->too_large =
+		psprintf("%s for type %s",
+				 type_is_string(type) ? "too long" : "out of range", name);
+	node->format = compile_time_format(reader, type->class);
+
+	if (type->class == TYPE_OTHER)
+	{
+		Oid function;
+		char category;
+		bool preferred;
+
+		getTypeInputInfo(type->base_typid, &function, &node->input_parameter);
+		fmgr_info(function, &node->input);
+		get_type_category_preferred(type->base_typid, &category, &preferred);
+		node->takes_empty = category == TYPCATEGORY_STRING;
+	}
+	else if (type->class == TYPE_STRUCT && type->base_typid != JSONBOID)
+		node->tupdesc = lookup_rowtype_tupdesc_copy(type->base_typid, -1);
+
+	if (reader->scratch == NULL &&
+		(type->class == TYPE_OTHER || type->base_typid == JSONBOID))
+		reader->scratch = AllocSetContextCreate(
+			CurrentMemoryContext, "hivefdw value", ALLOCSET_DEFAULT_SIZES);
+
+	if (type->is_domain)
+	{
+		node->domain = palloc(sizeof(DomainConstraintRef));
+		InitDomainConstraintRef(type->typid, node->domain,
+								CurrentMemoryContext, true);
+		if (reader->domain_context == NULL)
+			reader->domain_context = CreateStandaloneExprContext();
+	}
+
+	node->children = palloc(sizeof(TypeReader *) * type->nchildren);
+	for (int i = 0; i < type->nchildren; i++)
+		node->children[i] =
+			type_reader_create(reader, type->children[i],
+							   level + (type->class == TYPE_MAP ? 2 : 1));
+	return node;
+}
+
+static FmgrInfo *
+find_conversion(void)
+{
+	int encoding = GetDatabaseEncoding();
+	FmgrInfo *conversion;
+	Oid function;
+
+	if (encoding == PG_UTF8 || encoding == PG_SQL_ASCII)
+		return NULL;
+	function = FindDefaultConversionProc(PG_UTF8, encoding);
+	if (!OidIsValid(function))
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("conversion between %s and %s is not supported", "UTF8",
+					   GetDatabaseEncodingName()));
+	conversion = palloc(sizeof(FmgrInfo));
+	fmgr_info(function, conversion);
+	return conversion;
+}
+
+ValueReader *
+value_reader_create(const TableDesc *table, const ColumnDesc *column)
+{
+	ValueReader *reader = palloc0(sizeof(ValueReader));
+	bool in_file = column->role == COLUMN_DATA;
+
+	reader->table = table;
+	reader->column = column;
+	reader->hive = table->on_error == ON_ERROR_HIVE;
+	reader->escape =
+		in_file && table->format == FORMAT_TEXT ? table->escape : NO_BYTE;
+	if (in_file)
+		reader->null_marker = table->null_marker;
+	reader->localized =
+		column->thousands_separator.len > 0 ||
+		!span_equal(column->decimal_separator, span_from_string("."));
+	reader->to_server = find_conversion();
+	reader->root = type_reader_create(reader, column->type, 0);
+	return reader;
+}
+
+/*
+ * PostgreSQL has no function that tests a Datum against a domain without
+ * raising an error before version 17.  Returns the constraint that fails.
+ */
+static const DomainConstraintState *
+find_violation(ValueReader *reader, const TypeReader *node, Datum value,
+			   bool isnull)
+{
+	ExprContext *context = reader->domain_context;
+	ListCell *cell;
+
+	ResetExprContext(context);
+	foreach(cell, node->domain->constraints)
+	{
+		DomainConstraintState *constraint = lfirst(cell);
+
+		context->domainValue_datum = value;
+		context->domainValue_isNull = isnull;
+		if (constraint->constrainttype == DOM_CONSTRAINT_NOTNULL ?
+				isnull :
+				!ExecCheck(constraint->check_exprstate, context))
+			return constraint;
+	}
+	return NULL;
+}
+
+/* Returns whether there still is a value. */
+static bool
+check_domain(ValueReader *reader, const TypeReader *node, Datum value,
+			 bool present)
+{
+	const DomainConstraintState *violated =
+		find_violation(reader, node, present ? value : (Datum) 0, !present);
+	char *name;
+
+	if (violated == NULL)
+		return present;
+
+	name = format_type_be(node->type->typid);
+	if (violated->constrainttype == DOM_CONSTRAINT_NOTNULL)
+		(void) value_fail(
+			reader, ERRCODE_NOT_NULL_VIOLATION,
+			psprintf("domain %s does not allow null values", name), NULL);
+	else
+		(void) value_fail(
+			reader, ERRCODE_CHECK_VIOLATION,
+			psprintf("violates check constraint \"%s\" of domain %s",
+					 violated->name, name),
+			NULL);
+
+	if (present && find_violation(reader, node, (Datum) 0, true) == NULL)
+		return false;
+
+	reader->problem->no_substitute = true;
+	if (reader->problem->hint == NULL ||
+		reader->table->on_error != ON_ERROR_STOP)
+		reader->problem->hint =
+			"As the domain refuses NULL, only on_error 'ignore' gets past such a value.";
+	return false;
+}
+
+static bool
+read_boolean(ValueReader *reader, const TypeReader *node, Span text,
+			 Datum *value)
+{
+	bool result = span_is_word(text, "true");
+
+	if (!result && !span_is_word(text, "false"))
+	{
+		Span rest = text;
+
+		if (!reader->hive)
+		{
+			if (memchr(text.data, '\0', text.len) != NULL ||
+				!parse_bool(value_cstring(text), &result))
+				return value_fail_syntax(reader, node, text);
+		}
+		else if (reader->table->hive_extended_boolean && text.len == 1 &&
+				 cursor_take_any(&rest, "tT1fF0"))
+			result = strchr("tT1", text.data[0]) != NULL;
+		else
+			return value_fail_syntax(reader, node, text);
+	}
+	*value = BoolGetDatum(result);
+	return true;
+}
+
+/* Takes what uuid_in() takes, which raises errors on PostgreSQL 15. */
+static bool
+read_uuid(ValueReader *reader, const TypeReader *node, Span text, Datum *value)
+{
+	pg_uuid_t *uuid = palloc(sizeof(pg_uuid_t));
+	Span rest = text;
+	bool braces = cursor_take_any(&rest, "{");
+
+	for (int i = 0; i < UUID_LEN; i++)
+	{
+		if (i > 0 && i % 2 == 0)
+			(void) cursor_take_any(&rest, "-");
+		if (!cursor_take_hex_byte(&rest, &uuid->data[i]))
+			return value_fail_syntax(reader, node, text);
+	}
+	if ((braces && !cursor_take_any(&rest, "}")) || rest.len > 0)
+		return value_fail_syntax(reader, node, text);
+	*value = UUIDPGetDatum(uuid);
+	return true;
+}
+
+static bool
+call_input(ValueReader *reader, TypeReader *node, Span text, Datum *value)
+{
+	const TypeDesc *type = node->type;
+	MemoryContext outer = CurrentMemoryContext;
+	bool good;
+
+	/* Only a type of variable length is likely to leave much behind. */
+	if (type->typlen < 0)
+		MemoryContextSwitchTo(reader->scratch);
+	good = compat_call_input(&node->input, value_cstring(text),
+							 node->input_parameter, type->base_typmod, value);
+	if (type->typlen > 0)
+		return good;
+
+	MemoryContextSwitchTo(outer);
+	if (good)
+		*value = datumCopy(*value, false, type->typlen);
+	MemoryContextReset(reader->scratch);
+	return good;
+}
+
+static bool
+read_other(ValueReader *reader, TypeReader *node, Span text, Datum *value)
+{
+	Span converted = text;
+
+	if (node->type->base_typid == UUIDOID)
+		return read_uuid(reader, node, span_trim(text), value);
+	if (!value_to_server(reader, &converted))
+		return false;
+
+	/* It would fail below too, but without the hint on PostgreSQL 15. */
+	if (reader->column->role == COLUMN_DATA &&
+		node->input.fn_oid == F_ARRAY_IN &&
+		memchr(text.data, '{', text.len) == NULL)
+		return value_fail(
+			reader, ERRCODE_INVALID_TEXT_REPRESENTATION, node->invalid,
+			"In CSV an array is spelled {a,b}, unless option \"collection_delimiter\" is set.");
+
+	return call_input(reader, node, converted, value) ||
+		   value_fail_syntax(reader, node, text);
+}
+
+static bool
+is_in_null_values(const ValueReader *reader, Span text)
+{
+	for (int i = 0; i < reader->column->nnull_values; i++)
+		if (span_equal(text, reader->column->null_values[i]))
+			return true;
+	return false;
+}
+
+bool
+value_is_null_marker(const ValueReader *reader, Span text)
+{
+	return text.data == NULL ||
+		   (reader->null_marker.data != NULL &&
+			span_equal(text, reader->null_marker)) ||
+		   is_in_null_values(reader, text);
+}
+
+/* Spreadsheets and web pages pad numbers with non-breaking spaces too. */
+static Span
+trim_spaces(Span text)
+{
+	Span space = span_from_string(NO_BREAK_SPACE);
+
+	for (;;)
+	{
+		text = span_trim(text);
+		if (cursor_take_prefix(&text, space))
+			continue;
+		if (text.len < space.len ||
+			!span_starts_with(
+				span_make(text.data + text.len - space.len, space.len), space))
+			return text;
+		text.len -= space.len;
+	}
+}
+
+/* For a text that is no null marker as it stands. */
+static bool
+read_present(ValueReader *reader, TypeReader *node, Span text, Datum *value)
+{
+	TypeClass class = node->type->class;
+
+	if (type_is_nested(node->type))
+	{
+		*value = value_read_nested(reader, node, text);
+		return true;
+	}
+
+	if (!node->takes_empty)
+	{
+		Span trimmed = reader->hive ? text : trim_spaces(text);
+
+		if (trimmed.len == 0 ||
+			(trimmed.len < text.len && value_is_null_marker(reader, trimmed)))
+			return false;
+		if (class != TYPE_OTHER)
+			text = trimmed;
+	}
+
+	/* Hive unescapes only strings, which is what other types are to it. */
+	if (reader->escape != NO_BYTE &&
+		(!reader->hive || class == TYPE_OTHER || type_is_string(node->type)) &&
+		memchr(text.data, reader->escape, text.len) != NULL)
+		text = field_unescape(text, reader->escape, palloc(text.len));
+
+	switch (class)
+	{
+		case TYPE_BOOL:
+			return read_boolean(reader, node, text, value);
+		case TYPE_INT:
+		case TYPE_FLOAT4:
+		case TYPE_FLOAT8:
+		case TYPE_NUMERIC:
+			return value_read_number(reader, node, text, value);
+		case TYPE_TEXT:
+		case TYPE_VARCHAR:
+		case TYPE_BPCHAR:
+			return value_read_string(reader, node, text, value);
+		case TYPE_BYTEA:
+			return value_read_binary(reader, text, value);
+		case TYPE_DATE:
+		case TYPE_TIMESTAMP:
+		case TYPE_TIMESTAMPTZ:
+			return value_read_time(reader, node, text, value);
+		default:
+			return read_other(reader, node, text, value);
+	}
+}
+
+/* An element, key or member of a nested value. */
+bool
+value_read_item(ValueReader *reader, TypeReader *node, Span text, Datum *value)
+{
+	bool present = !value_is_null_marker(reader, text) &&
+				   read_present(reader, node, text, value);
+
+	if (node->domain != NULL)
+		present = check_domain(reader, node, present ? *value : 0, present);
+	return present;
+}
+
+bool
+read_value(ValueReader *reader, Span text, bool quoted, Datum *value,
+		   bool *isnull, ValueProblem *problem)
+{
+	TypeReader *root = reader->root;
+	bool present;
+
+	reader->bad = false;
+	reader->problem = problem;
+	problem->no_substitute = false;
+
+	/* In a column of strings, Hive shows its default partition by name. */
+	if (text.data == NULL && reader->hive && root->type->class == TYPE_TEXT &&
+		reader->column->role == COLUMN_PARTITION)
+		text = span_from_string(DEFAULT_PARTITION);
+
+	/*
+	 * As in COPY, quotes make the table's null marker a value.  Those of
+	 * null_values are for other programs' files, where all may be quoted.
+	 */
+	if (quoted && text.data != NULL ? is_in_null_values(reader, text) :
+									  value_is_null_marker(reader, text))
+		present = false;
+	else
+		present = read_present(reader, root, text, value);
+
+	/* Only Hive makes something of a bad value, and knows no domains. */
+	if (reader->bad && (!reader->hive || problem->no_substitute))
+		present = false;
+	problem->no_substitute = false;
+
+	if (root->domain != NULL)
+		present = check_domain(reader, root, present ? *value : 0, present);
+	if (!present)
+		*value = (Datum) 0;
+	*isnull = !present;
+	return !reader->bad;
+}

@@ -1,0 +1,46 @@
+/*
+ * read.h
+ *		The slow path: any field, in any spelling, to a Datum.
+ *
+ * This alone defines what a field means.  The fast paths take only spellings
+ * for which they give the same answer, and leave all others to it.
+ */
+#ifndef HIVEFDW_VALUE_READ_H
+#define HIVEFDW_VALUE_READ_H
+
+#include "table/table.h"
+
+typedef struct ValueReader ValueReader;
+
+/* Why a value is bad.  Filled in without raising an error. */
+typedef struct ValueProblem
+{
+	int sqlstate;
+	const char *reason; /* lower case, no full stop, without the value */
+	const char *hint;	/* a sentence that names the option; or NULL */
+
+	/*
+	 * The column's domain refuses NULL too, so nothing can stand in for the
+	 * value: a scan must skip the row or stop.
+	 */
+	bool no_substitute;
+} ValueProblem;
+
+extern ValueReader *value_reader_create(const TableDesc *table,
+										const ColumnDesc *column);
+
+/*
+ * Read one field.  "text" has been trimmed if the table says so and has lost
+ * its CSV quoting, of which "quoted" tells; null markers, the escapes of
+ * format text, nesting, the check for valid UTF-8 and domain constraints are
+ * dealt with here.  text.data is NULL for a field that the row lacks.  For a
+ * partition column, "text" is the directory's unescaped value.
+ *
+ * Returns false for a bad value.  *value and *isnull then hold what a lenient
+ * table shows in its place: NULL, or under on_error hive whatever Hive makes
+ * of it.  On PostgreSQL 15 another type's input function may raise its error.
+ */
+extern bool read_value(ValueReader *reader, Span text, bool quoted,
+					   Datum *value, bool *isnull, ValueProblem *problem);
+
+#endif /* HIVEFDW_VALUE_READ_H */

@@ -1,0 +1,101 @@
+/*
+ * read_internal.h
+ *		What the files of the slow path share.
+ *
+ * A function that reads a value returns true if it gives one, and false for
+ * NULL.  Whether the text was bad is another matter, recorded in the reader:
+ * under Hive's rules bad text may still give a value, and an array goes on
+ * past a bad element.
+ */
+#ifndef HIVEFDW_VALUE_READ_INTERNAL_H
+#define HIVEFDW_VALUE_READ_INTERNAL_H
+
+#include "fmgr.h"
+#include "nodes/execnodes.h"
+#include "utils/typcache.h"
+
+#include "value/read.h"
+#include "table/time_format.h"
+
+/* For a column's type, and for each type nested in it. */
+typedef struct TypeReader
+{
+	const TypeDesc *type;
+	int level; /* an index into the table's separators */
+	struct TypeReader **children;
+
+	bool takes_empty;	   /* an empty field is a value, not NULL */
+	const char *invalid;   /* the reason to give for bad syntax */
+	const char *too_large; /* and for a value out of range */
+	TimeFormat *format;	   /* dates and timestamps; or NULL */
+	FmgrInfo input;		   /* TYPE_OTHER */
+	Oid input_parameter;
+	TupleDesc tupdesc;			 /* a composite type */
+	DomainConstraintRef *domain; /* or NULL */
+} TypeReader;
+
+struct ValueReader
+{
+	const TableDesc *table;
+	const ColumnDesc *column;
+	TypeReader *root;
+
+	bool hive;			 /* read by Hive's rules */
+	int escape;			 /* of format text, or NO_BYTE */
+	Span null_marker;	 /* data is NULL if there is none */
+	bool localized;		 /* numbers have other separators than a point */
+	FmgrInfo *to_server; /* converts from UTF-8; NULL if there is no need */
+	ExprContext *domain_context;
+
+	/*
+	 * Building a jsonb, for one, takes kilobytes, however small it is.  Left
+	 * in the caller's memory for each row of a batch, they would cost more
+	 * than all the parsing.  So a value is built here, and copied out.
+	 */
+	MemoryContext scratch;
+
+	bool bad; /* the field being read is, and *problem says why */
+	ValueProblem *problem;
+};
+
+/* value.c */
+extern bool value_is_null_marker(const ValueReader *reader, Span text);
+extern bool value_read_item(ValueReader *reader, TypeReader *node, Span text,
+							Datum *value);
+
+/* value_problem.c.  These keep a field's first problem, and return false. */
+extern bool value_fail(ValueReader *reader, int sqlstate, const char *reason,
+					   const char *hint);
+extern bool value_fail_syntax(ValueReader *reader, const TypeReader *node,
+							  Span text);
+
+/* value_number.c */
+extern bool value_read_number(ValueReader *reader, const TypeReader *node,
+							  Span text, Datum *value);
+
+/* value_time.c */
+extern bool value_read_time(ValueReader *reader, const TypeReader *node,
+							Span text, Datum *value);
+
+/* value_string.c */
+extern bool value_to_server(ValueReader *reader, Span *text);
+extern bool value_read_string(ValueReader *reader, const TypeReader *node,
+							  Span text, Datum *value);
+extern bool value_read_binary(ValueReader *reader, Span text, Datum *value);
+
+/* value_nested.c */
+extern Datum value_read_nested(ValueReader *reader, TypeReader *node,
+							   Span text);
+
+/* A NUL-terminated copy, even if the text contains NUL. */
+static inline char *
+value_cstring(Span text)
+{
+	char *copy = palloc(text.len + 1);
+
+	memcpy(copy, text.data, text.len);
+	copy[text.len] = '\0';
+	return copy;
+}
+
+#endif /* HIVEFDW_VALUE_READ_INTERNAL_H */

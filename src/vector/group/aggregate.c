@@ -1,0 +1,517 @@
+/*
+ * aggregate.c
+ *		GROUP BY, DISTINCT and aggregate functions over batches.
+ *
+ * The main Grouping has the keys and the accumulators' states.  An accumulator
+ * with DISTINCT has a Grouping of its own beside it, on the keys and its
+ * argument, and is fed from that once the input has ended.
+ *
+ * In a parallel plan, a barrier separates the phases below.  No process
+ * returns a row before the last phase, in which none waits, so none can be
+ * waiting for another that is stuck on a full tuple queue.
+ */
+#include "postgres.h"
+
+#include "access/parallel.h"
+#include "executor/nodeHash.h"
+#include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
+#include "storage/barrier.h"
+#include "storage/sharedfileset.h"
+#include "utils/memutils.h"
+#include "utils/wait_event.h"
+
+#include "vector/group/accumulator.h"
+#include "vector/group/aggregate.h"
+#include "vector/group/grouping.h"
+
+enum
+{
+	PHASE_READ,		/* rows go into groups */
+	PHASE_DISTINCT, /* distinct values go into the main groups */
+	PHASE_RETURN	/* the main groups are merged and returned */
+};
+
+/* A SharedSpill for each Grouping follows. */
+typedef struct SharedAggregation
+{
+	Barrier barrier;
+	SharedFileSet files;
+	dsm_handle segment;
+	int nprocesses;
+	pg_atomic_uint64 disk_bytes;
+} SharedAggregation;
+
+struct Aggregation
+{
+	int nkeys;
+	VectorExpr *keys[MAX_GROUP_KEYS];
+	List *accumulators;
+	List *groupings; /* the main one, then those for DISTINCT, in order */
+	Grouping *main;
+
+	List *aggrefs;
+	List *sources; /* the Accumulator for each Aggref */
+
+	MemoryContext memory; /* of one run */
+	SharedAggregation *shared;
+	int phase;
+	int next_group;
+	int ngroups; /* that are ready in the main table */
+	int64 disk_bytes;
+};
+
+bool
+aggregation_is_supported(int nkeys, List *aggrefs)
+{
+	ListCell *cell;
+
+	/* DISTINCT in an aggregate takes one more. */
+	if (nkeys >= MAX_GROUP_KEYS)
+		return false;
+	foreach(cell, aggrefs)
+	{
+		if (!accumulator_is_supported(lfirst_node(Aggref, cell)))
+			return false;
+	}
+	return true;
+}
+
+static void
+merge_states(void *arg, char **groups, char **sources, const Selection *rows)
+{
+	Aggregation *aggregation = arg;
+	AccumulatorInput input = {aggregation->main->table, groups, false, rows};
+	ListCell *cell;
+
+	foreach(cell, aggregation->accumulators)
+	{
+		Accumulator *accumulator = lfirst(cell);
+
+		accumulator->kind->merge(accumulator, &input, sources);
+	}
+}
+
+static Grouping *
+add_grouping(Aggregation *aggregation, List *key_types)
+{
+	Grouping *grouping = palloc0(sizeof(Grouping));
+
+	group_layout_init(&grouping->layout, key_types);
+	aggregation->groupings = lappend(aggregation->groupings, grouping);
+	return grouping;
+}
+
+/* Find or make the accumulator for an aggregate. */
+static Accumulator *
+get_accumulator(Aggregation *aggregation, Program *program, List *key_types,
+				const Aggref *aggref)
+{
+	Accumulator *fresh = accumulator_create(program, aggref);
+	GroupLayout *layout = &aggregation->main->layout;
+	ListCell *cell;
+
+	foreach(cell, aggregation->accumulators)
+	{
+		if (accumulators_are_same(lfirst(cell), fresh))
+			return lfirst(cell);
+	}
+
+	fresh->offset = group_layout_add(layout, fresh->kind->state_size);
+	if (fresh->kind->setup)
+		fresh->kind->setup(fresh, layout);
+	if (OidIsValid(fresh->distinct))
+		add_grouping(aggregation,
+					 lappend(list_copy(key_types),
+							 key_type_create(fresh->typid, fresh->distinct,
+											 fresh->collation)));
+	aggregation->accumulators = lappend(aggregation->accumulators, fresh);
+	return fresh;
+}
+
+Aggregation *
+aggregation_create(Program *program, List *keys, List *equalities,
+				   List *aggrefs)
+{
+	Aggregation *aggregation = palloc0(sizeof(Aggregation));
+	List *key_types = NIL;
+	ListCell *cell;
+	ListCell *equality;
+
+	forboth(cell, keys, equality, equalities)
+	{
+		VectorExpr *key = expr_compile(program, lfirst(cell));
+
+		aggregation->keys[aggregation->nkeys++] = key;
+		key_types = lappend(
+			key_types, key_type_create(expr_type(key), lfirst_oid(equality),
+									   exprCollation(lfirst(cell))));
+	}
+	aggregation->main = add_grouping(aggregation, key_types);
+	aggregation->main->merge = merge_states;
+	aggregation->main->merge_arg = aggregation;
+
+	aggregation->aggrefs = aggrefs;
+	foreach(cell, aggrefs)
+		aggregation->sources = lappend(
+			aggregation->sources,
+			get_accumulator(aggregation, program, key_types, lfirst(cell)));
+	aggregation->memory = AllocSetContextCreate(
+		CurrentMemoryContext, "hivefdw groups", ALLOCSET_DEFAULT_SIZES);
+	return aggregation;
+}
+
+/* Where the n'th SharedSpill lies or, for one past the last, where all end. */
+static Size
+shared_spill_offset(const Aggregation *aggregation, int nprocesses, int n)
+{
+	Size offset = MAXALIGN(sizeof(SharedAggregation));
+
+	for (int i = 0; i < n; i++)
+	{
+		const Grouping *grouping = list_nth(aggregation->groupings, i);
+
+		offset += shared_spill_size(&grouping->layout, nprocesses);
+	}
+	return offset;
+}
+
+static SharedSpill *
+shared_spill(const Aggregation *aggregation, int n)
+{
+	SharedAggregation *shared = aggregation->shared;
+	Size offset = shared_spill_offset(aggregation, shared->nprocesses, n);
+
+	return (SharedSpill *) ((char *) shared + offset);
+}
+
+bool
+aggregation_begin(Aggregation *aggregation)
+{
+	SharedAggregation *shared = aggregation->shared;
+	MemoryContext previous = MemoryContextSwitchTo(aggregation->memory);
+	Size max_bytes = get_hash_memory_limit();
+	ListCell *cell;
+
+	/* Without keys, the main grouping needs next to nothing. */
+	max_bytes /= Max(
+		list_length(aggregation->groupings) - (aggregation->nkeys == 0), 1);
+	foreach(cell, aggregation->groupings)
+	{
+		Grouping *grouping = lfirst(cell);
+		Spill *spill = NULL;
+
+		if (shared)
+			spill = spill_attach(
+				&grouping->layout,
+				shared_spill(aggregation, foreach_current_index(cell)),
+				&shared->files.fs, ParallelWorkerNumber + 1);
+		grouping_begin(grouping, max_bytes, spill);
+	}
+	MemoryContextSwitchTo(previous);
+
+	aggregation->next_group = aggregation->ngroups = 0;
+	aggregation->phase = shared ? BarrierAttach(&shared->barrier) : PHASE_READ;
+	if (aggregation->phase != PHASE_READ)
+		return false;
+
+	/* Without keys there is one group, even of no rows. */
+	if (aggregation->nkeys == 0)
+	{
+		Selection first;
+		char *group;
+
+		select_one(&first, 0);
+		group_table_add(aggregation->main->table, NULL, &first, &group);
+	}
+	return true;
+}
+
+/* Returns whether the keys are known to be the same for all rows. */
+static bool
+find_groups(Aggregation *aggregation, const Vector **keys,
+			const Selection *rows, char **groups)
+{
+	GroupTable *table = aggregation->main->table;
+	Selection first;
+	char *group;
+	int row;
+
+	grouping_make_room(aggregation->main);
+	for (int i = 0; i < aggregation->nkeys; i++)
+	{
+		if (!keys[i]->uniform)
+		{
+			group_table_add(table, keys, rows, groups);
+			return false;
+		}
+	}
+	select_one(&first, rows->rows[0]);
+	group_table_add(table, keys, &first, groups);
+	group = groups[rows->rows[0]];
+	foreach_row(row, rows)
+		groups[row] = group;
+	return true;
+}
+
+void
+aggregation_add(Aggregation *aggregation, const Selection *rows)
+{
+	const Vector *keys[MAX_GROUP_KEYS];
+	char *groups[BATCH_ROWS];
+	AccumulatorInput input = {aggregation->main->table, groups};
+	int ndistinct = 0;
+	ListCell *cell;
+
+	for (int i = 0; i < aggregation->nkeys; i++)
+		keys[i] = expr_eval(aggregation->keys[i], rows);
+	input.one_group = find_groups(aggregation, keys, rows, groups);
+
+	foreach(cell, aggregation->accumulators)
+	{
+		Accumulator *accumulator = lfirst(cell);
+		const Vector *values = NULL;
+		Selection space;
+
+		ndistinct += OidIsValid(accumulator->distinct);
+		input.rows = rows;
+		if (accumulator->filter)
+		{
+			expr_select(accumulator->filter, rows, &space);
+			input.rows = &space;
+		}
+		if (accumulator->arg && input.rows->count > 0)
+		{
+			values = expr_eval(accumulator->arg, input.rows);
+			input.rows = select_not_null(values, input.rows, &space);
+		}
+		if (input.rows->count == 0)
+			continue;
+
+		if (OidIsValid(accumulator->distinct))
+		{
+			Grouping *seen = list_nth(aggregation->groupings, ndistinct);
+			char *unused[BATCH_ROWS];
+
+			keys[aggregation->nkeys] = values;
+			grouping_make_room(seen);
+			group_table_add(seen->table, keys, input.rows, unused);
+		}
+		else
+			accumulator->kind->add(accumulator, &input, values);
+	}
+}
+
+/* Give an accumulator the distinct values that are now in seen->table. */
+static void
+add_distinct_values(Aggregation *aggregation, Accumulator *accumulator,
+					Grouping *seen)
+{
+	int count = group_table_count(seen->table);
+	char *sources[BATCH_ROWS];
+	char *groups[BATCH_ROWS];
+	Selection rows;
+	AccumulatorInput input = {aggregation->main->table, groups,
+							  aggregation->nkeys == 0, &rows};
+
+	for (int start = 0; start < count; start += BATCH_ROWS)
+	{
+		MemoryContext previous = MemoryContextSwitchTo(seen->merge_memory);
+
+		CHECK_FOR_INTERRUPTS();
+		select_first(&rows, Min(count - start, BATCH_ROWS));
+		for (int i = 0; i < rows.count; i++)
+			sources[i] = group_table_get(seen->table, start + i);
+		grouping_make_room(aggregation->main);
+		group_table_add_groups(input.table, &seen->layout, sources, &rows,
+							   groups);
+		accumulator->kind->add(accumulator, &input,
+							   group_key_vector(&seen->layout,
+												aggregation->nkeys, sources,
+												&rows));
+		MemoryContextSwitchTo(previous);
+		MemoryContextReset(seen->merge_memory);
+	}
+}
+
+/* Move what the groupings have counted to where the leader finds it. */
+static void
+report_disk_bytes(Aggregation *aggregation)
+{
+	ListCell *cell;
+
+	foreach(cell, aggregation->groupings)
+	{
+		Grouping *grouping = lfirst(cell);
+
+		if (aggregation->shared)
+			pg_atomic_fetch_add_u64(&aggregation->shared->disk_bytes,
+									grouping->disk_bytes);
+		else
+			aggregation->disk_bytes += grouping->disk_bytes;
+		grouping->disk_bytes = 0;
+	}
+}
+
+static void
+end_phase(Aggregation *aggregation, int phase)
+{
+	if (aggregation->phase != phase)
+		return;
+	if (aggregation->shared)
+		BarrierArriveAndWait(&aggregation->shared->barrier, PG_WAIT_EXTENSION);
+	aggregation->phase++;
+}
+
+/* A process that has come late has nothing to add, but may help to merge. */
+void
+aggregation_end_input(Aggregation *aggregation)
+{
+	int ndistinct = 0;
+	ListCell *cell;
+
+	for_each_from(cell, aggregation->groupings, 1)
+		grouping_end_input(lfirst(cell));
+	end_phase(aggregation, PHASE_READ);
+
+	foreach(cell, aggregation->accumulators)
+	{
+		Accumulator *accumulator = lfirst(cell);
+		Grouping *seen;
+
+		if (!OidIsValid(accumulator->distinct))
+			continue;
+		seen = list_nth(aggregation->groupings, ++ndistinct);
+		while (grouping_next(seen))
+			add_distinct_values(aggregation, accumulator, seen);
+	}
+	grouping_end_input(aggregation->main);
+	report_disk_bytes(aggregation);
+	end_phase(aggregation, PHASE_DISTINCT);
+
+	if (aggregation->shared)
+		BarrierDetach(&aggregation->shared->barrier);
+}
+
+bool
+aggregation_next(Aggregation *aggregation, Datum *values, bool *nulls)
+{
+	Grouping *main = aggregation->main;
+	const char *group;
+	int column;
+	ListCell *aggref;
+	ListCell *source;
+
+	while (aggregation->next_group == aggregation->ngroups)
+	{
+		if (!grouping_next(main))
+			return false;
+		report_disk_bytes(aggregation);
+		aggregation->next_group = 0;
+		aggregation->ngroups = group_table_count(main->table);
+	}
+
+	group = group_table_get(main->table, aggregation->next_group++);
+	for (column = 0; column < aggregation->nkeys; column++)
+		values[column] =
+			group_key(&main->layout, group, column, &nulls[column]);
+	forboth(aggref, aggregation->aggrefs, source, aggregation->sources)
+	{
+		const Accumulator *accumulator = lfirst(source);
+
+		values[column] = accumulator->kind->finish(
+			accumulator, group, lfirst_node(Aggref, aggref)->aggfnoid,
+			&nulls[column]);
+		column++;
+	}
+	return true;
+}
+
+void
+aggregation_reset(Aggregation *aggregation)
+{
+	ListCell *cell;
+
+	foreach(cell, aggregation->groupings)
+		grouping_end(lfirst(cell));
+	MemoryContextReset(aggregation->memory);
+}
+
+int64
+aggregation_disk_bytes(const Aggregation *aggregation)
+{
+	return aggregation->disk_bytes;
+}
+
+Size
+aggregation_shared_size(const Aggregation *aggregation, int nworkers)
+{
+	return shared_spill_offset(aggregation, nworkers + 1,
+							   list_length(aggregation->groupings));
+}
+
+static void
+init_shared_run(Aggregation *aggregation)
+{
+	ListCell *cell;
+
+	BarrierInit(&aggregation->shared->barrier, 0);
+	foreach(cell, aggregation->groupings)
+	{
+		int n = foreach_current_index(cell);
+
+		shared_spill_init(shared_spill(aggregation, n),
+						  &((Grouping *) lfirst(cell))->layout,
+						  aggregation->shared->nprocesses, n);
+	}
+}
+
+void
+aggregation_share(Aggregation *aggregation, void *space, int nworkers,
+				  dsm_segment *segment)
+{
+	SharedAggregation *shared = space;
+
+	/* With no segment there will be no workers. */
+	if (segment == NULL)
+		return;
+	aggregation->shared = shared;
+	shared->segment = dsm_segment_handle(segment);
+	shared->nprocesses = nworkers + 1;
+	pg_atomic_init_u64(&shared->disk_bytes, 0);
+	SharedFileSetInit(&shared->files, segment);
+	init_shared_run(aggregation);
+}
+
+void
+aggregation_share_again(Aggregation *aggregation)
+{
+	if (aggregation->shared == NULL)
+		return;
+	SharedFileSetDeleteAll(&aggregation->shared->files);
+	init_shared_run(aggregation);
+}
+
+void
+aggregation_attach(Aggregation *aggregation, void *space)
+{
+	SharedAggregation *shared = space;
+
+	aggregation->shared = shared;
+	SharedFileSetAttach(&shared->files, dsm_find_mapping(shared->segment));
+}
+
+/* The shared memory is about to go. */
+void
+aggregation_detach(Aggregation *aggregation)
+{
+	SharedAggregation *shared = aggregation->shared;
+	ListCell *cell;
+
+	if (shared == NULL)
+		return;
+	foreach(cell, aggregation->groupings)
+		grouping_end(lfirst(cell));
+	aggregation->disk_bytes += (int64) pg_atomic_read_u64(&shared->disk_bytes);
+	aggregation->shared = NULL;
+}

@@ -1,0 +1,50 @@
+/*
+ * aggregate.h
+ *		GROUP BY, DISTINCT and aggregate functions over batches.
+ *
+ * What comes out is final, in a parallel plan too: the processes merge their
+ * groups among themselves, and each returns a share of them.
+ */
+#ifndef HIVEFDW_VECTOR_GROUP_AGGREGATE_H
+#define HIVEFDW_VECTOR_GROUP_AGGREGATE_H
+
+#include "storage/dsm.h"
+
+#include "vector/expr/expr.h"
+
+typedef struct Aggregation Aggregation;
+
+extern bool aggregation_is_supported(int nkeys, List *aggrefs);
+
+/* "equalities" has the OID of a hashable operator for each key. */
+extern Aggregation *aggregation_create(Program *program, List *keys,
+									   List *equalities, List *aggrefs);
+
+/*
+ * Returns false if there is no input for this process, which has come late.
+ * Else the caller adds all its batches.  Either way, it then ends the input.
+ */
+extern bool aggregation_begin(Aggregation *aggregation);
+extern void aggregation_add(Aggregation *aggregation, const Selection *rows);
+extern void aggregation_end_input(Aggregation *aggregation);
+
+/* The keys and then the aggregates of the next group; false at the end. */
+extern bool aggregation_next(Aggregation *aggregation, Datum *values,
+							 bool *nulls);
+
+/* Release files and memory.  It may then begin again. */
+extern void aggregation_reset(Aggregation *aggregation);
+
+/* How much has gone to temporary files, in all processes. */
+extern int64 aggregation_disk_bytes(const Aggregation *aggregation);
+
+/* For parallel plans.  The leader shares, and the workers attach. */
+extern Size aggregation_shared_size(const Aggregation *aggregation,
+									int nworkers);
+extern void aggregation_share(Aggregation *aggregation, void *space,
+							  int nworkers, dsm_segment *segment);
+extern void aggregation_share_again(Aggregation *aggregation);
+extern void aggregation_attach(Aggregation *aggregation, void *space);
+extern void aggregation_detach(Aggregation *aggregation);
+
+#endif /* HIVEFDW_VECTOR_GROUP_AGGREGATE_H */

@@ -1,0 +1,267 @@
+/*
+ * extreme.c
+ *		Accumulators for min and max, and so for bool_and and bool_or.
+ *
+ * Equal values can look different: 0 and -0, or 1.0 and 1.00.  Of those, the
+ * later one wins, as it does in PostgreSQL.
+ */
+#include "postgres.h"
+
+#include "access/htup_details.h"
+#include "catalog/pg_aggregate.h"
+#include "catalog/pg_type.h"
+#include "miscadmin.h"
+#include "utils/datum.h"
+#include "utils/float.h"
+#include "utils/lsyscache.h"
+#include "utils/syscache.h"
+#include "utils/varlena.h"
+
+#include "vector/group/accumulator.h"
+#include "vector/kernels/decimal.h"
+#include "vector/rank.h"
+
+typedef struct Extreme
+{
+	bool found;
+	uint8 form; /* FORM_DATUM if "datum" has the value, which text is too */
+	uint8 scale;
+	uint8 dscale;
+	union
+	{
+		int64 integer;
+		double real;
+		int64 rank; /* of a numeric in "datum" */
+	};
+	Datum datum; /* is left off for integers and floats */
+} Extreme;
+
+static void
+extreme_setup(Accumulator *accumulator, GroupLayout *layout)
+{
+	HeapTuple tuple =
+		SearchSysCache1(AGGFNOID, ObjectIdGetDatum(accumulator->aggfnoid));
+	Form_pg_aggregate aggregate;
+
+	if (!HeapTupleIsValid(tuple))
+		elog(ERROR, "cache lookup failed for aggregate %u",
+			 accumulator->aggfnoid);
+	aggregate = (Form_pg_aggregate) GETSTRUCT(tuple);
+	accumulator->is_max = get_opname(aggregate->aggsortop)[0] == '>';
+	fmgr_info(aggregate->aggtransfn, &accumulator->choose);
+	ReleaseSysCache(tuple);
+
+	get_typlenbyval(accumulator->typid, &accumulator->typlen,
+					&accumulator->typbyval);
+	if (accumulator->kind->state_size == sizeof(Extreme) &&
+		!accumulator->typbyval)
+		group_layout_own(layout,
+						 accumulator->offset + (int) offsetof(Extreme, datum),
+						 accumulator->typlen);
+}
+
+/* The value of a state that has one, as row 0 of a Vector. */
+static inline Vector
+extreme_vector(Extreme *state)
+{
+	if (state->form == FORM_DATUM)
+		return (Vector){.form = FORM_DATUM, .datums = &state->datum};
+	return (Vector){.form = state->form,
+					.ints = &state->integer,
+					.scale = state->scale,
+					.dscale = state->dscale};
+}
+
+static void
+add_ints(Accumulator *accumulator, const AccumulatorInput *input,
+		 const Vector *values)
+{
+	char **groups = input->groups;
+	int offset = accumulator->offset;
+	const int64 *ints = values->ints;
+	bool is_max = accumulator->is_max;
+	int row;
+
+	foreach_row(row, input->rows)
+	{
+		Extreme *state = (Extreme *) (groups[row] + offset);
+
+		if (!state->found ||
+			(is_max ? ints[row] > state->integer : ints[row] < state->integer))
+		{
+			state->found = true;
+			state->form = FORM_INT;
+			state->integer = ints[row];
+		}
+	}
+}
+
+static void
+add_floats(Accumulator *accumulator, const AccumulatorInput *input,
+		   const Vector *values)
+{
+	char **groups = input->groups;
+	int offset = accumulator->offset;
+	const double *floats = values->floats;
+	bool is_max = accumulator->is_max;
+	int row;
+
+	foreach_row(row, input->rows)
+	{
+		Extreme *state = (Extreme *) (groups[row] + offset);
+
+		if (!state->found || (is_max ? float8_ge(floats[row], state->real) :
+									   float8_le(floats[row], state->real)))
+		{
+			state->found = true;
+			state->form = FORM_FLOAT;
+			state->real = floats[row];
+		}
+	}
+}
+
+/* Ask the aggregate's own function, which returns one of its arguments. */
+static pg_noinline bool
+datum_wins(Accumulator *accumulator, Extreme *state, const Vector *values,
+		   int row)
+{
+	Vector vector = extreme_vector(state);
+	Datum old = row_datum(&vector, 0, accumulator->typid);
+	Datum chosen =
+		FunctionCall2Coll(&accumulator->choose, accumulator->collation, old,
+						  row_datum(values, row, accumulator->typid));
+
+	CHECK_FOR_INTERRUPTS();
+	return !datumIsEqual(chosen, old, accumulator->typbyval,
+						 accumulator->typlen);
+}
+
+static inline bool
+value_wins(Accumulator *accumulator, Extreme *state, const Vector *values,
+		   int row)
+{
+	if (values->form == FORM_DECIMAL && state->form == FORM_DECIMAL)
+	{
+		int scale = Max(values->scale, state->scale);
+		int64 new;
+		int64 old;
+
+		if (decimal_widen(values->ints[row], scale - values->scale, &new) &&
+			decimal_widen(state->integer, scale - state->scale, &old))
+			return accumulator->is_max ? new >= old : new <= old;
+	}
+	else if (accumulator->typid == NUMERICOID && state->form == FORM_DATUM &&
+			 values->form != FORM_DATUM)
+	{
+		int64 rank = rank_numeric(values, row);
+
+		if (rank != state->rank)
+			return (rank > state->rank) == accumulator->is_max;
+	}
+	else if (values->form == FORM_TEXT && accumulator->typid != BPCHAROID)
+	{
+		Span new = values->texts[row];
+		Span old = datum_text(state->datum);
+		int order;
+
+		if (span_equal(new, old))
+			return false;
+		order = varstr_cmp(new.data, new.len, old.data, old.len,
+						   accumulator->collation);
+		return accumulator->is_max ? order >= 0 : order <= 0;
+	}
+	return datum_wins(accumulator, state, values, row);
+}
+
+static void
+add_others(Accumulator *accumulator, const AccumulatorInput *input,
+		   const Vector *values)
+{
+	int row;
+
+	foreach_row(row, input->rows)
+	{
+		Extreme *state =
+			(Extreme *) (input->groups[row] + accumulator->offset);
+		Datum datum;
+
+		if (state->found && !value_wins(accumulator, state, values, row))
+			continue;
+		state->found = true;
+		if (values->form == FORM_DECIMAL)
+		{
+			state->form = FORM_DECIMAL;
+			state->integer = values->ints[row];
+			state->scale = (uint8) values->scale;
+			state->dscale = (uint8) vector_dscale(values, row);
+			continue;
+		}
+		state->form = FORM_DATUM;
+		if (accumulator->typid == NUMERICOID)
+			state->rank = rank_numeric(values, row);
+		datum = row_datum(values, row, accumulator->typid);
+		if (accumulator->typbyval)
+			state->datum = datum;
+		else
+			group_table_store(input->table, &state->datum, datum,
+							  accumulator->typlen);
+	}
+}
+
+static void
+extreme_merge(Accumulator *accumulator, const AccumulatorInput *input,
+			  char **sources)
+{
+	Selection first;
+	AccumulatorInput one = {.table = input->table, .rows = &first};
+	int row;
+
+	select_one(&first, 0);
+	foreach_row(row, input->rows)
+	{
+		Extreme *other = (Extreme *) (sources[row] + accumulator->offset);
+		Vector vector;
+
+		if (!other->found)
+			continue;
+		vector = extreme_vector(other);
+		one.groups = &input->groups[row];
+		accumulator->kind->add(accumulator, &one, &vector);
+	}
+}
+
+static Datum
+extreme_finish(const Accumulator *accumulator, const char *group, Oid aggfnoid,
+			   bool *isnull)
+{
+	Extreme *state =
+		(Extreme *) (unconstify(char *, group) + accumulator->offset);
+	Vector vector = extreme_vector(state);
+
+	*isnull = !state->found;
+	return *isnull ? (Datum) 0 : row_datum(&vector, 0, accumulator->typid);
+}
+
+const AccumulatorKind *
+extreme_accumulator(Oid typid)
+{
+	static const AccumulatorKind of_ints = {offsetof(Extreme, datum),
+											extreme_setup, add_ints,
+											extreme_merge, extreme_finish};
+	static const AccumulatorKind of_floats = {offsetof(Extreme, datum),
+											  extreme_setup, add_floats,
+											  extreme_merge, extreme_finish};
+	static const AccumulatorKind of_others = {sizeof(Extreme), extreme_setup,
+											  add_others, extreme_merge,
+											  extreme_finish};
+
+	switch (form_of_type(typid))
+	{
+		case FORM_INT:
+			return &of_ints;
+		case FORM_FLOAT:
+			return &of_floats;
+		default:
+			return &of_others;
+	}
+}

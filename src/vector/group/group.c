@@ -1,0 +1,495 @@
+/*
+ * group.c
+ *		A hash table of groups, filled a batch at a time.
+ *
+ * The index is an array of 32-bit slots, at most half full, with linear
+ * probing.  The bits of a slot that "mask" covers hold the group's number plus
+ * one.  The bits above them come from its hash, and spare us most looks at a
+ * wrong group.
+ *
+ * Groups enter the index in order of arrival, also when it is rebuilt.  So no
+ * group's probe passes over a later group, and the latest can be removed by
+ * just clearing their slots.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "port/pg_bitutils.h"
+#include "utils/datum.h"
+#include "utils/memutils.h"
+
+#include "compat.h"
+#include "vector/group/group.h"
+#include "vector/pile.h"
+
+#define MIN_GROUPS (2 * BATCH_ROWS)
+#define MAX_GROUPS (1 << 28)
+
+#define SPARSE_SLOTS 65536
+
+/* From this size on, a table is not expected to be in the CPU's own cache. */
+#define PREFETCH_GROUPS 2048
+
+struct GroupTable
+{
+	const GroupLayout *layout;
+	MemoryContext memory;
+	Size max_bytes;
+	Pile key_datums;  /* in the order of their groups */
+	Size owned_bytes; /* of other Datums */
+
+	char *groups;
+	int count;
+	int capacity;
+
+	uint32 *slots;
+	uint32 mask;
+
+	/* For each row of the batch at hand: its codes, hash and first slot. */
+	int nwords;
+	uint64 *words;
+	uint32 hashes[BATCH_ROWS];
+	uint32 places[BATCH_ROWS];
+};
+
+static inline uint64
+hash_words(const uint64 *words, int nwords)
+{
+	uint64 hash = 0;
+
+	for (int i = 0; i < nwords; i++)
+		hash = hash_mix(hash, words[i]);
+	return hash_mix(hash, 0);
+}
+
+uint64
+group_hash(const GroupLayout *layout, const char *group)
+{
+	return hash_words((const uint64 *) group, layout->nwords);
+}
+
+int
+group_table_count(const GroupTable *table)
+{
+	return table->count;
+}
+
+char *
+group_table_get(const GroupTable *table, int index)
+{
+	return table->groups + (Size) index * table->layout->width;
+}
+
+/* While it costs little, a sparser index saves mispredicted branches. */
+static Size
+slots_for(int ngroups)
+{
+	ngroups = Max(ngroups, MIN_GROUPS);
+	return pg_nextpower2_32(Max(2 * ngroups, Min(4 * ngroups, SPARSE_SLOTS)));
+}
+
+static void
+build_index(GroupTable *table, Size nslots)
+{
+	uint32 mask = (uint32) nslots - 1;
+	uint32 *slots;
+
+	if (table->slots)
+		pfree(table->slots);
+	slots = MemoryContextAllocExtended(table->memory, nslots * sizeof(uint32),
+									   MCXT_ALLOC_HUGE | MCXT_ALLOC_ZERO);
+	table->slots = slots;
+	table->mask = mask;
+	for (int i = 0; i < table->count; i++)
+	{
+		uint32 hash =
+			(uint32) group_hash(table->layout, group_table_get(table, i));
+		uint32 place = hash & mask;
+
+		CHECK_FOR_INTERRUPTS();
+		while (slots[place] != 0)
+			place = (place + 1) & mask;
+		slots[place] = (hash & ~mask) | (i + 1);
+	}
+}
+
+GroupTable *
+group_table_create(const GroupLayout *layout, Size max_bytes)
+{
+	GroupTable *table = palloc0(sizeof(GroupTable));
+
+	table->layout = layout;
+	table->memory = table->key_datums.memory = CurrentMemoryContext;
+	table->max_bytes = Max(max_bytes, (Size) MIN_GROUPS * layout->width +
+										  slots_for(0) * sizeof(uint32));
+	table->capacity = BATCH_ROWS;
+	table->groups = palloc((Size) table->capacity * layout->width);
+	table->nwords = layout->nwords;
+	table->words = palloc(sizeof(uint64) * BATCH_ROWS * table->nwords);
+	build_index(table, slots_for(0));
+	return table;
+}
+
+/* Would one more batch of new groups take it past its limit? */
+bool
+group_table_is_full(const GroupTable *table)
+{
+	int count = table->count + BATCH_ROWS;
+	Size bytes = (Size) count * table->layout->width +
+				 slots_for(count) * sizeof(uint32) + table->key_datums.bytes +
+				 table->owned_bytes;
+
+	return count > MAX_GROUPS ||
+		   (bytes > table->max_bytes && table->count > 1);
+}
+
+static void
+reserve(GroupTable *table, int more)
+{
+	Size width = table->layout->width;
+	int needed = table->count + more;
+
+	if (needed > table->capacity)
+	{
+		Size capacity =
+			Min((Size) table->capacity * 2, table->max_bytes / width);
+
+		table->capacity = Max((int) capacity, table->count + BATCH_ROWS);
+		table->groups = repalloc_huge(table->groups, table->capacity * width);
+	}
+	if (slots_for(needed) - 1 > table->mask)
+		build_index(table, slots_for(needed));
+}
+
+static inline void
+release_datum(GroupTable *table, Datum datum)
+{
+	if (datum == (Datum) 0)
+		return;
+	table->owned_bytes -= GetMemoryChunkSpace(DatumGetPointer(datum));
+	pfree(DatumGetPointer(datum));
+}
+
+void
+group_table_store(GroupTable *table, Datum *place, Datum value, int16 typlen)
+{
+	MemoryContext previous = MemoryContextSwitchTo(table->memory);
+	Datum copy = datumCopy(value, false, typlen);
+
+	MemoryContextSwitchTo(previous);
+	table->owned_bytes += GetMemoryChunkSpace(DatumGetPointer(copy));
+	release_datum(table, *place);
+	*place = copy;
+}
+
+/* Of the groups from "first" on. */
+static void
+release_key_datums(GroupTable *table, int first)
+{
+	const GroupLayout *layout = table->layout;
+
+	for (int i = first; i < table->count && layout->nowned_keys > 0; i++)
+	{
+		for (int key = 0; key < layout->nowned_keys; key++)
+		{
+			const Datum *datum = owned_datum(list_nth(layout->owned, key),
+											 group_table_get(table, i));
+
+			if (datum)
+			{
+				pile_give_back(&table->key_datums, DatumGetPointer(*datum));
+				return;
+			}
+		}
+	}
+}
+
+void
+group_table_truncate(GroupTable *table, int count)
+{
+	int previous = table->count;
+	uint32 *slots = table->slots;
+	uint32 mask = table->mask;
+	ListCell *cell;
+
+	release_key_datums(table, count);
+	for_each_from(cell, table->layout->owned, table->layout->nowned_keys)
+	{
+		const OwnedDatum *owned = lfirst(cell);
+
+		for (int i = count; i < previous; i++)
+		{
+			const Datum *datum = owned_datum(owned, group_table_get(table, i));
+
+			CHECK_FOR_INTERRUPTS();
+			if (datum)
+				release_datum(table, *datum);
+		}
+	}
+
+	/* An emptied table will likely be filled about as far again. */
+	table->count = count;
+	if (count == 0 && previous > 0)
+		build_index(table, slots_for(previous));
+	else if (count < previous)
+	{
+		for (Size i = 0; i <= mask; i += 8)
+		{
+			for (Size j = i; j < i + 8; j++)
+				slots[j] = (slots[j] & mask) > (uint32) count ? 0 : slots[j];
+		}
+	}
+}
+
+static inline Datum
+copy_key(GroupTable *table, const KeyType *type, const Vector *key, int row)
+{
+	Datum value;
+	Size size;
+
+	if (key->form == FORM_TEXT)
+	{
+		Span text = key->texts[row];
+		char *copy = pile_take(&table->key_datums, VARHDRSZ + text.len);
+
+		SET_VARSIZE(copy, VARHDRSZ + text.len);
+		memcpy(VARDATA(copy), text.data, text.len);
+		return PointerGetDatum(copy);
+	}
+
+	value = row_datum(key, row, type->typid);
+	if (type->typbyval)
+		return value;
+	if (type->typlen == -1 && VARATT_IS_EXTERNAL(DatumGetPointer(value)))
+		value = PointerGetDatum(PG_DETOAST_DATUM(value));
+	size = datum_size(value, type->typlen);
+	return PointerGetDatum(memcpy(pile_take(&table->key_datums, size),
+								  DatumGetPointer(value), size));
+}
+
+/* The codes match.  Do the values too, where a code is only a hash? */
+static bool
+hashed_keys_match(const GroupLayout *layout, const char *group,
+				  const Vector **keys, int row)
+{
+	for (int i = 0; i < layout->nkeys; i++)
+	{
+		if (key_code_is_hash(layout->keys[i],
+							 *group_key_code(layout, group, i)) &&
+			!key_equals(layout->keys[i], keys[i], row,
+						*(const Datum *) (group + layout->key_offsets[i])))
+			return false;
+	}
+	return true;
+}
+
+/* What to look for, beside table->words. */
+typedef struct Probe
+{
+	const Vector **keys;
+	const Selection *rows;
+	bool has_hashes;
+	bool add;
+} Probe;
+
+static pg_attribute_always_inline char *
+make_group(GroupTable *table, const Probe *probe, int row, int nwords)
+{
+	const GroupLayout *layout = table->layout;
+	const uint64 *words = table->words + (Size) row * nwords;
+	char *group = group_table_get(table, table->count++);
+
+	memset(group, 0, layout->width);
+	for (int i = 0; i < nwords; i++)
+		((uint64 *) group)[i] = words[i];
+	for (int i = 0; i < layout->nkeys; i++)
+	{
+		if (layout->key_offsets[i] != 0 &&
+			!vector_is_null(probe->keys[i], row))
+			*(Datum *) (group + layout->key_offsets[i]) =
+				copy_key(table, layout->keys[i], probe->keys[i], row);
+	}
+	return group;
+}
+
+/*
+ * In a big table, each step from a hash to its slot, its group and its text
+ * misses the cache.  Taking each step for all rows before the next lets those
+ * waits overlap.  Advances places[row] to the first slot worth looking at.
+ */
+static void
+prefetch_groups(GroupTable *table, const Probe *probe)
+{
+	const uint32 *hashes = table->hashes;
+	uint32 *places = table->places;
+	const uint32 *slots = table->slots;
+	uint32 mask = table->mask;
+	Size width = table->layout->width;
+	const char *base = table->groups;
+	const char *found[BATCH_ROWS];
+	int nfound = 0;
+	int row;
+
+	foreach_row(row, probe->rows)
+		__builtin_prefetch(&slots[places[row]]);
+	foreach_row(row, probe->rows)
+	{
+		uint32 place = places[row];
+		uint32 number;
+
+		while ((slots[place] != 0) & ((slots[place] ^ hashes[row]) > mask))
+			place = (place + 1) & mask;
+		places[row] = place;
+		number = slots[place] & mask;
+		found[nfound] = base + (number - (number > 0)) * width;
+		__builtin_prefetch(found[nfound]);
+		__builtin_prefetch(found[nfound] + width - 1);
+		nfound += number > 0;
+	}
+	for (int key = 0; probe->has_hashes && key < table->layout->nowned_keys;
+		 key++)
+	{
+		int offset =
+			((OwnedDatum *) list_nth(table->layout->owned, key))->offset;
+
+		for (int i = 0; i < nfound; i++)
+			__builtin_prefetch(
+				DatumGetPointer(*(const Datum *) (found[i] + offset)));
+	}
+}
+
+/* Inlined for the usual values of "nwords", so that its loops unroll. */
+static pg_attribute_always_inline void
+probe_rows(GroupTable *table, const Probe *probe, char **groups, int nwords)
+{
+	const uint64 *all_words = table->words;
+	uint32 *slots = table->slots;
+	uint32 mask = table->mask;
+	Size width = table->layout->width;
+	char *base = table->groups;
+	bool has_hashes = probe->has_hashes;
+	uint32 *hashes = table->hashes;
+	uint32 *places = table->places;
+	int row;
+
+	foreach_row(row, probe->rows)
+	{
+		hashes[row] =
+			(uint32) hash_words(all_words + (Size) row * nwords, nwords);
+		places[row] = hashes[row] & mask;
+	}
+	if (table->count > PREFETCH_GROUPS)
+		prefetch_groups(table, probe);
+
+	foreach_row(row, probe->rows)
+	{
+		const uint64 *words = all_words + (Size) row * nwords;
+		uint32 tag = hashes[row] & ~mask;
+		char *group = NULL;
+
+		for (uint32 place = places[row];; place = (place + 1) & mask)
+		{
+			uint32 slot = slots[place];
+			uint64 differences = 0;
+
+			if (unlikely(slot == 0))
+			{
+				group =
+					probe->add ? make_group(table, probe, row, nwords) : NULL;
+				if (group)
+					slots[place] = tag | table->count;
+				break;
+			}
+			if (unlikely((slot & ~mask) != tag))
+				continue;
+			group = base + ((slot & mask) - 1) * width;
+			for (int i = 0; i < nwords; i++)
+				differences |= ((const uint64 *) group)[i] ^ words[i];
+			if (likely(differences == 0) &&
+				(!has_hashes ||
+				 hashed_keys_match(table->layout, group, probe->keys, row)))
+				break;
+		}
+		groups[row] = group;
+	}
+}
+
+static void
+probe_table(GroupTable *table, const Probe *probe, char **groups)
+{
+	if (probe->add)
+		reserve(table, probe->rows->count);
+	switch (table->nwords)
+	{
+		case 1:
+			probe_rows(table, probe, groups, 1);
+			break;
+		case 2:
+			probe_rows(table, probe, groups, 2);
+			break;
+		case 3:
+			probe_rows(table, probe, groups, 3);
+			break;
+		default:
+			probe_rows(table, probe, groups, table->nwords);
+			break;
+	}
+}
+
+static void
+probe_vectors(GroupTable *table, Probe *probe, char **groups)
+{
+	const GroupLayout *layout = table->layout;
+
+	for (int i = 0; i < layout->nkeys; i++)
+		probe->has_hashes |=
+			key_encode(layout->keys[i], probe->keys[i], probe->rows,
+					   table->words + layout->key_words[i], table->nwords);
+	probe_table(table, probe, groups);
+}
+
+void
+group_table_add(GroupTable *table, const Vector **keys, const Selection *rows,
+				char **groups)
+{
+	Probe probe = {.keys = keys, .rows = rows, .add = true};
+
+	probe_vectors(table, &probe, groups);
+}
+
+void
+group_table_search(GroupTable *table, const Vector **keys,
+				   const Selection *rows, char **groups)
+{
+	Probe probe = {.keys = keys, .rows = rows};
+
+	probe_vectors(table, &probe, groups);
+}
+
+void
+group_table_add_groups(GroupTable *table, const GroupLayout *source_layout,
+					   char **sources, const Selection *rows, char **groups)
+{
+	const GroupLayout *layout = table->layout;
+	const Vector *keys[MAX_GROUP_KEYS] = {0};
+	Probe probe = {.keys = keys, .rows = rows, .add = true};
+	int nwords = table->nwords;
+	int row;
+
+	for (int i = 0; i < layout->nkeys; i++)
+	{
+		if (layout->keys[i]->kind == KEY_INT)
+			continue;
+		keys[i] = group_key_vector(source_layout, i, sources, rows);
+		probe.has_hashes = true;
+	}
+	foreach_row(row, rows)
+	{
+		const uint64 *source = (const uint64 *) sources[row];
+		uint64 *words = table->words + (Size) row * nwords;
+
+		for (int i = 0; i < nwords; i++)
+			words[i] = source[i];
+	}
+	probe_table(table, &probe, groups);
+}

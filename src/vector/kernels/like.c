@@ -1,0 +1,147 @@
+/*
+ * like.c
+ *		Kernels for LIKE and ILIKE with a constant pattern.
+ *
+ * A pattern without _ is a list of literal pieces with % between them.  The
+ * first must begin the text and the last must end it; the others are searched
+ * for from left to right.
+ */
+#include "postgres.h"
+
+#include "utils/fmgroids.h"
+
+#include "vector/expr/node.h"
+#include "vector/kernels/search.h"
+
+/* Variants */
+#define LIKE_NEGATED 1
+#define LIKE_ANY_CASE 2
+
+typedef struct Pattern
+{
+	int npieces; /* 0 if the pattern is left to PostgreSQL */
+	Span *pieces;
+} Pattern;
+
+static void
+parse_pattern(Pattern *pattern, Span text)
+{
+	char *next = palloc(text.len + 1);
+	Span *piece;
+
+	pattern->pieces = piece = palloc((text.len + 1) * sizeof(Span));
+	*piece = span_make(next, 0);
+	for (int i = 0; i < text.len; i++)
+	{
+		if (text.data[i] == '%')
+		{
+			if (piece->len > 0 || piece == pattern->pieces)
+				*++piece = span_make(next, 0);
+			continue;
+		}
+		if (text.data[i] == '_' || (text.data[i] == '\\' && ++i == text.len))
+			return;
+		*next++ = text.data[i];
+		piece->len++;
+	}
+	pattern->npieces = (int) (piece - pattern->pieces) + 1;
+}
+
+static const Pattern *
+get_pattern(VectorExpr *call, Span text)
+{
+	Oid collation = call->fcinfo->fncollation;
+	Pattern *pattern = call->state;
+	MemoryContext previous;
+
+	if (pattern)
+		return pattern;
+	pattern = expr_make_state(call, sizeof(Pattern));
+	if (!call->bytewise || !can_search_bytes())
+		return pattern;
+
+	/* In UTF-8, ILIKE is defined as LIKE on both sides in lower case. */
+	if (call->kernel->variant & LIKE_ANY_CASE)
+	{
+		Selection first;
+
+		if (GetDatabaseEncoding() != PG_UTF8 ||
+			!has_plain_ascii_case(collation))
+			return pattern;
+		select_one(&first, 0);
+		change_case(&text, &first, false, collation);
+	}
+	previous = MemoryContextSwitchTo(call->program->scan_memory);
+	parse_pattern(pattern, text);
+	MemoryContextSwitchTo(previous);
+	return pattern;
+}
+
+/* Most texts differ at once, which spares the call. */
+static inline bool
+is_at(const char *text, Span piece)
+{
+	return piece.len == 0 || (text[0] == piece.data[0] &&
+							  memcmp(text, piece.data, piece.len) == 0);
+}
+
+static inline bool
+matches(const Pattern *pattern, Span text)
+{
+	Span first = pattern->pieces[0];
+	Span last = pattern->pieces[pattern->npieces - 1];
+
+	if (pattern->npieces == 1)
+		return span_equal(text, first);
+	if (text.len < first.len + last.len || !is_at(text.data, first) ||
+		!is_at(text.data + text.len - last.len, last))
+		return false;
+
+	text = span_make(text.data + first.len, text.len - first.len - last.len);
+	for (int i = 1; i < pattern->npieces - 1; i++)
+	{
+		int end = search_text(text, pattern->pieces[i]);
+
+		if (end < 0)
+			return false;
+		end += pattern->pieces[i].len;
+		text = span_make(text.data + end, text.len - end);
+	}
+	return true;
+}
+
+static bool
+text_like(VectorExpr *call, const Vector **args, const Selection *rows)
+{
+	const Pattern *pattern = get_pattern(call, args[1]->texts[0]);
+	bool negated = (call->kernel->variant & LIKE_NEGATED) != 0;
+	const Span *texts = args[0]->texts;
+	int64 *result = call->result.ints;
+	Span lowered[BATCH_ROWS];
+	int row;
+
+	if (pattern->npieces == 0)
+		return false;
+	if (call->kernel->variant & LIKE_ANY_CASE)
+	{
+		foreach_row(row, rows)
+			lowered[row] = texts[row];
+		change_case(lowered, rows, false, call->fcinfo->fncollation);
+		texts = lowered;
+	}
+	foreach_row(row, rows)
+		result[row] = matches(pattern, texts[row]) != negated;
+	return true;
+}
+
+const FunctionKernel like_kernels[] = {
+	{F_TEXTLIKE, text_like, 0, 1 << 1},
+	{F_TEXTNLIKE, text_like, LIKE_NEGATED, 1 << 1},
+	{F_TEXTICLIKE, text_like, LIKE_ANY_CASE, 1 << 1},
+	{F_TEXTICNLIKE, text_like, LIKE_ANY_CASE | LIKE_NEGATED, 1 << 1},
+	{F_BPCHARLIKE, text_like, 0, 1 << 1},
+	{F_BPCHARNLIKE, text_like, LIKE_NEGATED, 1 << 1},
+	{F_BPCHARICLIKE, text_like, LIKE_ANY_CASE, 1 << 1},
+	{F_BPCHARICNLIKE, text_like, LIKE_ANY_CASE | LIKE_NEGATED, 1 << 1},
+	{0},
+};

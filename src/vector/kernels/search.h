@@ -1,0 +1,54 @@
+/*
+ * search.h
+ *		Finding one text in another, where both are short.
+ */
+#ifndef HIVEFDW_VECTOR_KERNELS_SEARCH_H
+#define HIVEFDW_VECTOR_KERNELS_SEARCH_H
+
+#include "mb/pg_wchar.h"
+#include "port/pg_bitutils.h"
+
+#include "vector/rows.h"
+
+/* Can a character's bytes never be mistaken for part of another's? */
+static inline bool
+can_search_bytes(void)
+{
+	return GetDatabaseEncoding() == PG_UTF8 ||
+		   pg_database_encoding_max_length() == 1;
+}
+
+/*
+ * Where "needle", which is not empty, first occurs in a padded text; or -1.
+ * This tries eight places at a time for the needle's first and last byte.  On
+ * fields of usual length, memmem() takes longer than that to get started.
+ */
+static inline int
+search_text(Span text, Span needle)
+{
+	uint64 first = EACH_BYTE((uint8) needle.data[0]);
+	uint64 last = EACH_BYTE((uint8) needle.data[needle.len - 1]);
+	int limit = text.len - needle.len;
+
+	for (int start = 0; start <= limit; start += 8)
+	{
+		uint64 differences =
+			(load_word(text.data + start) ^ first) |
+			(load_word(text.data + start + needle.len - 1) ^ last);
+		uint64 candidates =
+			(differences - EACH_BYTE(1)) & ~differences & EACH_BYTE(0x80);
+
+		while (candidates != 0)
+		{
+			int place = start + pg_rightmost_one_pos64(candidates) / 8;
+
+			if (place <= limit &&
+				memcmp(text.data + place, needle.data, needle.len) == 0)
+				return place;
+			candidates &= candidates - 1;
+		}
+	}
+	return -1;
+}
+
+#endif /* HIVEFDW_VECTOR_KERNELS_SEARCH_H */

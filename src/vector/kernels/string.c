@@ -1,0 +1,247 @@
+/*
+ * string.c
+ *		Kernels for functions of text.
+ */
+#include "postgres.h"
+
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
+
+#include "vector/expr/node.h"
+#include "vector/kernels/search.h"
+
+/* For a padded text. */
+static inline bool
+is_ascii(Span text)
+{
+	uint64 bits = 0;
+
+	for (; text.len >= 8; text.data += 8, text.len -= 8)
+		bits |= load_word(text.data);
+	return ((bits | load_short_text(text)) & EACH_BYTE(0x80)) == 0;
+}
+
+/* How many bytes the first "count" characters take. */
+static inline int
+prefix_bytes(Span text, int64 count)
+{
+	Span prefix = span_make(text.data, (int) Min(count, text.len));
+
+	if (is_ascii(prefix))
+		return prefix.len;
+	return pg_mbcharcliplen(text.data, text.len, prefix.len);
+}
+
+static bool
+text_length(VectorExpr *call, const Vector **args, const Selection *rows)
+{
+	int row;
+
+	foreach_row(row, rows)
+	{
+		Span text = args[0]->texts[row];
+
+		call->result.ints[row] = is_ascii(text) ?
+									 text.len :
+									 pg_mbstrlen_with_len(text.data, text.len);
+	}
+	return true;
+}
+
+static bool
+text_left_part(VectorExpr *call, const Vector **args, const Selection *rows)
+{
+	int row;
+
+	foreach_row(row, rows)
+	{
+		Span text = args[0]->texts[row];
+
+		if (args[1]->ints[row] < 0)
+			return false;
+		text.len = prefix_bytes(text, args[1]->ints[row]);
+		call->result.texts[row] = text;
+	}
+	return true;
+}
+
+static bool
+text_middle_part(VectorExpr *call, const Vector **args, const Selection *rows)
+{
+	int row;
+
+	foreach_row(row, rows)
+	{
+		Span text = args[0]->texts[row];
+		int64 start = args[1]->ints[row];
+		int skipped;
+
+		if (start < 1 || (call->nargs > 2 && args[2]->ints[row] < 0))
+			return false;
+		skipped = prefix_bytes(text, start - 1);
+		text = span_make(text.data + skipped, text.len - skipped);
+		if (call->nargs > 2)
+			text.len = prefix_bytes(text, args[2]->ints[row]);
+		call->result.texts[row] = text;
+	}
+	return true;
+}
+
+static bool
+text_split_part(VectorExpr *call, const Vector **args, const Selection *rows)
+{
+	Span separator = args[1]->texts[0];
+	int64 wanted = args[2]->ints[0];
+	int row;
+
+	if (!call->bytewise || !can_search_bytes() || separator.len == 0 ||
+		wanted < 1)
+		return false;
+	foreach_row(row, rows)
+	{
+		Span text = args[0]->texts[row];
+		int end = search_text(text, separator);
+		int64 field = 1;
+
+		for (; field < wanted && end >= 0; field++)
+		{
+			end += separator.len;
+			text = span_make(text.data + end, text.len - end);
+			end = search_text(text, separator);
+		}
+		if (field < wanted)
+			text.len = 0;
+		else if (end >= 0)
+			text.len = end;
+		call->result.texts[row] = text;
+	}
+	return true;
+}
+
+static bool
+text_has_prefix(VectorExpr *call, const Vector **args, const Selection *rows)
+{
+	int row;
+
+	if (!call->bytewise)
+		return false;
+	foreach_row(row, rows)
+		call->result.ints[row] =
+			span_starts_with(args[0]->texts[row], args[1]->texts[row]);
+	return true;
+}
+
+static bool
+char_to_text(VectorExpr *call, const Vector **args, const Selection *rows)
+{
+	int row;
+
+	foreach_row(row, rows)
+		call->result.texts[row] = strip_padding(args[0]->texts[row]);
+	return true;
+}
+
+/* Does the collation pair A to Z with a to z?  A Turkish one does not. */
+bool
+has_plain_ascii_case(Oid collation)
+{
+	const char *small = "abcdefghijklmnopqrstuvwxyz";
+	const char *capital = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+	Datum lowered;
+	Datum raised;
+
+	if (!OidIsValid(collation))
+		return false;
+	lowered = DirectFunctionCall1Coll(lower, collation,
+									  CStringGetTextDatum(capital));
+	raised =
+		DirectFunctionCall1Coll(upper, collation, CStringGetTextDatum(small));
+	return span_equal(datum_text(lowered), span_from_string(small)) &&
+		   span_equal(datum_text(raised), span_from_string(capital));
+}
+
+/*
+ * Replace padded texts with copies in lower or upper case.  Where a text is
+ * not all ASCII, the collation does the work.
+ */
+void
+change_case(Span *texts, const Selection *rows, bool to_upper, Oid collation)
+{
+	char from = to_upper ? 'a' : 'A';
+	Selection ascii;
+	Selection others;
+	int row;
+
+	ascii.count = 0;
+	others.count = 0;
+	foreach_row(row, rows)
+	{
+		if (is_ascii(texts[row]))
+		{
+			ascii.rows[ascii.count++] = (uint16) row;
+			continue;
+		}
+		others.rows[others.count++] = (uint16) row;
+		texts[row] = datum_text(
+			DirectFunctionCall1Coll(to_upper ? upper : lower, collation,
+									PointerGetDatum(cstring_to_text_with_len(
+										texts[row].data, texts[row].len))));
+	}
+	copy_texts(texts, &others);
+	copy_texts(texts, &ascii);
+	if (ascii.count > 0)
+	{
+		/* The copies lie end to end, with padding after the last. */
+		Span last = texts[ascii.rows[ascii.count - 1]];
+
+		for (char *next = unconstify(char *, texts[ascii.rows[0]].data);
+			 next < last.data + last.len; next += 8)
+		{
+			uint64 word;
+			uint64 letters;
+
+			memcpy(&word, next, sizeof(word));
+			letters = (word + EACH_BYTE(0x80 - from)) &
+					  ~(word + EACH_BYTE(0x80 - from - 26)) & EACH_BYTE(0x80);
+			word ^= letters >> 2;
+			memcpy(next, &word, sizeof(word));
+		}
+	}
+}
+
+/* The variant is true for upper(). */
+static bool
+text_change_case(VectorExpr *call, const Vector **args, const Selection *rows)
+{
+	Oid collation = call->fcinfo->fncollation;
+	bool *plain = call->state;
+	int row;
+
+	if (plain == NULL)
+	{
+		plain = expr_make_state(call, sizeof(bool));
+		*plain = has_plain_ascii_case(collation);
+	}
+	if (!*plain)
+		return false;
+	foreach_row(row, rows)
+		call->result.texts[row] = args[0]->texts[row];
+	change_case(call->result.texts, rows, call->kernel->variant, collation);
+	return true;
+}
+
+const FunctionKernel string_kernels[] = {
+	{F_LENGTH_TEXT, text_length},
+	{F_CHAR_LENGTH_TEXT, text_length},
+	{F_LEFT, text_left_part},
+	{F_SUBSTR_TEXT_INT4, text_middle_part},
+	{F_SUBSTR_TEXT_INT4_INT4, text_middle_part},
+	{F_SUBSTRING_TEXT_INT4, text_middle_part},
+	{F_SUBSTRING_TEXT_INT4_INT4, text_middle_part},
+	{F_SPLIT_PART, text_split_part, 0, 1 << 1 | 1 << 2},
+	{F_STARTS_WITH, text_has_prefix},
+	{F_TEXT_BPCHAR, char_to_text},
+	{F_LOWER_TEXT, text_change_case, false},
+	{F_UPPER_TEXT, text_change_case, true},
+	{0},
+};

@@ -1,0 +1,205 @@
+/*
+ * wide.c
+ *		Kernels for decimals that need more than 64 bits.
+ *
+ * These are tried for a batch that the kernels of decimal.c cannot take.  They
+ * accept both FORM_DECIMAL and FORM_WIDE.
+ */
+#include "postgres.h"
+
+#include "utils/fmgroids.h"
+#include "utils/fmgrprotos.h"
+#include "utils/numeric.h"
+
+#include "vector/expr/node.h"
+#include "vector/kernels/wide.h"
+
+/* A numeric is held in digits of base 10000, each worth four of ours. */
+#define BASE_DIGITS 4
+
+Datum
+wide_datum(Wide value, int scale, int dscale)
+{
+	char digits[WIDE_DIGITS + 2];
+	char *first = digits + sizeof(digits) - 1;
+	Datum exact;
+
+	if (value == (int64) value && scale <= DECIMAL_DIGITS)
+		return decimal_datum((int64) value, scale, dscale);
+
+	*first = '\0';
+	for (WideMagnitude rest = wide_magnitude(value); rest > 0; rest /= 10)
+		*--first = (char) ('0' + rest % 10);
+	exact = DirectFunctionCall3(
+		numeric_in,
+		CStringGetDatum(
+			psprintf("%s0%se-%d", value < 0 ? "-" : "", first, scale)),
+		ObjectIdGetDatum(InvalidOid), Int32GetDatum(-1));
+	return DirectFunctionCall2(numeric_round, exact, Int32GetDatum(dscale));
+}
+
+static Wide *
+begin_wide(VectorExpr *call, int scale)
+{
+	call->result.form = FORM_WIDE;
+	call->result.scale = scale;
+	return (Wide *) call->result.ints;
+}
+
+/* Both arguments at the greater of their scales. */
+static inline bool
+get_aligned(const Vector **args, int row, Wide *a, Wide *b)
+{
+	int difference = args[0]->scale - args[1]->scale;
+
+	return wide_widen(wide_at(args[0], row), Max(-difference, 0), a) &&
+		   wide_widen(wide_at(args[1], row), Max(difference, 0), b);
+}
+
+static bool
+wide_compare(VectorExpr *call, const Vector **args, const Selection *rows)
+{
+	int row;
+
+	foreach_row(row, rows)
+	{
+		Wide a;
+		Wide b;
+
+		if (!get_aligned(args, row, &a, &b))
+			return false;
+		call->result.ints[row] =
+			accepts(call->wide_kernel->variant, (a < b), (a > b));
+	}
+	return true;
+}
+
+/* The variant is the sign of the second argument. */
+static bool
+wide_sum(VectorExpr *call, const Vector **args, const Selection *rows)
+{
+	Wide *result = begin_wide(call, Max(args[0]->scale, args[1]->scale));
+	int row;
+
+	foreach_row(row, rows)
+	{
+		Wide a;
+		Wide b;
+
+		if (!get_aligned(args, row, &a, &b) ||
+			!wide_multiply(b, call->wide_kernel->variant, &b) ||
+			!wide_add(a, b, &result[row]))
+			return false;
+	}
+	return combine_dscales(call, args[0], args[1], rows, false);
+}
+
+static bool
+wide_product(VectorExpr *call, const Vector **args, const Selection *rows)
+{
+	Wide *result = begin_wide(call, args[0]->scale + args[1]->scale);
+	int row;
+
+	if (call->result.scale > WIDE_DIGITS)
+		return false;
+	foreach_row(row, rows)
+	{
+		if (!wide_multiply(wide_at(args[0], row), wide_at(args[1], row),
+						   &result[row]))
+			return false;
+	}
+	return combine_dscales(call, args[0], args[1], rows, true);
+}
+
+/* Halves are rounded away from zero. */
+static inline Wide
+divide_rounded(Wide a, Wide b)
+{
+	WideMagnitude divisor = wide_magnitude(b);
+	Wide quotient = (Wide) ((wide_magnitude(a) + divisor / 2) / divisor);
+
+	return (a < 0) != (b < 0) ? -quotient : quotient;
+}
+
+/* A decimal's first digit in base 10000, and the power that it stands for. */
+static inline uint64
+leading_digit(int64 value, int scale, int *weight)
+{
+	uint64 magnitude = (uint64) wide_magnitude(value);
+	int exponent;
+
+	*weight = 0;
+	if (value == 0)
+		return 0;
+
+	exponent = count_digits(magnitude) - 1;
+	*weight = (exponent - scale + 5 * BASE_DIGITS) / BASE_DIGITS - 5;
+	exponent = *weight * BASE_DIGITS + scale;
+	return exponent >= 0 ? magnitude / power_of_ten(exponent) :
+						   magnitude * power_of_ten(-exponent);
+}
+
+/*
+ * PostgreSQL gives a quotient enough digits after the point for 16 significant
+ * ones, going by the first digits of the operands, and no fewer than they
+ * show.
+ */
+static inline int
+quotient_dscale(const Vector *a, const Vector *b, int row)
+{
+	int a_weight;
+	int b_weight;
+	bool borrows = leading_digit(a->ints[row], a->scale, &a_weight) <=
+				   leading_digit(b->ints[row], b->scale, &b_weight);
+	int dscale =
+		NUMERIC_MIN_SIG_DIGITS - (a_weight - b_weight - borrows) * BASE_DIGITS;
+	int shown = Max(vector_dscale(a, row), vector_dscale(b, row));
+
+	return Max(dscale, shown);
+}
+
+static bool
+wide_quotient(VectorExpr *call, const Vector **args, const Selection *rows)
+{
+	const Vector *a = args[0];
+	const Vector *b = args[1];
+	Wide *result;
+	int scale = 0;
+	int row;
+
+	if (a->form != FORM_DECIMAL || b->form != FORM_DECIMAL)
+		return false;
+	foreach_row(row, rows)
+	{
+		int dscale = quotient_dscale(a, b, row);
+
+		if (b->ints[row] == 0 || dscale > WIDE_DIGITS)
+			return false;
+		call->dscales[row] = (uint8) dscale;
+		scale = Max(scale, dscale);
+	}
+
+	result = begin_wide(call, scale);
+	call->result.dscales = call->dscales;
+	foreach_row(row, rows)
+	{
+		int dscale = call->dscales[row];
+		int digits = dscale + b->scale - a->scale;
+		Wide dividend;
+
+		if (digits < 0 || !wide_widen(a->ints[row], digits, &dividend) ||
+			!wide_widen(divide_rounded(dividend, b->ints[row]), scale - dscale,
+						&result[row]))
+			return false;
+	}
+	return true;
+}
+
+const FunctionKernel wide_kernels[] = {
+	COMPARISON_KERNELS(F_NUMERIC_, , wide_compare),
+	{F_NUMERIC_ADD, wide_sum, 1},
+	{F_NUMERIC_SUB, wide_sum, -1},
+	{F_NUMERIC_MUL, wide_product},
+	{F_NUMERIC_DIV, wide_quotient},
+	{0},
+};
