@@ -1,6 +1,6 @@
 /*
  * transcode.c
- *		From UTF-8 to a table's encoding.
+ *		Conversion of text between character encodings, with iconv.
  */
 #include "postgres.h"
 
@@ -8,13 +8,31 @@
 
 #include "codec/transcode.h"
 
-/* More than any one character, with its shift sequence or mark, takes. */
+/* One character fits in this, with its shift sequence or byte order mark. */
 #define CHARACTER_ROOM 32
+
+/* A Utf8Reader converts this many bytes of input at a time. */
+#define INPUT_CHUNK 16384
+
+/* This byte is never valid in UTF-8. */
+#define INVALID_BYTE '\xFF'
 
 struct Transcoder
 {
 	iconv_t converter;
 	MemoryContextCallback closer;
+};
+
+struct Utf8Reader
+{
+	Transcoder *transcoder;
+	ReadFunction read;
+	void *read_arg;
+	int code_unit; /* bytes to skip at a malformed character */
+	bool input_ended;
+	StringInfoData output; /* its cursor marks what has been returned */
+	int input_len; /* bytes of an incomplete character, kept for later */
+	char input[INPUT_CHUNK];
 };
 
 struct EncodingCheck
@@ -48,27 +66,119 @@ transcoder_create(const char *to, const char *from)
 	return transcoder;
 }
 
-bool
-transcode(Transcoder *transcoder, Span text, StringInfo out)
+/*
+ * Convert as much of "text" as possible, and advance it past that part.  Text
+ * whose data is NULL resets the converter.  Returns 0, or iconv's errno.
+ */
+static int
+convert(Transcoder *transcoder, Span *text, StringInfo out)
 {
-	char *from = unconstify(char *, text.data);
-	size_t from_left = text.len;
-	size_t result;
+	char *from = unconstify(char *, text->data);
+	size_t from_left = text->len;
+	int error;
 
 	do
 	{
 		char *to;
 		size_t to_left;
+		size_t result;
 
 		enlargeStringInfo(out, (int) from_left + CHARACTER_ROOM);
 		to = out->data + out->len;
 		to_left = out->maxlen - out->len - 1;
 		result = iconv(transcoder->converter, from ? &from : NULL, &from_left,
 					   &to, &to_left);
+		error = result == (size_t) -1 ? errno : 0;
 		out->len = (int) (to - out->data);
-	} while (result == (size_t) -1 && errno == E2BIG);
+	} while (error == E2BIG);
 
-	return result != (size_t) -1;
+	*text = span_make(from, (int) from_left);
+	return error;
+}
+
+bool
+transcode(Transcoder *transcoder, Span text, StringInfo out)
+{
+	return convert(transcoder, &text, out) == 0;
+}
+
+static bool
+transcode_finish(Transcoder *transcoder, StringInfo out)
+{
+	return transcode(transcoder, span_make(NULL, 0), out);
+}
+
+static int
+code_unit_size(const char *encoding)
+{
+	if (pg_strncasecmp(encoding, "UTF", 3) != 0)
+		return 1;
+	return strstr(encoding, "32") ? 4 : strstr(encoding, "16") ? 2 : 1;
+}
+
+Utf8Reader *
+utf8_reader_create(const char *encoding, ReadFunction read, void *arg)
+{
+	Utf8Reader *reader = palloc0(sizeof(Utf8Reader));
+
+	reader->transcoder = transcoder_create("UTF-8", encoding);
+	reader->read = read;
+	reader->read_arg = arg;
+	reader->code_unit = code_unit_size(encoding);
+	initStringInfo(&reader->output);
+	return reader;
+}
+
+/* Replace the reader's output with the conversion of the next chunk. */
+static void
+convert_next_chunk(Utf8Reader *reader)
+{
+	StringInfo out = &reader->output;
+	size_t room = INPUT_CHUNK - reader->input_len;
+	size_t len = reader->read(reader->read_arg,
+							  reader->input + reader->input_len, room);
+	Span text = span_make(reader->input, reader->input_len + (int) len);
+
+	reader->input_ended = len < room;
+	resetStringInfo(out);
+	while (text.len > 0)
+	{
+		int error = convert(reader->transcoder, &text, out);
+		int skip = Min(text.len, reader->code_unit);
+
+		/* EINVAL means that the last character goes on in the next chunk. */
+		if (error == 0 || (error == EINVAL && !reader->input_ended))
+			break;
+		appendStringInfoChar(out, INVALID_BYTE);
+		text = span_make(text.data + skip, text.len - skip);
+	}
+	Assert(text.len < INPUT_CHUNK);
+	memmove(reader->input, text.data, text.len);
+	reader->input_len = text.len;
+
+	/* A converter may hold a letter back, in case an accent follows it. */
+	if (reader->input_ended)
+		(void) transcode_finish(reader->transcoder, out);
+}
+
+size_t
+utf8_reader_read(Utf8Reader *reader, char *buffer, size_t size)
+{
+	StringInfo out = &reader->output;
+	size_t done = 0;
+
+	while (done < size)
+	{
+		size_t len = Min(size - done, (size_t) (out->len - out->cursor));
+
+		memcpy(buffer + done, out->data + out->cursor, len);
+		out->cursor += (int) len;
+		done += len;
+		if (done == size || reader->input_ended)
+			break;
+		convert_next_chunk(reader);
+	}
+	return done;
 }
 
 EncodingCheck *
@@ -90,10 +200,13 @@ transcode_whole(Transcoder *transcoder, Span text, StringInfo out)
 
 	resetStringInfo(out);
 	converted = transcode(transcoder, text, out);
-	return transcode(transcoder, span_make(NULL, 0), out) && converted;
+	return transcode_finish(transcoder, out) && converted;
 }
 
-/* iconv puts a similar character in place of some, and does not say so. */
+/*
+ * For some characters iconv silently substitutes a similar one, so only a
+ * round trip shows whether the encoding holds the text.
+ */
 bool
 encoding_can_hold(EncodingCheck *check, Span text)
 {

@@ -1,6 +1,8 @@
 /*
  * transcode.h
- *		From UTF-8 to a table's encoding.
+ *		Conversion of text between character encodings, with iconv.
+ *
+ * Each object lasts as long as the memory context in which it was created.
  */
 #ifndef HIVEFDW_CODEC_TRANSCODE_H
 #define HIVEFDW_CODEC_TRANSCODE_H
@@ -9,19 +11,32 @@
 
 #include "text/span.h"
 
-/* Both last as long as the memory context in which they were made. */
 typedef struct Transcoder Transcoder;
+typedef struct Utf8Reader Utf8Reader;
 typedef struct EncodingCheck EncodingCheck;
 
 extern Transcoder *transcoder_create(const char *to, const char *from);
 
 /*
- * Append whole characters in the other encoding; false if one has no place in
- * it.  Text whose data is NULL ends the stream, so that another can begin.
+ * Convert whole characters and append them to "out".  Returns false if the
+ * target encoding lacks one of them.  Text whose data is NULL appends what
+ * ends a file, and makes the transcoder ready for another.
  */
 extern bool transcode(Transcoder *transcoder, Span text, StringInfo out);
 
-/* Does the text survive the way there and back? */
+/* Fills the buffer, and returns less than "size" only at the end of input. */
+typedef size_t (*ReadFunction)(void *arg, char *buffer, size_t size);
+
+/*
+ * A Utf8Reader reads text in "encoding" by calling "read", and returns it in
+ * UTF-8.  A malformed character comes out as a byte that is invalid in UTF-8,
+ * so that it is reported later, against the field that holds it.
+ */
+extern Utf8Reader *utf8_reader_create(const char *encoding, ReadFunction read,
+									  void *arg);
+extern size_t utf8_reader_read(Utf8Reader *reader, char *buffer, size_t size);
+
+/* Does UTF-8 text survive conversion to the encoding and back? */
 extern EncodingCheck *encoding_check_create(const char *encoding);
 extern bool encoding_can_hold(EncodingCheck *check, Span text);
 

@@ -122,15 +122,15 @@ build_avx2(int count, const int64 *values, int scale, const uint64 *dscales,
 #endif
 
 void
-build_small_numerics(Kernel kernel, int count, const int64 *values, int scale,
+build_small_numerics(SimdLevel simd, int count, const int64 *values, int scale,
 					 const uint64 *dscales, uint64 *results)
 {
 #if defined(WORDS_BIGENDIAN)
 	memset(results, 0, count * 2 * sizeof(uint64));
 #elif defined(__x86_64__)
-	if (kernel == KERNEL_AVX512)
+	if (simd == SIMD_AVX512)
 		build_avx512(count, values, scale, dscales, results);
-	else if (kernel == KERNEL_AVX2)
+	else if (simd == SIMD_AVX2)
 		build_avx2(count, values, scale, dscales, results);
 	else
 		build_in_words(count, values, scale, dscales, results);

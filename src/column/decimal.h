@@ -31,8 +31,8 @@ extern void build_numeric(char *result, int64 value, int scale, int dscale);
  * Each result is two words.  The first is zero for a value that is too large
  * for this, as is any from 2^31 up.
  */
-extern void build_small_numerics(Kernel kernel, int count, const int64 *values,
-								 int scale, const uint64 *dscales,
-								 uint64 *results);
+extern void build_small_numerics(SimdLevel simd, int count,
+								 const int64 *values, int scale,
+								 const uint64 *dscales, uint64 *results);
 
 #endif /* HIVEFDW_COLUMN_DECIMAL_H */

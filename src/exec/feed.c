@@ -285,5 +285,5 @@ feed_explain(Feed *feed, ExplainState *es)
 		ExplainPropertyInteger("Files", NULL, list_length(listing->files), es);
 		ExplainPropertyInteger("Bytes", NULL, listing->bytes, es);
 	}
-	ExplainPropertyText("Kernel", kernel_name(scan_kernel()), es);
+	ExplainPropertyText("Kernel", simd_level_name(scan_simd_level()), es);
 }

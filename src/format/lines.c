@@ -8,7 +8,7 @@
 #include "utils/memutils.h"
 
 #include "format/lines.h"
-#include "format/source.h"
+#include "format/text_stream.h"
 #include "text/tokenizer.h"
 
 #define LINES_CHUNK 65536
@@ -21,7 +21,7 @@ struct LineCounter
 
 	/* The open file, in "memory", as it may outlast the caller's. */
 	TableFile *file;
-	Source *source;
+	TextStream *stream;
 	char *buffer;
 	Span unread;
 	int64 offset; /* of "unread" */
@@ -46,14 +46,14 @@ rewind_to(LineCounter *counter, const TableFile *file, int64 offset)
 {
 	MemoryContext outer = MemoryContextSwitchTo(counter->memory);
 
-	counter->source = NULL;
+	counter->stream = NULL;
 	MemoryContextReset(counter->memory);
 
 	counter->buffer = palloc(LINES_CHUNK);
 	counter->file = table_file_copy(file);
-	counter->source =
-		source_open(counter->table, counter->store, counter->file, 0,
-					Min(offset, file->entry.size));
+	counter->stream =
+		text_stream_open(counter->table, counter->store, counter->file, 0,
+						 Min(offset, file->entry.size));
 	counter->unread.len = 0;
 	counter->offset = 0;
 	counter->line = 1;
@@ -65,7 +65,7 @@ static void
 count_lines(LineCounter *counter, Span text)
 {
 	if (counter->previous != '\r' && !memchr(text.data, '\r', text.len))
-		counter->line += (int64) count_byte(best_kernel(), text, '\n');
+		counter->line += (int64) count_byte(best_simd_level(), text, '\n');
 	else
 	{
 		for (int at = 0; at < text.len; at++)
@@ -84,7 +84,7 @@ line_at(LineCounter *counter, const TableFile *file, int64 offset)
 {
 	if (offset == 0)
 		return 1;
-	if (counter->source == NULL || offset < counter->offset ||
+	if (counter->stream == NULL || offset < counter->offset ||
 		strcmp(counter->file->path, file->path) != 0)
 		rewind_to(counter, file, offset);
 
@@ -97,8 +97,8 @@ line_at(LineCounter *counter, const TableFile *file, int64 offset)
 		if (unread->len == 0)
 			*unread =
 				span_make(counter->buffer,
-						  (int) source_read(counter->source, counter->buffer,
-											LINES_CHUNK));
+						  (int) text_stream_read(
+							  counter->stream, counter->buffer, LINES_CHUNK));
 		if (unread->len == 0)
 			break;
 

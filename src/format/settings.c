@@ -8,7 +8,7 @@
 
 #include "format/settings.h"
 
-#define KERNEL_AUTO (-1)
+#define SIMD_AUTO (-1)
 #define DEFAULT_MAX_LINE_SIZE (64 * 1024)
 
 /* A record and a copy of one of its values must each fit in a palloc. */
@@ -16,19 +16,19 @@
 
 int scan_max_line_size = DEFAULT_MAX_LINE_SIZE;
 int scan_split_size = 0;
-static int chosen_kernel = KERNEL_AUTO;
+static int chosen_simd_level = SIMD_AUTO;
 
-Kernel
-scan_kernel(void)
+SimdLevel
+scan_simd_level(void)
 {
-	return chosen_kernel == KERNEL_AUTO ? best_kernel() :
-										  (Kernel) chosen_kernel;
+	return chosen_simd_level == SIMD_AUTO ? best_simd_level() :
+											(SimdLevel) chosen_simd_level;
 }
 
 static bool
-check_kernel(int *value, void **extra, GucSource source)
+check_simd_level(int *value, void **extra, GucSource source)
 {
-	if (*value == KERNEL_AUTO || kernel_is_supported((Kernel) *value))
+	if (*value == SIMD_AUTO || simd_level_is_supported((SimdLevel) *value))
 		return true;
 	GUC_check_errdetail("This CPU cannot run that kernel.");
 	return false;
@@ -37,22 +37,22 @@ check_kernel(int *value, void **extra, GucSource source)
 void
 define_scan_settings(void)
 {
-	static struct config_enum_entry kernels[NUM_KERNELS + 2] = {
-		{"auto", KERNEL_AUTO}};
+	static struct config_enum_entry levels[NUM_SIMD_LEVELS + 2] = {
+		{"auto", SIMD_AUTO}};
 
-	for (int kernel = 0; kernel < NUM_KERNELS; kernel++)
-		kernels[kernel + 1] =
-			(struct config_enum_entry){kernel_name((Kernel) kernel), kernel};
+	for (int simd = 0; simd < NUM_SIMD_LEVELS; simd++)
+		levels[simd + 1] = (struct config_enum_entry){
+			simd_level_name((SimdLevel) simd), simd};
 
 	DefineCustomIntVariable(
 		"hivefdw.max_line_size", "Sets the length of the longest record.",
 		NULL, &scan_max_line_size, DEFAULT_MAX_LINE_SIZE, 1,
 		LARGEST_MAX_LINE_SIZE, PGC_USERSET, GUC_UNIT_KB, NULL, NULL, NULL);
-	DefineCustomEnumVariable("hivefdw.simd",
-							 "Forces the instructions that find delimiters.",
-							 "Meant for tests.  No choice changes an answer.",
-							 &chosen_kernel, KERNEL_AUTO, kernels, PGC_USERSET,
-							 GUC_NOT_IN_SAMPLE, check_kernel, NULL, NULL);
+	DefineCustomEnumVariable(
+		"hivefdw.simd", "Forces the instructions that find delimiters.",
+		"Meant for tests.  No choice changes an answer.", &chosen_simd_level,
+		SIMD_AUTO, levels, PGC_USERSET, GUC_NOT_IN_SAMPLE, check_simd_level,
+		NULL, NULL);
 	DefineCustomIntVariable(
 		"hivefdw.split_size",
 		"Forces the size of the pieces that files are read in.",

@@ -76,9 +76,9 @@ line_length(const TableDesc *table, Store *store, const TableFile *file)
 	text = span_make(sample, (int) store_read(reader, sample, sizeof(sample)));
 	store_end_read(reader);
 
-	lines = count_byte(best_kernel(), text, '\n');
+	lines = count_byte(best_simd_level(), text, '\n');
 	if (lines == 0)
-		lines = count_byte(best_kernel(), text, '\r');
+		lines = count_byte(best_simd_level(), text, '\r');
 	return (double) text.len / (double) Max(lines, 1);
 }
 

@@ -2,9 +2,9 @@
  * simd.h
  *		All that the tokenizer does differently on each CPU.
  *
- * A kernel compares a block of 64 bytes into a mask, in which bit i stands for
- * byte i.  Each function names the instructions that it needs, so the library
- * is built for the baseline CPU and picks a kernel at run time.
+ * A SIMD level compares a block of 64 bytes into a mask, in which bit i stands
+ *for byte i.  Each function names the instructions that it needs, so the
+ * library is built for the baseline CPU and picks a SIMD level at run time.
  */
 #ifndef HIVEFDW_SIMD_H
 #define HIVEFDW_SIMD_H
@@ -208,7 +208,7 @@ avx512_offsets(uint64_t mask, int32_t base, int32_t *out)
 
 #include <arm_neon.h>
 
-#define HAVE_NEON_KERNEL
+#define HAVE_NEON
 
 /* NEON has no movemask: weigh each lane by its bit, and add neighbours. */
 static inline uint64_t

@@ -2,7 +2,7 @@
  * tokenizer.c
  *		Finds where the records and fields of delimited text end.
  *
- * A state machine defines every dialect.  The scalar kernel shows it each
+ * A state machine defines every dialect.  The scalar SIMD level shows it each
  * byte.  The others first try to work out its answer for 64 bytes at once,
  * from bit masks; where that cannot be done they show it only the bytes that
  * can matter.  All of this is written once, over BlockOps, and is inlined into
@@ -416,7 +416,7 @@ count_blocks(BlockOps ops, Span text, char byte)
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): "target" is an attribute */
-#define DEFINE_KERNEL(cpu, target, running_xor, offsets)                      \
+#define DEFINE_SIMD_LEVEL(cpu, target, running_xor, offsets)                  \
 	target __attribute__((flatten)) static void tokenize_##cpu(               \
 		const Dialect *dialect, Span text, FieldIndex *index)                 \
 	{                                                                         \
@@ -432,46 +432,46 @@ count_blocks(BlockOps ops, Span text, char byte)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 #if defined(__x86_64__)
-DEFINE_KERNEL(sse2, , portable_running_xor, portable_offsets)
-DEFINE_KERNEL(avx2, TARGET_AVX2, clmul_running_xor, avx2_offsets)
-DEFINE_KERNEL(avx512, TARGET_AVX512, clmul_running_xor, avx512_offsets)
-#elif defined(HAVE_NEON_KERNEL)
-DEFINE_KERNEL(neon, , portable_running_xor, portable_offsets)
+DEFINE_SIMD_LEVEL(sse2, , portable_running_xor, portable_offsets)
+DEFINE_SIMD_LEVEL(avx2, TARGET_AVX2, clmul_running_xor, avx2_offsets)
+DEFINE_SIMD_LEVEL(avx512, TARGET_AVX512, clmul_running_xor, avx512_offsets)
+#elif defined(HAVE_NEON)
+DEFINE_SIMD_LEVEL(neon, , portable_running_xor, portable_offsets)
 #endif
 
 static const struct
 {
 	void (*tokenize)(const Dialect *dialect, Span text, FieldIndex *index);
 	size_t (*count)(Span text, char byte);
-} kernels[NUM_KERNELS] = {
-	[KERNEL_SCALAR] = {tokenize_scalar, count_scalar},
+} levels[NUM_SIMD_LEVELS] = {
+	[SIMD_SCALAR] = {tokenize_scalar, count_scalar},
 #if defined(__x86_64__)
-	[KERNEL_SSE2] = {tokenize_sse2, count_sse2},
-	[KERNEL_AVX2] = {tokenize_avx2, count_avx2},
-	[KERNEL_AVX512] = {tokenize_avx512, count_avx512},
-#elif defined(HAVE_NEON_KERNEL)
-	[KERNEL_NEON] = {tokenize_neon, count_neon},
+	[SIMD_SSE2] = {tokenize_sse2, count_sse2},
+	[SIMD_AVX2] = {tokenize_avx2, count_avx2},
+	[SIMD_AVX512] = {tokenize_avx512, count_avx512},
+#elif defined(HAVE_NEON)
+	[SIMD_NEON] = {tokenize_neon, count_neon},
 #endif
 };
 
 const char *
-kernel_name(Kernel kernel)
+simd_level_name(SimdLevel simd)
 {
-	static const char *const names[NUM_KERNELS] = {"scalar", "sse2", "avx2",
-												   "avx512", "neon"};
+	static const char *const names[NUM_SIMD_LEVELS] = {
+		"scalar", "sse2", "avx2", "avx512", "neon"};
 
-	return names[kernel];
+	return names[simd];
 }
 
 bool
-kernel_is_supported(Kernel kernel)
+simd_level_is_supported(SimdLevel simd)
 {
 #if defined(__x86_64__)
-	if (kernel == KERNEL_AVX2)
+	if (simd == SIMD_AVX2)
 		return __builtin_cpu_supports("avx2") &&
 			   __builtin_cpu_supports("bmi") &&
 			   __builtin_cpu_supports("pclmul");
-	if (kernel == KERNEL_AVX512)
+	if (simd == SIMD_AVX512)
 		return __builtin_cpu_supports("avx512bw") &&
 			   __builtin_cpu_supports("avx512dq") &&
 			   __builtin_cpu_supports("avx512vl") &&
@@ -479,28 +479,28 @@ kernel_is_supported(Kernel kernel)
 			   __builtin_cpu_supports("bmi2") &&
 			   __builtin_cpu_supports("pclmul");
 #endif
-	return kernels[kernel].tokenize != NULL;
+	return levels[simd].tokenize != NULL;
 }
 
-Kernel
-best_kernel(void)
+SimdLevel
+best_simd_level(void)
 {
-	int kernel = NUM_KERNELS - 1;
+	int simd = NUM_SIMD_LEVELS - 1;
 
-	while (!kernel_is_supported((Kernel) kernel))
-		kernel--;
-	return (Kernel) kernel;
+	while (!simd_level_is_supported((SimdLevel) simd))
+		simd--;
+	return (SimdLevel) simd;
 }
 
 void
-tokenize(Kernel kernel, const Dialect *dialect, Span text, FieldIndex *index)
+tokenize(SimdLevel simd, const Dialect *dialect, Span text, FieldIndex *index)
 {
 	index->marks[0] = -1;
 	index->nmarks = 1;
 	index->nrecords = 0;
 	index->flags = 0;
 
-	kernels[kernel].tokenize(dialect, text, index);
+	levels[simd].tokenize(dialect, text, index);
 
 	/*
 	 * The limits are tested between blocks, which may be between the bytes of
@@ -517,7 +517,7 @@ tokenize(Kernel kernel, const Dialect *dialect, Span text, FieldIndex *index)
 }
 
 size_t
-count_byte(Kernel kernel, Span text, char byte)
+count_byte(SimdLevel simd, Span text, char byte)
 {
-	return kernels[kernel].count(text, byte);
+	return levels[simd].count(text, byte);
 }

@@ -9,17 +9,20 @@
 
 #include "text/span.h"
 
-/* Every kernel gives the same index.  The scalar one is the reference. */
-typedef enum Kernel
+/*
+ * The instruction set that code runs with.  Every level gives the same
+ * results, and the scalar one is the reference.
+ */
+typedef enum SimdLevel
 {
-	KERNEL_SCALAR,
-	KERNEL_SSE2,
-	KERNEL_AVX2,
-	KERNEL_AVX512,
-	KERNEL_NEON
-} Kernel;
+	SIMD_SCALAR,
+	SIMD_SSE2,
+	SIMD_AVX2,
+	SIMD_AVX512,
+	SIMD_NEON
+} SimdLevel;
 
-#define NUM_KERNELS (KERNEL_NEON + 1)
+#define NUM_SIMD_LEVELS (SIMD_NEON + 1)
 
 typedef enum Quoting
 {
@@ -73,18 +76,18 @@ typedef struct FieldIndex
 	unsigned flags;
 } FieldIndex;
 
-extern const char *kernel_name(Kernel kernel);
-extern bool kernel_is_supported(Kernel kernel);
-extern Kernel best_kernel(void);
+extern const char *simd_level_name(SimdLevel simd);
+extern bool simd_level_is_supported(SimdLevel simd);
+extern SimdLevel best_simd_level(void);
 
 /*
  * Index the whole records at the start of "text", until either limit is
  * reached.  The caller holds back a last CR if an LF may yet follow.
  */
-extern void tokenize(Kernel kernel, const Dialect *dialect, Span text,
+extern void tokenize(SimdLevel simd, const Dialect *dialect, Span text,
 					 FieldIndex *index);
 
-extern size_t count_byte(Kernel kernel, Span text, char byte);
+extern size_t count_byte(SimdLevel simd, Span text, char byte);
 
 static inline bool
 is_line_end(char c)

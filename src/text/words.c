@@ -214,13 +214,13 @@ parse_words_avx2(const WordFormat *format, int count, const uint64_t *words,
 #endif
 
 bool
-parse_words(Kernel kernel, const WordFormat *format, int count,
+parse_words(SimdLevel simd, const WordFormat *format, int count,
 			const uint64_t *words, uint64_t *extras, int64_t *results)
 {
 #if defined(__x86_64__)
-	if (kernel == KERNEL_AVX512)
+	if (simd == SIMD_AVX512)
 		return parse_words_avx512(format, count, words, extras, results);
-	if (kernel == KERNEL_AVX2)
+	if (simd == SIMD_AVX2)
 		return parse_words_avx2(format, count, words, extras, results);
 #endif
 	return parse_any_words(format, count, words, extras, results);

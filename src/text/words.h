@@ -60,7 +60,7 @@ gather_word(Span text, bool is_date, uint64_t *word, uint64_t *extra)
 }
 
 /* Returns false if any was declined. */
-extern bool parse_words(Kernel kernel, const WordFormat *format, int count,
+extern bool parse_words(SimdLevel simd, const WordFormat *format, int count,
 						const uint64_t *words, uint64_t *extras,
 						int64_t *results);
 

@@ -1,10 +1,10 @@
 /*
  * tokenizer.c
- *		Every kernel must index any bytes as the scalar one does.
+ *		Every SIMD level must index any bytes as the scalar one does.
  */
 #include "fuzz.h"
 
-#include "../compare_kernels.h"
+#include "../compare_simd.h"
 
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -21,12 +21,12 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	memset(buffer, data[1], text.len + 2 * TEXT_PADDING);
 	text.data = memcpy(buffer + TEXT_PADDING, data + 2, text.len);
 
-	for (int kernel = 0; kernel < NUM_KERNELS; kernel++)
+	for (int simd = 0; simd < NUM_SIMD_LEVELS; simd++)
 	{
-		if (kernel_is_supported((Kernel) kernel) &&
-			!kernel_agrees((Kernel) kernel,
-						   &test_dialects[data[0] % NUM_TEST_DIALECTS], text,
-						   1 + data[0] / NUM_TEST_DIALECTS * 3))
+		if (simd_level_is_supported((SimdLevel) simd) &&
+			!simd_level_agrees((SimdLevel) simd,
+							   &test_dialects[data[0] % NUM_TEST_DIALECTS],
+							   text, 1 + data[0] / NUM_TEST_DIALECTS * 3))
 			abort();
 	}
 	free(buffer);

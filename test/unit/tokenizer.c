@@ -1,10 +1,10 @@
 /*
  * tokenizer.c
- *		The scalar kernel against known answers, and the others against it.
+ *		The scalar SIMD level against known answers, and the others against it.
  */
 #include <stdio.h>
 
-#include "../compare_kernels.h"
+#include "../compare_simd.h"
 
 #define MAX_TEXT 700
 #define ROUNDS 3000
@@ -36,7 +36,7 @@ check_answer(int dialect_number, const char *input, const char *expected)
 	const Dialect *dialect = &test_dialects[dialect_number];
 	Span span = span_make(text, snprintf(text, MAX_TEXT, "%s", input));
 	FieldIndex index =
-		index_with(KERNEL_SCALAR, dialect, span, MAX_TEXT, MAX_TEXT);
+		index_with(SIMD_SCALAR, dialect, span, MAX_TEXT, MAX_TEXT);
 	char actual[MAX_TEXT] = "";
 	int len = 0;
 
@@ -80,11 +80,11 @@ random_text(void)
 }
 
 static bool
-agrees_in_all_dialects(Kernel kernel, Span span, int max_records)
+agrees_in_all_dialects(SimdLevel simd, Span span, int max_records)
 {
 	for (int i = 0; i < NUM_TEST_DIALECTS; i++)
 	{
-		if (!kernel_agrees(kernel, &test_dialects[i], span, max_records))
+		if (!simd_level_agrees(simd, &test_dialects[i], span, max_records))
 		{
 			printf("# dialect %d, length %d\n", i, span.len);
 			return false;
@@ -93,9 +93,9 @@ agrees_in_all_dialects(Kernel kernel, Span span, int max_records)
 	return true;
 }
 
-/* The kernels change loops at the first CR, and at the last block. */
+/* The SIMD levels change loops at the first CR, and at the last block. */
 static bool
-agrees_on_one_oddity(Kernel kernel)
+agrees_on_one_oddity(SimdLevel simd)
 {
 	static const Span oddities[] = {TEST_SPAN("\r"), TEST_SPAN("\r\n"),
 									TEST_SPAN("\0"), TEST_SPAN("\xE9"),
@@ -110,8 +110,7 @@ agrees_on_one_oddity(Kernel kernel)
 			for (int at = 0; at < len; at++)
 				text[at] = line[at % strlen(line)];
 			memcpy(text + place, oddities[i].data, oddities[i].len);
-			if (!agrees_in_all_dialects(kernel, span_make(text, len),
-										MAX_TEXT))
+			if (!agrees_in_all_dialects(simd, span_make(text, len), MAX_TEXT))
 				return false;
 		}
 	}
@@ -119,14 +118,14 @@ agrees_on_one_oddity(Kernel kernel)
 }
 
 static bool
-agrees_on_random_text(Kernel kernel)
+agrees_on_random_text(SimdLevel simd)
 {
 	for (int round = 0; round < ROUNDS; round++)
 	{
 		Span span = random_text();
 		int max_records = random_below(2) ? MAX_TEXT : 1 + random_below(20);
 
-		if (!agrees_in_all_dialects(kernel, span, max_records))
+		if (!agrees_in_all_dialects(simd, span, max_records))
 			return false;
 	}
 	return true;
@@ -144,19 +143,19 @@ main(void)
 	check_answer(8, "#it\"s\na,\"\n#\"\n", "[#it\"s] [a][\"\n#\"] ");
 	check_answer(9, "\"a,\nb\\\",c\n", "[\"a,] [b\\\"][c] ");
 
-	for (int kernel = 0; kernel < NUM_KERNELS; kernel++)
+	for (int simd = 0; simd < NUM_SIMD_LEVELS; simd++)
 	{
-		const char *name = kernel_name((Kernel) kernel);
+		const char *name = simd_level_name((SimdLevel) simd);
 
-		if (!kernel_is_supported((Kernel) kernel))
+		if (!simd_level_is_supported((SimdLevel) simd))
 			continue;
-		report(agrees_on_random_text((Kernel) kernel),
-			   "random text with kernel", name);
-		report(agrees_on_one_oddity((Kernel) kernel),
-			   "one odd byte with kernel", name);
+		report(agrees_on_random_text((SimdLevel) simd),
+			   "random text with SIMD level", name);
+		report(agrees_on_one_oddity((SimdLevel) simd),
+			   "one odd byte with SIMD level", name);
 	}
 #ifdef __aarch64__
-	report(best_kernel() == KERNEL_NEON, "the best kernel is", "neon");
+	report(best_simd_level() == SIMD_NEON, "the best SIMD level is", "neon");
 #endif
 
 	printf("1..%d\n", ntests);

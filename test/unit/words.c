@@ -19,7 +19,7 @@ static char buffer[32] = "11111111";
 static char *const text = buffer + 8;
 
 static int64_t
-parse(Kernel kernel, const WordFormat *format)
+parse(SimdLevel simd, const WordFormat *format)
 {
 	uint64_t words[COPIES];
 	uint64_t extras[COPIES];
@@ -28,13 +28,13 @@ parse(Kernel kernel, const WordFormat *format)
 	for (int i = 0; i < COPIES; i++)
 		gather_word(span_from_string(text), format->type == WORDS_OF_DATES,
 					&words[i], &extras[i]);
-	(void) parse_words(kernel, format, COPIES, words, extras, results);
+	(void) parse_words(simd, format, COPIES, words, extras, results);
 	return results[0];
 }
 
 /* A good number may be declined, unless it is written at the scale. */
 static bool
-number_is_right(Kernel kernel, const WordFormat *format)
+number_is_right(SimdLevel simd, const WordFormat *format)
 {
 	const char *point = strchr(text, '.');
 	int places = point != NULL ? (int) strlen(point + 1) : 0;
@@ -42,7 +42,7 @@ number_is_right(Kernel kernel, const WordFormat *format)
 	long long value = llround(strtod(text, &end) * pow(10, format->scale));
 	bool good =
 		*end == '\0' && places <= format->scale && llabs(value) <= format->max;
-	int64_t result = parse(kernel, format);
+	int64_t result = parse(simd, format);
 
 	if (result != WORD_DECLINED)
 		return good && result == value;
@@ -50,14 +50,14 @@ number_is_right(Kernel kernel, const WordFormat *format)
 }
 
 static bool
-numbers_are_right(Kernel kernel, const WordFormat *format, int len)
+numbers_are_right(SimdLevel simd, const WordFormat *format, int len)
 {
 	for (const char *c = ALPHABET; len < MAX_LENGTH && *c != '\0'; c++)
 	{
 		text[len] = *c;
 		text[len + 1] = '\0';
-		if (!number_is_right(kernel, format) ||
-			!numbers_are_right(kernel, format, len + 1))
+		if (!number_is_right(simd, format) ||
+			!numbers_are_right(simd, format, len + 1))
 			return false;
 	}
 	return true;
@@ -74,7 +74,7 @@ month_length(int year, int month)
 }
 
 static bool
-dates_are_right(Kernel kernel)
+dates_are_right(SimdLevel simd)
 {
 	static const int days[] = {0, 1, 28, 29, 30, 31, 32};
 	const WordFormat format = {.type = WORDS_OF_DATES};
@@ -90,7 +90,7 @@ dates_are_right(Kernel kernel)
 				days[j] >= 1 && days[j] <= (length == 29 ? 28 : length);
 
 			snprintf(text, 24, "%04d-%02d-%02d", i / 14, i % 14, days[j]);
-			if (parse(kernel, &format) !=
+			if (parse(simd, &format) !=
 				(good ? first + days[j] - 1 : WORD_DECLINED))
 				return false;
 		}
@@ -111,18 +111,18 @@ main(void)
 	int ntests = 0;
 	int nfailed = 0;
 
-	for (int i = 0; i < NUM_KERNELS; i++)
+	for (int i = 0; i < NUM_SIMD_LEVELS; i++)
 	{
-		Kernel kernel = (Kernel) i;
+		SimdLevel simd = (SimdLevel) i;
 		bool ok;
 
-		if (!kernel_is_supported(kernel))
+		if (!simd_level_is_supported(simd))
 			continue;
-		ok = dates_are_right(kernel);
+		ok = dates_are_right(simd);
 		for (size_t j = 0; ok && j < sizeof(formats) / sizeof(*formats); j++)
-			ok = numbers_are_right(kernel, &formats[j], 0);
-		printf("%s %d - kernel %s%s%s\n", ok ? "ok" : "not ok", ++ntests,
-			   kernel_name(kernel), ok ? "" : ", on ", ok ? "" : text);
+			ok = numbers_are_right(simd, &formats[j], 0);
+		printf("%s %d - SIMD level %s%s%s\n", ok ? "ok" : "not ok", ++ntests,
+			   simd_level_name(simd), ok ? "" : ", on ", ok ? "" : text);
 		nfailed += !ok;
 	}
 	printf("1..%d\n", ntests);

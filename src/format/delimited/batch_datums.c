@@ -82,7 +82,7 @@ decimal_datums(Batch *batch, Vector vector, const Selection *rows,
 		decimals[i] = vector.ints[rows->rows[i]];
 		dscales[i] = vector_dscale(&vector, rows->rows[i]);
 	}
-	build_small_numerics(batch->window->kernel, count, decimals, vector.scale,
+	build_small_numerics(batch->window->simd, count, decimals, vector.scale,
 						 dscales, numerics);
 
 	for (int i = 0; i < count; i++, values += stride, numerics += 2)

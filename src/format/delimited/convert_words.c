@@ -70,7 +70,7 @@ parse_aligned(BatchColumn *column, WordFormat format, int count,
 		format.scale > 7 || column->unaligned)
 		return false;
 	format.type = WORDS_OF_ALIGNED_DECIMALS;
-	column->unaligned = !parse_words(column->batch->window->kernel, &format,
+	column->unaligned = !parse_words(column->batch->window->simd, &format,
 									 count, words, extras, results);
 	return !column->unaligned;
 }
@@ -104,8 +104,8 @@ convert_words(BatchColumn *column, FieldCursor cursor, const Selection *rows,
 	else
 		gather_words(cursor, rows, false, words, extras);
 	all_taken = parse_aligned(column, format, count, words, extras, results) ||
-				parse_words(column->batch->window->kernel, &format, count,
-							words, extras, results);
+				parse_words(column->batch->window->simd, &format, count, words,
+							extras, results);
 
 	for (int i = 0; !dense && i < count; i++)
 		values[rows->rows[i]] = gathered[i];

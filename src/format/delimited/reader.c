@@ -26,8 +26,8 @@ typedef struct ClaimedSplit
 {
 	Split split;
 	TableFile file;
-	int64 offset; /* at which the source stands */
-	Source *source;
+	int64 offset; /* at which the stream stands */
+	TextStream *stream;
 } ClaimedSplit;
 
 Reader *
@@ -51,16 +51,16 @@ reader_create(const TableDesc *table, Store *store, Reporter *reporter,
 	return reader;
 }
 
-static Source *
+static TextStream *
 open_range(Reader *reader, const TableFile *file, int64 start, int64 stop)
 {
 	MemoryContext outer = MemoryContextSwitchTo(reader->memory);
 	int64 end = Min(stop, file->entry.size - WINDOW_OVERRUN) + WINDOW_OVERRUN;
-	Source *source =
-		source_open(reader->table, reader->store, file, start, end - start);
+	TextStream *stream = text_stream_open(reader->table, reader->store, file,
+										  start, end - start);
 
 	MemoryContextSwitchTo(outer);
-	return source;
+	return stream;
 }
 
 /* Returns false if none is left. */
@@ -81,7 +81,7 @@ claim_split(Reader *reader)
 
 	/* Sampled text may be in an encoding whose units we must not cut. */
 	claimed->offset = reader->sampling ? split.start : Max(split.start - 1, 0);
-	claimed->source =
+	claimed->stream =
 		open_range(reader, &claimed->file, claimed->offset, split.stop);
 	reader->claimed = lappend(reader->claimed, claimed);
 	MemoryContextSwitchTo(outer);
@@ -116,7 +116,7 @@ has_odd_quotes(const Reader *reader, Split split, Span text, int64 offset)
 	int64 from = Max(Max(split.start - 1, offset), reader->layout.data_start);
 	int64 to = Min(split.stop - 1, offset + text.len);
 
-	return from < to && count_byte(reader->window.kernel,
+	return from < to && count_byte(reader->window.simd,
 								   span_make(text.data + (from - offset),
 											 (int) (to - from)),
 								   reader->layout.dialect.quote) %
@@ -128,13 +128,13 @@ static bool
 read_odd_quotes(Reader *reader, Split split)
 {
 	int64 offset = Max(split.start - 1, 0);
-	Source *source = open_range(reader, &reader->file, offset, split.stop);
+	TextStream *stream = open_range(reader, &reader->file, offset, split.stop);
 	char *buffer = palloc(split.stop - offset);
-	size_t len = source_read(source, buffer, split.stop - offset);
+	size_t len = text_stream_read(stream, buffer, split.stop - offset);
 	bool odd =
 		has_odd_quotes(reader, split, span_make(buffer, (int) len), offset);
 
-	source_close(source);
+	text_stream_close(stream);
 	pfree(buffer);
 	return odd;
 }
@@ -267,7 +267,7 @@ reader_next_split(Reader *reader)
 		chunk =
 			Max(chunk, (int) (split.stop - claimed->offset) + WINDOW_OVERRUN);
 	reader->claimed = list_delete_first(reader->claimed);
-	window_open(window, &reader->file, claimed->source, claimed->offset,
+	window_open(window, &reader->file, claimed->stream, claimed->offset,
 				split.stop, chunk);
 	pfree(claimed);
 

@@ -490,8 +490,8 @@ sniff_file(const TableDesc *table, Store *store, const TableFile *file)
 
 	window_init(&window, table, reporter_create(table, store));
 	window_open(&window, file,
-				source_open(table, store, file, 0,
-							Min(file->entry.size, WINDOW_CHUNK)),
+				text_stream_open(table, store, file, 0,
+								 Min(file->entry.size, WINDOW_CHUNK)),
 				0, PG_INT64_MAX, WINDOW_CHUNK);
 	reading = choose_reading(&window);
 	window_close(&window);

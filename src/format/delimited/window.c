@@ -28,7 +28,7 @@ window_init(Window *window, const TableDesc *table, Reporter *reporter)
 	*window = (Window){
 		.table = table,
 		.reporter = reporter,
-		.kernel = scan_kernel(),
+		.simd = scan_simd_level(),
 		.memory = CurrentMemoryContext,
 	};
 }
@@ -197,8 +197,8 @@ window_fill(Window *window)
 
 	size = next_read_size(window);
 	make_room(window, size);
-	len =
-		(int) source_read(window->source, window->buffer + window->end, size);
+	len = (int) text_stream_read(window->stream, window->buffer + window->end,
+								 size);
 	window->end += len;
 	window->at_end = len < size;
 
@@ -225,13 +225,13 @@ window_fill(Window *window)
 }
 
 void
-window_open(Window *window, const TableFile *file, Source *source,
+window_open(Window *window, const TableFile *file, TextStream *stream,
 			int64 offset, int64 stop, int chunk)
 {
 	window_close(window);
 	window->file = file;
 	window->ours = is_written_file(file);
-	window->source = source;
+	window->stream = stream;
 	window->stop = stop;
 	window->chunk = chunk;
 	window->at_end = false;
@@ -243,9 +243,9 @@ window_open(Window *window, const TableFile *file, Source *source,
 void
 window_close(Window *window)
 {
-	if (window->source != NULL)
-		source_close(window->source);
-	window->source = NULL;
+	if (window->stream != NULL)
+		text_stream_close(window->stream);
+	window->stream = NULL;
 }
 
 static void
@@ -279,7 +279,7 @@ index_records(Window *window, const Dialect *dialect, int len, int max_records)
 	index->max_records = max_records;
 
 	reserve_index(window, Min(window->text.len + 2, WINDOW_CHUNK / 2));
-	tokenize(window->kernel, dialect, window->text, index);
+	tokenize(window->simd, dialect, window->text, index);
 	while (index->nrecords == 0 && index->nmarks >= index->max_marks)
 	{
 		if (index->max_marks >= MAX_RECORD_FIELDS)
@@ -288,7 +288,7 @@ index_records(Window *window, const Dialect *dialect, int len, int max_records)
 				psprintf("record has more than %d fields", MAX_RECORD_FIELDS),
 				"The file may not be delimited text, or may have no line ends.");
 		reserve_index(window, MAX_RECORD_FIELDS);
-		tokenize(window->kernel, dialect, window->text, index);
+		tokenize(window->simd, dialect, window->text, index);
 	}
 
 	for (int i = 0; window->text.len > max_len && i < index->nrecords; i++)

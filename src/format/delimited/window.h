@@ -6,7 +6,7 @@
 #define HIVEFDW_FORMAT_DELIMITED_WINDOW_H
 
 #include "format/report.h"
-#include "format/source.h"
+#include "format/text_stream.h"
 #include "text/tokenizer.h"
 
 /* With its index and a few columns, this stays in the L2 cache. */
@@ -28,12 +28,12 @@ typedef struct Window
 {
 	const TableDesc *table;
 	Reporter *reporter;
-	Kernel kernel;
+	SimdLevel simd;
 	MemoryContext memory;
 
 	const TableFile *file;
 	bool ours; /* did hivefdw write it? */
-	Source *source;
+	TextStream *stream;
 	int64 stop; /* records that start here or later are not ours */
 	int chunk;
 	bool at_end; /* of the file */
@@ -56,9 +56,10 @@ typedef struct Window
 extern void window_init(Window *window, const TableDesc *table,
 						Reporter *reporter);
 
-/* Takes over "source", which stands at "offset", and reads one chunk. */
-extern void window_open(Window *window, const TableFile *file, Source *source,
-						int64 offset, int64 stop, int chunk);
+/* Takes over "stream", which stands at "offset", and reads one chunk. */
+extern void window_open(Window *window, const TableFile *file,
+						TextStream *stream, int64 offset, int64 stop,
+						int chunk);
 extern void window_close(Window *window);
 
 static inline int64

@@ -1,9 +1,9 @@
 /*
- * compare_kernels.h
- *		Checks each kernel of the tokenizer against the scalar one.
+ * compare_simd.h
+ *		Checks each SIMD level of the tokenizer against the scalar one.
  */
-#ifndef HIVEFDW_COMPARE_KERNELS_H
-#define HIVEFDW_COMPARE_KERNELS_H
+#ifndef HIVEFDW_COMPARE_SIMD_H
+#define HIVEFDW_COMPARE_SIMD_H
 
 #include <stdlib.h>
 
@@ -30,7 +30,7 @@ static const Dialect test_dialects[] = {
 #define NUM_TEST_DIALECTS ((int) (sizeof(test_dialects) / sizeof(Dialect)))
 
 static FieldIndex
-index_with(Kernel kernel, const Dialect *dialect, Span text, int max_marks,
+index_with(SimdLevel simd, const Dialect *dialect, Span text, int max_marks,
 		   int max_records)
 {
 	FieldIndex index = {
@@ -40,7 +40,7 @@ index_with(Kernel kernel, const Dialect *dialect, Span text, int max_marks,
 		.max_records = max_records,
 	};
 
-	tokenize(kernel, dialect, text, &index);
+	tokenize(simd, dialect, text, &index);
 	return index;
 }
 
@@ -118,16 +118,16 @@ same_records(const Dialect *dialect, Span text, const FieldIndex *a,
 
 /* "text" obeys the padding rule. */
 static bool
-kernel_agrees(Kernel kernel, const Dialect *dialect, Span text,
-			  int max_records)
+simd_level_agrees(SimdLevel simd, const Dialect *dialect, Span text,
+				  int max_records)
 {
 	FieldIndex reference =
-		index_with(KERNEL_SCALAR, dialect, text, text.len + 2, max_records);
+		index_with(SIMD_SCALAR, dialect, text, text.len + 2, max_records);
 	FieldIndex index =
-		index_with(kernel, dialect, text, text.len + 2, max_records);
+		index_with(simd, dialect, text, text.len + 2, max_records);
 	bool agrees =
 		same_records(dialect, text, &reference, &index) &&
-		count_byte(kernel, text, '"') == count_byte(KERNEL_SCALAR, text, '"');
+		count_byte(simd, text, '"') == count_byte(SIMD_SCALAR, text, '"');
 
 	free(reference.marks);
 	free(reference.ends);
@@ -136,4 +136,4 @@ kernel_agrees(Kernel kernel, const Dialect *dialect, Span text,
 	return agrees;
 }
 
-#endif /* HIVEFDW_COMPARE_KERNELS_H */
+#endif /* HIVEFDW_COMPARE_SIMD_H */

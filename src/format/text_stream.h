@@ -1,0 +1,23 @@
+/*
+ * text_stream.h
+ *		The text of one file: read, decompressed, and converted to UTF-8.
+ *
+ * Offsets in this folder count bytes of that text.
+ */
+#ifndef HIVEFDW_FORMAT_TEXT_STREAM_H
+#define HIVEFDW_FORMAT_TEXT_STREAM_H
+
+#include "listing/listing.h"
+
+typedef struct TextStream TextStream;
+
+/* "offset" and "expected" are as for store_begin_read(). */
+extern TextStream *text_stream_open(const TableDesc *table, Store *store,
+									const TableFile *file, int64 offset,
+									int64 expected);
+
+/* Comes back short only at the end of the text. */
+extern size_t text_stream_read(TextStream *stream, char *buffer, size_t size);
+extern void text_stream_close(TextStream *stream);
+
+#endif /* HIVEFDW_FORMAT_TEXT_STREAM_H */
