@@ -13,6 +13,7 @@
 #include "utils/syscache.h"
 
 #include "commands/arguments.h"
+#include "format/describe.h"
 
 static void
 check_table(Oid relid, AclMode privileges)

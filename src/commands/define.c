@@ -29,6 +29,7 @@
 #include "commands/define.h"
 #include "commands/infer.h"
 #include "commands/privileges.h"
+#include "format/describe.h"
 #include "storage/path.h"
 #include "table/options.h"
 #include "warehouse/cleanup.h"

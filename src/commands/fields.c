@@ -15,6 +15,8 @@
 
 #include "commands/define.h"
 #include "commands/fields.h"
+#include "format/describe.h"
+#include "format/format.h"
 #include "table/columns.h"
 #include "table/options.h"
 #include "warehouse/view.h"
@@ -31,7 +33,8 @@ binds_by_position(Oid relid, AttrNumber attnum)
 		if (strcmp(lfirst(cell), name) == 0)
 			return false;
 	}
-	return !table->header_match &&
+	table_set_format(table);
+	return !table->format->binds_by_name(table) &&
 		   !is_filename_column(name, get_atttype(relid, attnum));
 }
 

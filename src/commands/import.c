@@ -16,6 +16,7 @@
 #include "utils/resowner.h"
 
 #include "commands/import.h"
+#include "commands/validator.h"
 #include "hive/metastore/metastore.h"
 #include "hive/to_sql.h"
 #include "table/options.h"

@@ -21,7 +21,9 @@
 #include "commands/infer.h"
 #include "value/guess_type.h"
 #include "scan/scan.h"
+#include "format/delimited/options.h"
 #include "format/delimited/sniff.h"
+#include "format/describe.h"
 #include "storage/path.h"
 #include "table/columns.h"
 #include "table/options.h"
@@ -215,7 +217,7 @@ name_is_taken(const Inference *inference, const char *name)
 static bool
 can_bind_by_name(const Inference *inference, const Sniffed *sniffed)
 {
-	if (inference->table->last_column_takes_rest)
+	if (delimited_options(inference->table)->last_column_takes_rest)
 		return false;
 	for (int i = 0; i < sniffed->nfields; i++)
 	{
@@ -233,7 +235,7 @@ name_columns(Inference *inference, const TableFile *file,
 			 const Sniffed *sniffed)
 {
 	const TableDesc *table = inference->table;
-	bool by_name = table->header_match;
+	bool by_name = delimited_options(table)->header_match;
 
 	if (sniffed->nfields + list_length(inference->partitions) >
 		MaxHeapAttributeNumber)
@@ -319,6 +321,7 @@ describe_as_text(const Inference *inference)
 	table->relid = inference->table->relid;
 	table->serverid = inference->table->serverid;
 	table->name = inference->table->name;
+	table_set_format(table);
 	table_set_columns(table, tupdesc, column_options);
 	return table;
 }
@@ -442,6 +445,7 @@ infer_table(Oid relid)
 	Inference inference = {.table = describe_table_options(relid)};
 	const TableDesc *table = inference.table;
 
+	table_set_format(inference.table);
 	inference.store =
 		store_open(table->location, table->serverid, GetUserId());
 	inference.files = list_table(table, inference.store, NULL, NULL)->files;

@@ -30,7 +30,7 @@ typedef struct Level
 {
 	const ColumnDesc *column;
 	ValueReader *reader;
-	Speller *speller;
+	ValuePrinter *printer;
 } Level;
 
 /* As in Hive, letter case does not matter, unless it tells columns apart. */
@@ -207,7 +207,7 @@ usual_name_of_value(const Level *level, Datum value, bool isnull)
 
 	initStringInfo(&text);
 	if (!isnull)
-		(void) spell_value(level->speller, value, &text);
+		(void) print_value(level->printer, value, &text);
 	return partition_name(level->column, pnstrdup(text.data, text.len));
 }
 
@@ -239,7 +239,7 @@ match_level(const TableDesc *table, DirectoryView *view,
 {
 	const ColumnDesc *column = table->partitions[position];
 	Level level = {column, value_reader_create(table, column),
-				   speller_create(table, column)};
+				   value_printer_create(table, column)};
 	Respelling respelling = {usual_name, &level,
 							 spelling_rules(table, column)};
 	char *usual = NULL;

@@ -19,6 +19,7 @@
 
 #include "commands/script.h"
 #include "compat.h"
+#include "format/describe.h"
 #include "hive/properties.h"
 
 PG_FUNCTION_INFO_V1(hivefdw_hiveql);

@@ -14,6 +14,7 @@
 #include "commands/insert_query.h"
 #include "commands/privileges.h"
 #include "commands/script.h"
+#include "format/delimited/options.h"
 #include "hive/properties.h"
 #include "hive/to_hiveql.h"
 #include "hive/to_sql.h"
@@ -105,8 +106,9 @@ script_add_columns(Script *script, const HiveStatement *statement)
 {
 	const ScriptTable *table = script_table(script, statement->table.name);
 	const TableDesc *desc = table->desc;
-	HiveSerde serde =
-		desc->format == FORMAT_OPENCSV ? SERDE_OPENCSV : SERDE_LAZY;
+	HiveSerde serde = delimited_options(desc)->kind == FORMAT_OPENCSV ?
+						  SERDE_OPENCSV :
+						  SERDE_LAZY;
 	bool move_keys = desc->npartitions > 0 && keys_can_move(desc);
 	List *columns = NIL;
 	StringInfoData actions;

@@ -18,6 +18,8 @@
 #include "commands/privileges.h"
 #include "commands/script.h"
 #include "compat.h"
+#include "format/delimited/options.h"
+#include "format/describe.h"
 #include "hive/properties.h"
 #include "hive/to_sql.h"
 #include "listing/listing.h"
@@ -106,7 +108,8 @@ row_format_options(const TableDesc *source)
 
 	for (size_t i = 0; i < lengthof(others); i++)
 		options = option_set(options, others[i], NULL);
-	if (source->header_lines == 0 && source->footer_lines == 0)
+	if (delimited_options(source)->header_lines == 0 &&
+		delimited_options(source)->footer_lines == 0)
 		return options;
 
 	ereport(
@@ -115,8 +118,9 @@ row_format_options(const TableDesc *source)
 		errhint(
 			"Repeat them in TBLPROPERTIES if the new table's files have such lines."));
 	options = option_set(options, "footer", NULL);
-	return source->header_match ? options :
-								  option_set(options, "header", NULL);
+	return delimited_options(source)->header_match ?
+			   options :
+			   option_set(options, "header", NULL);
 }
 
 /* Returns the options that the new table starts from. */
@@ -150,7 +154,7 @@ columns_from_relation(HiveTable *table, Oid relid, bool has_row_format)
 		make_partition_key(table, source->partitions[i]->name);
 	if (has_row_format)
 		return NIL;
-	if (source->format != FORMAT_CSV)
+	if (delimited_options(source)->kind != FORMAT_CSV)
 		table->serde = hive_serde_of(source);
 	return row_format_options(source);
 }

@@ -8,6 +8,7 @@
 #include "utils/builtins.h"
 
 #include "commands/arguments.h"
+#include "format/delimited/options.h"
 #include "hive/to_hiveql.h"
 #include "listing/listing.h"
 
@@ -44,7 +45,8 @@ hivefdw_show_create_table(PG_FUNCTION_ARGS)
 
 	if (table->compression != CODEC_NONE)
 		check_file_names(table);
-	if (table->header_lines > 0 || table->footer_lines > 0)
+	if (delimited_options(table)->header_lines > 0 ||
+		delimited_options(table)->footer_lines > 0)
 		ereport(
 			NOTICE,
 			errmsg(

@@ -17,6 +17,7 @@
 
 #include "exec/analyze.h"
 #include "exec/emit.h"
+#include "format/describe.h"
 
 /* How much is read for each row that ANALYZE wants. */
 #define SAMPLE_BYTES_PER_ROW 1024

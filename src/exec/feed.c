@@ -12,6 +12,7 @@
 #include "utils/rel.h"
 
 #include "compat.h"
+#include "format/describe.h"
 #include "plan/estimate.h"
 #include "exec/feed.h"
 #include "exec/prune.h"

@@ -12,6 +12,7 @@
 
 #include "compat.h"
 #include "exec/modify.h"
+#include "format/describe.h"
 #include "warehouse/stage.h"
 #include "write/writer.h"
 

@@ -115,7 +115,7 @@ check_signature(const TableDesc *table, const TableFile *file, Span start)
 	if (is_written_file(file))
 		return;
 
-	binary = table->delimiter.data[0] != '\0' &&
+	binary = table->syntax.delimiter.data[0] != '\0' &&
 			 memchr(start.data, '\0', Min(start.len, BINARY_PROBE)) != NULL;
 
 	for (size_t i = 0; i < lengthof(signatures); i++)

@@ -8,6 +8,7 @@
 #include "miscadmin.h"
 #include "nodes/parsenodes.h"
 
+#include "format/delimited/options.h"
 #include "hive/properties.h"
 #include "table/options.h"
 
@@ -276,9 +277,11 @@ hive_apply_properties(const HiveTable *table, List *options, int elevel)
 HiveSerde
 hive_serde_of(const TableDesc *table)
 {
-	if (table->format != FORMAT_TEXT)
+	const DelimitedOptions *options = delimited_options(table);
+
+	if (options->kind != FORMAT_TEXT)
 		return SERDE_OPENCSV;
-	return table->delimiter.len > 1 ? SERDE_MULTI : SERDE_LAZY;
+	return options->delimiter.len > 1 ? SERDE_MULTI : SERDE_LAZY;
 }
 
 /* A digit would be read as a number, and a high byte is no character. */
@@ -294,6 +297,7 @@ byte_property(char byte)
 static Span
 property_value(const Rule *rule, const TableDesc *table)
 {
+	const DelimitedOptions *options = delimited_options(table);
 	Span none = span_make(NULL, 0);
 	Span bytes;
 
@@ -319,8 +323,8 @@ property_value(const Rule *rule, const TableDesc *table)
 		case SPELLED_COUNT:
 			return span_from_string(
 				psprintf("%d", strcmp(rule->option, "header") == 0 ?
-								   table->header_lines :
-								   table->footer_lines));
+								   options->header_lines :
+								   options->footer_lines));
 		default:
 			bytes =
 				option_bytes(table->options, rule->option, table->encoding);
@@ -333,6 +337,8 @@ property_value(const Rule *rule, const TableDesc *table)
 void
 hive_derive_properties(const TableDesc *table, HiveTable *result)
 {
+	const DelimitedOptions *options = delimited_options(table);
+
 	result->serde = hive_serde_of(table);
 
 	for (size_t i = 1; i < lengthof(rules); i++)
@@ -351,7 +357,7 @@ hive_derive_properties(const TableDesc *table, HiveTable *result)
 	}
 
 	/* A backslash is data in CSV.  NUL, which never is, takes its place. */
-	if (table->format == FORMAT_CSV && table->escape == table->quote)
+	if (options->kind == FORMAT_CSV && options->escape == options->quote)
 	{
 		ListCell *cell;
 

@@ -10,6 +10,7 @@
 #include "mb/pg_wchar.h"
 #include "utils/lsyscache.h"
 
+#include "format/delimited/options.h"
 #include "hive/properties.h"
 #include "hive/to_hiveql.h"
 #include "storage/path.h"
@@ -63,25 +64,27 @@ check_column(const TableDesc *table, const ColumnDesc *column)
 static void
 check_table(const TableDesc *table)
 {
-	if (table->header_match)
+	const DelimitedOptions *options = delimited_options(table);
+
+	if (options->header_match)
 		refuse_table(table, "header 'match'");
-	if (table->comment.len > 0)
+	if (options->comment.len > 0)
 		refuse_table(table, "option \"comment\"");
-	if (table->trim)
+	if (table->syntax.trim)
 		refuse_table(table, "option \"trim\"");
 	if (!table->managed && path_is_glob(table->location))
 		refuse_table(table, "a location with wildcards");
-	if (table->format == FORMAT_TEXT)
+	if (options->kind == FORMAT_TEXT)
 		return;
 
-	if (table->delimiter.len !=
-		pg_utf_mblen((const unsigned char *) table->delimiter.data))
+	if (options->delimiter.len !=
+		pg_utf_mblen((const unsigned char *) options->delimiter.data))
 		refuse_table(table, "this delimiter between quoted fields");
 	if (table->encoding != NULL)
 		refuse_table(table, "option \"encoding\" for CSV");
-	if (table->last_column_takes_rest)
+	if (options->last_column_takes_rest)
 		refuse_table(table, "option \"last_column_takes_rest\" for CSV");
-	if (table->format == FORMAT_CSV)
+	if (options->kind == FORMAT_CSV)
 		ereport(
 			WARNING, errmsg("Hive's CSV reader differs from format 'csv'"),
 			errdetail(
@@ -96,10 +99,10 @@ hive_describe_column(const TableDesc *table, const ColumnDesc *column)
 	HiveColumn *result = palloc0(sizeof(HiveColumn));
 
 	result->name = column->name;
-	result->type =
-		column->role == COLUMN_DATA && table->format != FORMAT_TEXT ?
-			pstrdup("string") :
-			hive_type_name(hive_type_of(column->type));
+	result->type = column->role == COLUMN_DATA &&
+						   delimited_options(table)->kind != FORMAT_TEXT ?
+					   pstrdup("string") :
+					   hive_type_name(hive_type_of(column->type));
 	result->comment =
 		GetComment(table->relid, RelationRelationId, column->attnum);
 	return result;

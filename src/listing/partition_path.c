@@ -9,17 +9,17 @@
 #include "listing/partition_path.h"
 
 char *
-partition_directory(Speller *speller, ValueReader *reader, Datum value,
+partition_directory(ValuePrinter *printer, ValueReader *reader, Datum value,
 					bool isnull)
 {
-	const TypeDesc *type = speller->type;
+	const TypeDesc *type = printer->type;
 	StringInfoData text;
 	Span parsed;
 	char *name;
 
 	initStringInfo(&text);
 	if (!isnull)
-		(void) spell_value(speller, value, &text);
+		(void) print_value(printer, value, &text);
 
 	/* Reading pads it again. */
 	while (type->class == TYPE_BPCHAR && type->max_chars > 0 && text.len > 1 &&
@@ -27,15 +27,15 @@ partition_directory(Speller *speller, ValueReader *reader, Datum value,
 		text.len--;
 	text.data[text.len] = '\0';
 
-	name = partition_name(speller->column, text.data);
+	name = partition_name(printer->column, text.data);
 	if (strlen(name) > MAX_NAME_LENGTH)
 		refuse_value(
-			speller, value, false, "is too long for the name of a directory",
+			printer, value, false, "is too long for the name of a directory",
 			"Partition by a shorter value, such as a prefix or a hash.");
 
 	/* Hive has one name for both NULL and ''. */
-	(void) partition_parse_name(speller->column, name, &parsed);
-	check_read_back(speller, reader, parsed, false, value, isnull);
+	(void) partition_parse_name(printer->column, name, &parsed);
+	check_read_back(printer, reader, parsed, false, value, isnull);
 	return name;
 }
 
@@ -54,7 +54,7 @@ partition_path(const TableDesc *table, int nlevels, const Datum *values,
 		if (nulls[level])
 			name = partition_name(column, NULL);
 		else
-			name = partition_directory(speller_create(table, column),
+			name = partition_directory(value_printer_create(table, column),
 									   value_reader_create(table, column),
 									   values[level], false);
 		path = path_join(path, name);

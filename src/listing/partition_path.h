@@ -15,7 +15,7 @@ extern char *partition_path(const TableDesc *table, int nlevels,
 							const Datum *values, const bool *nulls);
 
 /* The same for one level, for callers that have many values. */
-extern char *partition_directory(Speller *speller, ValueReader *reader,
+extern char *partition_directory(ValuePrinter *printer, ValueReader *reader,
 								 Datum value, bool isnull);
 
 #endif /* HIVEFDW_LISTING_PARTITION_PATH_H */

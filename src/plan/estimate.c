@@ -19,6 +19,7 @@
 #include "utils/memutils.h"
 #include "utils/rel.h"
 
+#include "format/describe.h"
 #include "plan/estimate.h"
 #include "exec/prune.h"
 #include "scan/split.h"
@@ -52,9 +53,9 @@ guess_line_length(const TableDesc *table)
 
 	for (int i = 0; i < table->ndata; i++)
 		length +=
-			table->delimiter.len + (type_is_string(table->data[i]->type) ?
-										TYPICAL_STRING_LENGTH :
-										TYPICAL_VALUE_LENGTH);
+			table->syntax.delimiter.len +
+			(type_is_string(table->data[i]->type) ? TYPICAL_STRING_LENGTH :
+													TYPICAL_VALUE_LENGTH);
 	return length;
 }
 

@@ -12,6 +12,7 @@
 #include "port/atomics.h"
 #include "storage/shmem.h"
 
+#include "format/delimited/options.h"
 #include "format/settings.h"
 #include "scan/split.h"
 
@@ -57,9 +58,10 @@ struct SplitPlan
 SplitRules
 split_rules(const TableDesc *table, const Store *store, SplitPurpose purpose)
 {
+	const DelimitedOptions *options = delimited_options(table);
 	const SplitRules whole = {WHOLE_FILE, false};
 	bool local = store_is_local(store);
-	bool quoted = table->format == FORMAT_CSV && table->quote != NO_BYTE;
+	bool quoted = options->kind == FORMAT_CSV && options->quote != NO_BYTE;
 
 	/* A sample can put up with a wrong guess at where a record starts. */
 	if (purpose == SPLIT_FOR_SAMPLING)
@@ -74,12 +76,13 @@ split_rules(const TableDesc *table, const Store *store, SplitPurpose purpose)
 		return whole;
 
 	/* The footer may begin in any split. */
-	if (table->footer_lines > 0)
+	if (options->footer_lines > 0)
 		return whole;
 
 	/* Counting quotes would not tell what is quoted. */
-	if (quoted && (table->comment.len > 0 || (table->escape != NO_BYTE &&
-											  table->escape != table->quote)))
+	if (quoted &&
+		(options->comment.len > 0 ||
+		 (options->escape != NO_BYTE && options->escape != options->quote)))
 		return whole;
 
 	if (scan_split_size > 0)

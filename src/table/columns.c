@@ -1,6 +1,6 @@
 /*
  * columns.c
- *		The columns of a table's description: role, type and spelling.
+ *		Describes the columns of a table: their roles, types and options.
  */
 #include "postgres.h"
 
@@ -78,12 +78,9 @@ column_apply_options(ColumnDesc *column, List *options)
 
 	if (column->thousands_separator.len > 0 &&
 		span_equal(column->decimal_separator, column->thousands_separator))
-		ereport(
-			ERROR, errcode(ERRCODE_FDW_INVALID_ATTRIBUTE_VALUE),
-			errmsg(
-				"options \"decimal_separator\" and \"thousands_separator\" must differ"),
-			errhint(
-				"For numbers such as 1.234,5 set decimal_separator ',' and thousands_separator '.'."));
+		options_conflict(
+			"options \"decimal_separator\" and \"thousands_separator\" must differ",
+			"For numbers such as 1.234,5 set decimal_separator ',' and thousands_separator '.'.");
 }
 
 ColumnDesc
@@ -97,7 +94,10 @@ column_defaults(const TableDesc *table)
 	return column;
 }
 
-/* For a single date or timestamp, either option can only mean that value. */
+/*
+ * A column that holds one date or timestamp takes its format from whichever of
+ * the two options it was given, since either can only mean that value.
+ */
 static void
 choose_time_format(ColumnDesc *column, List *own)
 {
@@ -115,7 +115,10 @@ choose_time_format(ColumnDesc *column, List *own)
 	column->date_format = column->timestamp_format = column->time_format;
 }
 
-/* The column that an item of partitioned_by means: as spelled, or any case. */
+/*
+ * Find the column that an item of partitioned_by names.  An exact match wins
+ * over one in another letter case.
+ */
 static int
 find_partition_column(const TableDesc *table, TupleDesc tupdesc, char *name)
 {
@@ -176,12 +179,8 @@ set_column_type(const TableDesc *table, ColumnDesc *column,
 				Form_pg_attribute attr, List *options)
 {
 	const char *hive_type = option_string(options, "hive_type");
-
-	/* In CSV, arrays and rows are spelled as COPY has them, unless told. */
-	bool hive_nesting =
-		hive_type != NULL ||
-		(column->role == COLUMN_DATA &&
-		 (table->format == FORMAT_TEXT || table->separators_are_set));
+	bool hive_nesting = hive_type != NULL || (column->role == COLUMN_DATA &&
+											  table->syntax.hive_nesting);
 
 	column->type = describe_type(column->name, attr->atttypid, attr->atttypmod,
 								 hive_type ? hive_type_parse(hive_type) : NULL,

@@ -110,7 +110,9 @@ parse_decimal(TypeParser *parser, HiveType *type)
 		   expect(parser, ")");
 }
 
-/* A member's name, bare or in backticks; NULL if there is none. */
+/*
+ * Read a member's name, bare or in backticks.  Returns NULL if there is none.
+ */
 static char *
 parse_name(TypeParser *parser)
 {
@@ -227,7 +229,7 @@ parse_kind(TypeParser *parser, HiveKind *kind)
 	return fail(parser, psprintf("type \"%.*s\" is not supported", len, word));
 }
 
-/* Whatever follows the type's first word. */
+/* Parse whatever follows the first word of a type. */
 static bool
 parse_arguments(TypeParser *parser, HiveType *type)
 {

@@ -59,7 +59,7 @@ extern HiveType *hive_type_parse(const char *text);
 extern HiveType *hive_type_parse_prefix(const char *text, const char **end,
 										const char **problem);
 
-/* As Hive's DDL spells it. */
+/* Returns the type as Hive's DDL spells it. */
 extern char *hive_type_name(const HiveType *type);
 
 /*
@@ -76,7 +76,9 @@ hive_type_is_nested(const HiveType *type)
 	return type->kind >= HIVE_ARRAY;
 }
 
-/* Always in backticks, since any name may be one of Hive's keywords. */
+/*
+ * A name is always put in backticks, since any may be one of Hive's keywords.
+ */
 extern void hive_append_name(StringInfo out, const char *name);
 
 #endif /* HIVEFDW_HIVE_TYPE_H */

@@ -1,6 +1,6 @@
 /*
  * options.c
- *		Reading the value of an option.
+ *		Reads the value of an option.
  */
 #include "postgres.h"
 
@@ -22,6 +22,13 @@ option_invalid(List *options, const char *name, const char *hint)
 			errmsg("invalid value for option \"%s\": \"%s\"", name,
 				   option_string(options, name)),
 			hint ? errhint("%s", hint) : 0);
+}
+
+void
+options_conflict(const char *message, const char *hint)
+{
+	ereport(ERROR, errcode(ERRCODE_FDW_INVALID_ATTRIBUTE_VALUE),
+			errmsg("%s", message), hint ? errhint("%s", hint) : 0);
 }
 
 char *
@@ -142,7 +149,10 @@ option_text(List *options, const char *name)
 		pg_server_to_any(text, (int) strlen(text), PG_UTF8));
 }
 
-/* Read up to "max" digits, and advance *text past them; -1 if under "min". */
+/*
+ * Read up to "max" digits, and advance *text past them.  Returns -1 if there
+ * are fewer than "min".
+ */
 static int
 take_digits(const char **text, int base, int min, int max)
 {
@@ -274,7 +284,7 @@ option_spell_bytes(Span bytes)
 	return pg_any_to_server(out.data, out.len, PG_UTF8);
 }
 
-/* iconv's name for one of PostgreSQL's encodings. */
+/* Returns iconv's name for one of PostgreSQL's encodings. */
 static char *
 iconv_name(int encoding)
 {

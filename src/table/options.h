@@ -1,9 +1,9 @@
 /*
  * options.h
- *		Reading the value of an option.
+ *		Reads the value of an option.
  *
- * Each function takes a list of DefElems and an option's name, and raises an
- * error if the value is not one of its kind.
+ * Each function takes a list of DefElems and an option's name.  It raises an
+ * error if the value is not of the kind that the function reads.
  */
 #ifndef HIVEFDW_OPTIONS_H
 #define HIVEFDW_OPTIONS_H
@@ -12,40 +12,59 @@
 
 #include "text/span.h"
 
-/* All the validator's checks, for an object of the given catalog. */
-extern void validate_options(List *options, Oid catalog);
+/* The objects on which an option can be given, as bits. */
+typedef enum OptionPlace
+{
+	ON_WRAPPER = 0,
+	ON_SERVER = 1 << 0,
+	ON_MAPPING = 1 << 1,
+	ON_TABLE = 1 << 2,
+	ON_COLUMN = 1 << 3
+} OptionPlace;
 
-/* As given; NULL if it is not. */
+/* An array of these ends with an entry whose name is NULL. */
+typedef struct ValidOption
+{
+	const char *name;
+	int places;
+	const char *synonyms; /* what other programs call it; for the hint only */
+} ValidOption;
+
+/* Returns NULL if the option is not given. */
 extern char *option_string(List *options, const char *name);
 
-/* False if not given. */
+/* Returns false if the option is not given. */
 extern bool option_bool(List *options, const char *name);
 
-/* A count from 0 to "max". */
+/* The value must be a whole number from 0 to "max". */
 extern int64 option_count(List *options, const char *name, int64 max,
 						  int64 otherwise);
 
-/* An index into "choices", which ends with NULL; 0 if not given. */
+/*
+ * Returns an index into "choices", which ends with NULL.  The first choice is
+ * the default.
+ */
 extern int option_choice(List *options, const char *name,
 						 const char *const *choices);
 
-/* The items between commas, without the spaces round them. */
+/* Returns the items between the commas, without surrounding spaces. */
 extern List *option_list(List *options, const char *name);
 
-/* In UTF-8; data is NULL if not given. */
+/* Returns the value in UTF-8.  Its data is NULL if the option is not given. */
 extern Span option_text(List *options, const char *name);
 
 /*
- * The same with \t, \ooo, \xHH, \uXXXX and \\ decoded.  Any other backslash
- * stands for itself.  "encoding" is that of the files, as in TableDesc.
+ * This is like option_text(), but decodes \t, \ooo, \xHH, \uXXXX and \\.  Any
+ * other backslash stands for itself.  "encoding" is that of the files, as in
+ * TableDesc.
  */
 extern Span option_bytes(List *options, const char *name,
 						 const char *encoding);
 
-/* The reverse: text that option_bytes() reads as these bytes. */
+/* Returns text that option_bytes() reads as these bytes. */
 extern char *option_spell_bytes(Span bytes);
 
-/* iconv's name for the encoding; NULL for UTF-8, or if not given. */
+/* Returns iconv's name for the encoding, or NULL if it is UTF-8. */
 extern char *option_encoding(List *options, const char *name);
 
 extern List *option_append(List *options, const char *name, const char *value);
@@ -53,7 +72,8 @@ extern List *option_append(List *options, const char *name, const char *value);
 /* Replaces the option of that name.  A NULL value removes it. */
 extern List *option_set(List *options, const char *name, const char *value);
 
-/* Does not return.  "hint" is a sentence, or NULL. */
+/* These two raise an error.  "hint" is a sentence, or NULL. */
 extern void option_invalid(List *options, const char *name, const char *hint);
+extern void options_conflict(const char *message, const char *hint);
 
 #endif /* HIVEFDW_OPTIONS_H */

@@ -18,7 +18,7 @@
 #define THRIFT_SCHEME "thrift://"
 #define DEFAULT_METASTORE_PORT 9083
 
-/* thrift://host[:port], where an IPv6 address stands in brackets. */
+/* The address is thrift://host[:port].  An IPv6 host stands in brackets. */
 static void
 parse_metastore(ServerDesc *server, List *options)
 {

@@ -9,7 +9,10 @@
 
 #define DEFAULT_WAREHOUSE "/user/hive/warehouse"
 
-/* The stores read the options that say how to reach them for themselves. */
+/*
+ * The options that say how to reach a store are not here.  Each store parses
+ * its own.
+ */
 typedef struct ServerDesc
 {
 	Oid serverid;
@@ -25,10 +28,10 @@ typedef struct ServerDesc
 
 extern ServerDesc *describe_server(Oid serverid);
 
-/* The OIDs of this database's servers. */
+/* Returns the OIDs of the hivefdw servers in this database. */
 extern List *all_hivefdw_servers(void);
 
-/* Checks the options; leaves serverid and name to the caller. */
+/* This checks the options, and leaves serverid and name to the caller. */
 extern ServerDesc *server_from_options(List *options);
 
 #endif /* HIVEFDW_SERVER_H */

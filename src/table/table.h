@@ -1,10 +1,10 @@
 /*
  * table.h
- *		A foreign table's options, columns and partitions, parsed.
+ *		A foreign table's options and columns, parsed.
  *
- * Defaults are filled in here, so that nothing above looks at an option's
- * text.  Markers and delimiters are the bytes to look for once a file has
- * been decompressed and converted to UTF-8.
+ * Defaults are filled in here, so that no other code needs to look at an
+ * option's text.  This folder parses the options that every table has.  A
+ * format parses its own, and format/describe.h puts the two together.
  */
 #ifndef HIVEFDW_TABLE_H
 #define HIVEFDW_TABLE_H
@@ -14,26 +14,19 @@
 #include "codec/codec.h"
 #include "text/span.h"
 
-/* How the names of the files that we write begin. */
+/* The name of every file that hivefdw writes begins with this. */
 #define WRITTEN_FILE_PREFIX "part-hivefdw-"
 
-/* Hive's limit: the separators of nested values are bytes 2 to 8. */
+/* Hive separates nested values by the bytes 2 to 8, which limits the depth. */
 #define MAX_NESTING 7
 
-/* In lower-case hex digits. */
+/* A table id has this many lower-case hexadecimal digits. */
 #define TABLE_ID_LENGTH 32
 
 /* The longest name on local file systems and, by default, on HDFS. */
 #define MAX_NAME_LENGTH 255
 
 #define NO_BYTE (-1)
-
-typedef enum TableFormat
-{
-	FORMAT_TEXT,
-	FORMAT_CSV,
-	FORMAT_OPENCSV
-} TableFormat;
 
 typedef enum OnError
 {
@@ -43,7 +36,10 @@ typedef enum OnError
 	ON_ERROR_HIVE
 } OnError;
 
-/* How a value is spelled in a file.  A domain has its base type's class. */
+/*
+ * Types of one class are read and written in the same way.  A domain has the
+ * class of its base type.
+ */
 typedef enum TypeClass
 {
 	TYPE_BOOL,
@@ -105,8 +101,9 @@ typedef struct ColumnDesc
 	bool optional;
 
 	/*
-	 * The column's own setting, else the table's.  A partition column has only
-	 * its own: how files spell a value says nothing about directories.
+	 * These options come from the column if it has them, and otherwise from
+	 * the table.  A partition column inherits none, because the way in which
+	 * files spell a value says nothing about the names of directories.
 	 */
 	Span *null_values;
 	int nnull_values;
@@ -117,49 +114,58 @@ typedef struct ColumnDesc
 	Span thousands_separator; /* empty by default */
 } ColumnDesc;
 
+/*
+ * A format that stores values as text says here how it spells them, and the
+ * code in value/ reads and prints accordingly.  Markers and separators are the
+ * bytes to look for after a file has been converted to UTF-8.
+ */
+typedef struct ValueSyntax
+{
+	Span null_marker; /* data is NULL if there is none */
+	Span delimiter;	  /* between fields; empty if there is none */
+	int escape;		  /* hides a byte within a value; or NO_BYTE */
+	bool quotes_are_data;
+	bool trim; /* unquoted fields lose the spaces around them */
+
+	/*
+	 * With hive_nesting, the items of arrays and structs are joined by these
+	 * separators, outermost first.  Without it, PostgreSQL's spelling applies,
+	 * except in a column that has a hive_type.
+	 */
+	bool hive_nesting;
+	char separators[MAX_NESTING];
+	bool last_member_takes_rest;
+
+	bool hive_extended_boolean;	  /* t, f, 1 and 0 are booleans to Hive */
+	char *hive_timestamp_formats; /* Java patterns; or NULL */
+} ValueSyntax;
+
 typedef struct TableDesc
 {
 	Oid relid;
 	Oid serverid;
 	char *name;
+	List *options; /* DefElems, as they were given */
 
+	/* Where the files are, and what the table may do to them. */
 	char *location; /* in store.h's form; a file or glob too; NULL if unset */
 	char *table_id; /* NULL unless managed */
 	bool managed;
 	bool writable;	 /* the option; says nothing of a managed table */
 	bool restricted; /* may read only within the server's allowed_locations */
 
-	TableFormat format;
-	Span delimiter;
-	char separators[MAX_NESTING]; /* of nested values, outermost first */
-	int quote;					  /* a byte, or NO_BYTE */
-	int escape;					  /* a byte, or NO_BYTE */
-	Span null_marker;			  /* data is NULL if there is none */
-	int header_lines;
-	bool header_match;
-	int footer_lines;
-	Span comment;	/* empty if none */
-	char *encoding; /* iconv's name for it; NULL for UTF-8 */
+	/* How the files are read, whatever their format. */
 	Codec compression;
-	bool trim;
-	bool last_column_takes_rest;
+	char *encoding; /* iconv's name for it; NULL for UTF-8 */
 	OnError on_error;
 	int64 reject_limit; /* -1 if none */
 
-	/* Options that were given, even if at their default. */
-	bool format_is_set;
-	bool delimiter_is_set;
-	bool trim_is_set;
-	bool footer_is_set;
-	bool separators_are_set; /* collection_delimiter or map_key_delimiter */
+	/* These are set by table_set_format(). */
+	const struct FormatRoutine *format;
+	const void *format_options; /* private to the format */
+	ValueSyntax syntax;
 
-	/* Hive properties that have no counterpart above. */
-	bool hive_extended_boolean;	  /* hive_extended_boolean_literal */
-	bool hive_escape_crlf;		  /* hive_escape_crlf */
-	char *hive_timestamp_formats; /* hive_timestamp_formats; or NULL */
-
-	List *options; /* all of the above as given: DefElems */
-
+	/* These are set by table_set_columns(). */
 	int ncolumns; /* columns[attnum - 1], dropped ones included */
 	ColumnDesc *columns;
 	int ndata;
@@ -172,22 +178,20 @@ typedef struct TableDesc
 extern bool is_hivefdw_table(Oid relid);
 extern bool is_hivefdw_server(Oid serverid);
 
-/* Raises an error if the columns do not fit the options. */
-extern TableDesc *describe_table(Relation rel);
-
-/* The same without any column, which works on every table that can exist. */
+/*
+ * Describe a table without its format and columns.  That is all that the code
+ * which looks after directories needs, and it works even if the columns do not
+ * fit the options.
+ */
 extern TableDesc *describe_table_options(Oid relid);
 
 /*
- * For a table that is not in the catalog as such.  The first checks the
- * options, and leaves relid, serverid and name to the caller.  The second
- * takes a list of DefElems for each attribute, or NULL if none has any.
+ * Do the same for options that are not in the catalog.  The caller fills in
+ * relid, serverid and name if it needs them.
  */
 extern TableDesc *table_from_options(List *options);
-extern void table_set_columns(TableDesc *table, TupleDesc tupdesc,
-							  List **column_options);
 
-/* Was it given, even if at its default? */
+/* Was the option given, even if with its default value? */
 extern bool table_has_option(const TableDesc *table, const char *name);
 
 static inline bool

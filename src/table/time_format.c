@@ -1,6 +1,6 @@
 /*
  * time_format.c
- *		The options that say how dates and timestamps are spelled, compiled.
+ *		Compiles the options that say how dates and timestamps are spelled.
  */
 #include "postgres.h"
 
@@ -9,7 +9,7 @@
 
 #include "table/time_format.h"
 
-/* What Hive's names for two standards stand for. */
+/* These are the patterns that Hive calls iso8601 and rfc1123. */
 #define ISO_8601_PATTERN "uuuu-MM-dd'T'HH:mm:ss[.[SSS][SSS][SSS][S][S]]XXX"
 #define RFC_1123_PATTERN "[EEE, ]d MMM uuuu HH:mm[:ss] z"
 

@@ -1,6 +1,6 @@
 /*
  * time_format.h
- *		The options that say how dates and timestamps are spelled, compiled.
+ *		Compiles the options that say how dates and timestamps are spelled.
  */
 #ifndef HIVEFDW_TIME_FORMAT_H
 #define HIVEFDW_TIME_FORMAT_H

@@ -1,6 +1,6 @@
 /*
  * types.c
- *		How a column's PostgreSQL type and Hive type combine.
+ *		Combines a column's PostgreSQL type with its Hive type.
  */
 #include "postgres.h"
 
@@ -234,7 +234,7 @@ build_type(const char *column, Oid typid, int32 typmod, const HiveType *hive,
 	return type;
 }
 
-/* How many separators a value needs: a map takes two. */
+/* Count the separators that a value needs.  A map takes two. */
 static int
 nesting_levels(const TypeDesc *type)
 {

@@ -1,6 +1,6 @@
 /*
  * types.h
- *		How a column's PostgreSQL type and Hive type combine.
+ *		Combines a column's PostgreSQL type with its Hive type.
  */
 #ifndef HIVEFDW_TYPES_H
 #define HIVEFDW_TYPES_H
@@ -16,9 +16,9 @@ extern TypeDesc *describe_type(const char *column, Oid typid, int32 typmod,
 							   const HiveType *hive, bool hive_nesting);
 
 /*
- * The Hive type under which Hive reads the same values from the same files.
- * It is a string wherever Hive has nothing better: for TYPE_OTHER, timestamptz
- * and a numeric that does not fit a decimal.
+ * Returns the Hive type under which Hive reads the same values from the same
+ * files.  That is a string wherever Hive has nothing better: for TYPE_OTHER,
+ * for timestamptz, and for a numeric that does not fit a decimal.
  */
 extern HiveType *hive_type_of(const TypeDesc *type);
 

@@ -9,7 +9,7 @@
 
 #include "text/span.h"
 
-/* Where "size" more bytes, and a NUL, can be written. */
+/* Make room for "size" more bytes and a NUL, and return where they go. */
 static inline char *
 buffer_room(StringInfo out, int size)
 {
@@ -37,7 +37,7 @@ append_span(StringInfo out, Span text)
 	out->len += text.len;
 }
 
-/* What has been appended since the length was "start". */
+/* Returns what has been appended since the length was "start". */
 static inline Span
 text_since(const StringInfoData *out, int start)
 {

@@ -1,9 +1,10 @@
 /*
  * guess_type.c
- *		The narrowest type that holds a sample of values and loses nothing.
+ *		Finds the narrowest type that holds a sample of values without loss.
  *
- * Each value is given a kind, and the set of kinds seen decides.  What would
- * not print back as it was meant, such as 007 or +4930123, is text.
+ * Each value is given a kind, and the set of kinds that were seen decides.  A
+ * value that would not print back as it was meant, such as 007 or +4930123, is
+ * text.
  */
 #include "postgres.h"
 
@@ -46,7 +47,10 @@ struct TypeGuess
 	unsigned kinds;
 };
 
-/* NULL for an epoch too: nothing tells which integers it is meant for. */
+/*
+ * Returns NULL for an epoch format too, because nothing tells which integer
+ * columns that is meant for.
+ */
 static const MomentLayout *
 layout_of(const char *option, const char *text)
 {
@@ -107,7 +111,7 @@ number_kind(const TypeGuess *guess, Span text)
 		return KIND_INTEGER;
 
 	/* Semicolons are a sign of a country where the point groups digits. */
-	if (guess->table->delimiter.data[0] == ';' &&
+	if (guess->table->syntax.delimiter.data[0] == ';' &&
 		!table_has_option(guess->table, "decimal_separator") &&
 		numeral_may_be_grouped(&numeral))
 		return KIND_GROUPED;
@@ -149,7 +153,7 @@ time_kind(const TypeGuess *guess, Span text)
 											  KIND_TEXT;
 }
 
-/* Only in its standard spelling: 32 bare digits may be any hash. */
+/* We take only the standard spelling, since 32 bare digits may be any hash. */
 static bool
 is_uuid(Span text)
 {
@@ -164,11 +168,11 @@ kind_of(const TypeGuess *guess, Span text)
 	const TableDesc *table = guess->table;
 	ValueKind kind;
 
-	if (table->format == FORMAT_TEXT || table->separators_are_set)
+	if (table->syntax.hive_nesting)
 	{
-		if (contains(text, table->separators[1]))
+		if (contains(text, table->syntax.separators[1]))
 			return KIND_DEEPER_LIST;
-		if (contains(text, table->separators[0]))
+		if (contains(text, table->syntax.separators[0]))
 			return KIND_LIST;
 	}
 	if (text.len > LONGEST_GUESS)

@@ -1,6 +1,6 @@
 /*
  * guess_type.h
- *		The narrowest type that holds a sample of values and loses nothing.
+ *		Finds the narrowest type that holds a sample of values without loss.
  */
 #ifndef HIVEFDW_VALUE_GUESS_TYPE_H
 #define HIVEFDW_VALUE_GUESS_TYPE_H
@@ -15,7 +15,7 @@ extern TypeGuess *type_guess_create(const TableDesc *table,
 
 extern void type_guess_add(TypeGuess *guess, Span text);
 
-/* Text when in doubt, and when there was no value. */
+/* The result is text if there is any doubt, or if there was no value. */
 extern Oid type_guess_result(const TypeGuess *guess);
 
 #endif /* HIVEFDW_VALUE_GUESS_TYPE_H */

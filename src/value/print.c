@@ -1,6 +1,6 @@
 /*
  * print.c
- *		Any value as the text that read_value() takes.
+ *		Prints a value of any type as the text that read_value() takes.
  */
 #include "postgres.h"
 
@@ -45,30 +45,30 @@ may_name_objects(Oid typid)
 }
 
 static void
-choose_escapes(Speller *speller)
+choose_escapes(ValuePrinter *printer)
 {
-	const TableDesc *table = speller->table;
+	const TableDesc *table = printer->table;
 	bool *needs_escape = palloc0(sizeof(bool) * (UCHAR_MAX + 1));
 
 	needs_escape['\n'] = needs_escape['\r'] = true;
-	needs_escape[table->escape] = true;
-	needs_escape[(unsigned char) table->delimiter.data[0]] = true;
-	for (int i = 0; speller->level > 0 && i < MAX_NESTING; i++)
-		needs_escape[(unsigned char) table->separators[i]] = true;
-	speller->needs_escape = needs_escape;
+	needs_escape[table->syntax.escape] = true;
+	needs_escape[(unsigned char) table->syntax.delimiter.data[0]] = true;
+	for (int i = 0; printer->level > 0 && i < MAX_NESTING; i++)
+		needs_escape[(unsigned char) table->syntax.separators[i]] = true;
+	printer->needs_escape = needs_escape;
 
-	/* Hive unescapes only strings, and two letters stand for line breaks. */
-	speller->escapes_are_safe =
-		(table->on_error != ON_ERROR_HIVE || type_is_string(speller->type) ||
-		 speller->type->class == TYPE_OTHER) &&
+	/* Hive unescapes only strings, and an escaped n or r is a line break. */
+	printer->escapes_are_safe =
+		(table->on_error != ON_ERROR_HIVE || type_is_string(printer->type) ||
+		 printer->type->class == TYPE_OTHER) &&
 		!needs_escape['n'] && !needs_escape['r'];
 }
 
-static Speller *
+static ValuePrinter *
 create_part(const TableDesc *table, const ColumnDesc *column,
 			const TypeDesc *type, int level)
 {
-	Speller *speller = palloc0(sizeof(Speller));
+	ValuePrinter *printer = palloc0(sizeof(ValuePrinter));
 	bool as_hive = table->on_error == ON_ERROR_HIVE;
 	bool is_timestamp =
 		type->class == TYPE_TIMESTAMP || type->class == TYPE_TIMESTAMPTZ;
@@ -76,53 +76,56 @@ create_part(const TableDesc *table, const ColumnDesc *column,
 	Oid output;
 
 	check_stack_depth();
-	speller->table = table;
-	speller->column = column;
-	speller->type = type;
-	speller->level = level;
-	speller->escapes = table->format == FORMAT_TEXT &&
-					   table->escape != NO_BYTE && column->role == COLUMN_DATA;
-	if (speller->escapes)
-		choose_escapes(speller);
-	speller->names_objects = may_name_objects(type->base_typid);
+	printer->table = table;
+	printer->column = column;
+	printer->type = type;
+	printer->level = level;
+	printer->escapes =
+		table->syntax.escape != NO_BYTE && column->role == COLUMN_DATA;
+	if (printer->escapes)
+		choose_escapes(printer);
+	printer->names_objects = may_name_objects(type->base_typid);
 	getTypeOutputInfo(type->base_typid, &output, &is_varlena);
-	fmgr_info(output, &speller->output);
+	fmgr_info(output, &printer->output);
 
 	if (type->class == TYPE_DATE && column->date_format != NULL)
-		speller->time_format =
+		printer->time_format =
 			time_format_compile("date_format", column->date_format);
 	else if (is_timestamp && column->timestamp_format != NULL)
-		speller->time_format =
+		printer->time_format =
 			time_format_compile("timestamp_format", column->timestamp_format);
 	else if (type->class == TYPE_FLOAT4 || type->class == TYPE_FLOAT8 ||
 			 type->class == TYPE_NUMERIC)
-		speller->own_decimal_point =
+		printer->own_decimal_point =
 			!span_equal(column->decimal_separator, span_from_string("."));
 
 	/* Hive tries its own formats before ISO, and has only short decimals. */
-	speller->plain_is_safe =
-		plain_alphabet(type) != NULL && speller->time_format == NULL &&
-		(!speller->own_decimal_point ||
+	printer->plain_is_safe =
+		plain_alphabet(type) != NULL && printer->time_format == NULL &&
+		(!printer->own_decimal_point ||
 		 span_equal(column->decimal_separator, span_from_string(","))) &&
-		!(table->hive_timestamp_formats != NULL && is_timestamp) &&
+		!(table->syntax.hive_timestamp_formats != NULL && is_timestamp) &&
 		!(as_hive && type->class == TYPE_NUMERIC &&
 		  (type->precision == 0 || type->precision > HIVE_MAX_PRECISION));
 
-	speller->children = palloc(sizeof(Speller *) * type->nchildren);
+	printer->children = palloc(sizeof(ValuePrinter *) * type->nchildren);
 	for (int i = 0; i < type->nchildren; i++)
-		speller->children[i] =
+		printer->children[i] =
 			create_part(table, column, type->children[i],
 						level + (type->class == TYPE_MAP ? 2 : 1));
-	return speller;
+	return printer;
 }
 
-Speller *
-speller_create(const TableDesc *table, const ColumnDesc *column)
+ValuePrinter *
+value_printer_create(const TableDesc *table, const ColumnDesc *column)
 {
 	return create_part(table, column, column->type, 0);
 }
 
-/* Change a setting until restore_settings(), or an error.  Start with 0. */
+/*
+ * Change a setting until restore_settings() is called or an error is raised.
+ * *nest_level must be 0 at first.
+ */
 static void
 set_for_output(int *nest_level, const char *name, const char *value)
 {
@@ -141,7 +144,7 @@ restore_settings(int nest_level)
 
 /* The settings are those of pg_dump. */
 char *
-portable_output(Speller *speller, Datum value)
+portable_output(ValuePrinter *printer, Datum value)
 {
 	int nest_level = 0;
 	char *text;
@@ -152,12 +155,12 @@ portable_output(Speller *speller, Datum value)
 		set_for_output(&nest_level, "intervalstyle", "postgres");
 	if (extra_float_digits < 1)
 		set_for_output(&nest_level, "extra_float_digits", "1");
-	if (speller->names_objects)
+	if (printer->names_objects)
 		set_for_output(&nest_level, "search_path", "pg_catalog");
-	if (speller->type->class == TYPE_TIMESTAMPTZ)
+	if (printer->type->class == TYPE_TIMESTAMPTZ)
 		set_for_output(&nest_level, "timezone", "UTC");
 
-	text = OutputFunctionCall(&speller->output, value);
+	text = OutputFunctionCall(&printer->output, value);
 	restore_settings(nest_level);
 	return text;
 }
@@ -176,7 +179,7 @@ append_base64(StringInfo out, Span bytes)
 {
 	int room;
 
-	/* The encoded length must not overflow; far less is refused as a row. */
+	/* The first call raises an error if the encoded length could overflow. */
 	enlargeStringInfo(out, bytes.len);
 	room = pg_b64_enc_len(bytes.len);
 	enlargeStringInfo(out, room);
@@ -184,7 +187,7 @@ append_base64(StringInfo out, Span bytes)
 							  out->data + out->len, room);
 }
 
-/* Seconds or milliseconds since 1970, with a fraction if there is one. */
+/* Append the seconds or milliseconds since 1970, with any fraction. */
 static void
 append_epoch(StringInfo out, Timestamp time, bool milliseconds)
 {
@@ -215,11 +218,11 @@ append_epoch(StringInfo out, Timestamp time, bool milliseconds)
 	out->len = (int) (at - out->data);
 }
 
-/* to_char() in UTC, so that the text does not depend on the session. */
+/* Call to_char() in UTC, so that the text does not depend on the session. */
 static Datum
-zoned_to_char(const Speller *speller, Datum value, Datum template)
+zoned_to_char(const ValuePrinter *printer, Datum value, Datum template)
 {
-	const char *format = speller->time_format->text;
+	const char *format = printer->time_format->text;
 	int nest_level = 0;
 	Datum text;
 
@@ -227,7 +230,7 @@ zoned_to_char(const Speller *speller, Datum value, Datum template)
 		ereport(
 			ERROR, errcode(ERRCODE_INVALID_DATETIME_FORMAT),
 			errmsg("cannot write a value of column \"%s\" to table \"%s\"",
-				   speller->column->name, speller->table->name),
+				   printer->column->name, printer->table->name),
 			errdetail(
 				"The template \"%s\" has no time zone, so each session would read the value in its own.",
 				format),
@@ -243,12 +246,12 @@ zoned_to_char(const Speller *speller, Datum value, Datum template)
 
 /* Returns false for the infinities, which no template can show. */
 static bool
-append_formatted_time(const Speller *speller, Datum value, StringInfo out)
+append_formatted_time(const ValuePrinter *printer, Datum value, StringInfo out)
 {
-	const TimeFormat *format = speller->time_format;
+	const TimeFormat *format = printer->time_format;
 	Datum text;
 
-	if (speller->type->class == TYPE_DATE)
+	if (printer->type->class == TYPE_DATE)
 		value = DirectFunctionCall1(date_timestamp, value);
 	if (TIMESTAMP_NOT_FINITE(DatumGetTimestamp(value)))
 		return false;
@@ -261,8 +264,8 @@ append_formatted_time(const Speller *speller, Datum value, StringInfo out)
 	}
 
 	text = CStringGetTextDatum(format->text);
-	if (speller->type->class == TYPE_TIMESTAMPTZ)
-		text = zoned_to_char(speller, value, text);
+	if (printer->type->class == TYPE_TIMESTAMPTZ)
+		text = zoned_to_char(printer, value, text);
 	else
 		text = DirectFunctionCall2Coll(timestamp_to_char,
 									   DEFAULT_COLLATION_OID, value, text);
@@ -281,11 +284,11 @@ replace_bytes(StringInfo out, int at, int len, Span text)
 	out->len += text.len - len;
 }
 
-/* As spell_value(), without escapes. */
+/* This is print_value() for a value that is not nested, without escapes. */
 static bool
-spell_scalar(Speller *speller, Datum value, StringInfo out)
+print_scalar(ValuePrinter *printer, Datum value, StringInfo out)
 {
-	const TypeDesc *type = speller->type;
+	const TypeDesc *type = printer->type;
 	int start = out->len;
 	const char *end;
 
@@ -299,34 +302,34 @@ spell_scalar(Speller *speller, Datum value, StringInfo out)
 		append_base64(out, varlena_span(value));
 		return true;
 	}
-	if (speller->time_format != NULL &&
-		append_formatted_time(speller, value, out))
+	if (printer->time_format != NULL &&
+		append_formatted_time(printer, value, out))
 		return false;
 
 	end = print_plain(out, type, value);
 	if (end != NULL)
 		out->len = (int) (end - out->data);
 	else
-		append_utf8(out, span_from_string(portable_output(speller, value)));
+		append_utf8(out, span_from_string(portable_output(printer, value)));
 
-	if (speller->own_decimal_point)
+	if (printer->own_decimal_point)
 	{
 		const char *point = memchr(out->data + start, '.', out->len - start);
 
 		if (point != NULL)
 			replace_bytes(out, (int) (point - out->data), 1,
-						  speller->column->decimal_separator);
+						  printer->column->decimal_separator);
 	}
 
-	/* That a type reads what it prints is what pg_dump relies on too. */
-	return end != NULL ? speller->plain_is_safe : type->class == TYPE_OTHER;
+	/* Like pg_dump, we rely on a type to read what it prints. */
+	return end != NULL ? printer->plain_is_safe : type->class == TYPE_OTHER;
 }
 
 /* Escape the text from "start" on, in place.  Returns whether it changed. */
 static bool
-add_escapes(const Speller *speller, StringInfo out, int start)
+add_escapes(const ValuePrinter *printer, StringInfo out, int start)
 {
-	const bool *needs_escape = speller->needs_escape;
+	const bool *needs_escape = printer->needs_escape;
 	int count = 0;
 	char *from;
 
@@ -343,17 +346,17 @@ add_escapes(const Speller *speller, StringInfo out, int start)
 			continue;
 		if (byte == '\n' || byte == '\r')
 			*to = byte == '\n' ? 'n' : 'r';
-		*--to = (char) speller->table->escape;
+		*--to = (char) printer->table->syntax.escape;
 	}
 	return count > 0;
 }
 
 bool
-spell_differently(const Speller *speller, StringInfo out, int start)
+add_needless_escape(const ValuePrinter *printer, StringInfo out, int start)
 {
-	char escape = (char) speller->table->escape;
+	char escape = (char) printer->table->syntax.escape;
 
-	if (!speller->escapes)
+	if (!printer->escapes)
 		return false;
 
 	/* Before these two letters, an escape would make a line break. */
@@ -367,21 +370,21 @@ spell_differently(const Speller *speller, StringInfo out, int start)
 }
 
 bool
-spell_value(Speller *speller, Datum value, StringInfo out)
+print_value(ValuePrinter *printer, Datum value, StringInfo out)
 {
 	int start = out->len;
 	bool sure;
 
-	if (type_is_nested(speller->type))
-		return spell_nested(speller, value, out);
+	if (type_is_nested(printer->type))
+		return print_nested(printer, value, out);
 
-	sure = spell_scalar(speller, value, out);
-	if (!speller->escapes)
+	sure = print_scalar(printer, value, out);
+	if (!printer->escapes)
 		return sure;
-	if (add_escapes(speller, out, start) && !speller->escapes_are_safe)
+	if (add_escapes(printer, out, start) && !printer->escapes_are_safe)
 		sure = false;
-	if (is_null_marker(speller, text_since(out, start)) &&
-		spell_differently(speller, out, start))
+	if (is_null_marker(printer, text_since(out, start)) &&
+		add_needless_escape(printer, out, start))
 		sure = false;
 	return sure;
 }

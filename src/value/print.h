@@ -1,6 +1,6 @@
 /*
  * print.h
- *		Any value as the text that read_value() takes.
+ *		Prints a value of any type as the text that read_value() takes.
  */
 #ifndef HIVEFDW_VALUE_PRINT_H
 #define HIVEFDW_VALUE_PRINT_H
@@ -11,14 +11,14 @@
 #include "table/table.h"
 #include "table/time_format.h"
 
-/* How to spell a column, or a part of a nested one. */
-typedef struct Speller
+/* There is one of these for a column's type, and one for each type in it. */
+typedef struct ValuePrinter
 {
 	const TableDesc *table;
 	const ColumnDesc *column;
 	const TypeDesc *type;
 	int level; /* separators that the values around it have taken */
-	struct Speller **children;
+	struct ValuePrinter **children;
 
 	const TimeFormat *time_format; /* NULL for ISO */
 	bool own_decimal_point;		   /* a number whose point is not "." */
@@ -26,37 +26,44 @@ typedef struct Speller
 	bool names_objects;			   /* its text may depend on search_path */
 	FmgrInfo output;
 
-	/* With "escapes": which bytes get one, and is it sure to be undone? */
+	/*
+	 * If "escapes" is set, these say which bytes get an escape, and whether
+	 * the reader is sure to remove it again.
+	 */
 	const bool *needs_escape;
 	bool escapes_are_safe;
 
-	/* Does the reader surely take what print_plain() gives, point aside? */
+	/*
+	 * Is the reader sure to accept what print_plain() gives, once the decimal
+	 * point has been replaced?
+	 */
 	bool plain_is_safe;
-} Speller;
+} ValuePrinter;
 
-extern Speller *speller_create(const TableDesc *table,
-							   const ColumnDesc *column);
+extern ValuePrinter *value_printer_create(const TableDesc *table,
+										  const ColumnDesc *column);
 
 /*
  * Append a value's text in UTF-8, with the escapes of format text but without
  * CSV's quotes.  Returns true if it is sure to be read as the same value,
  * unless it is taken for a null marker or trimmed.
  */
-extern bool spell_value(Speller *speller, Datum value, StringInfo out);
+extern bool print_value(ValuePrinter *printer, Datum value, StringInfo out);
 
 /*
- * Change how the text from "start" on begins, without changing what it means,
- * by a needless escape.  Returns false if that cannot be done.
+ * Put an escape that changes no meaning at the start of the text from "start"
+ * on, so that it does not look like a marker.  Returns false if that cannot be
+ * done.
  */
-extern bool spell_differently(const Speller *speller, StringInfo out,
-							  int start);
+extern bool add_needless_escape(const ValuePrinter *printer, StringInfo out,
+								int start);
 
 /* Is this one of the texts that stand for NULL? */
 static inline bool
-is_null_marker(const Speller *speller, Span text)
+is_null_marker(const ValuePrinter *printer, Span text)
 {
-	const ColumnDesc *column = speller->column;
-	Span marker = speller->table->null_marker;
+	const ColumnDesc *column = printer->column;
+	Span marker = printer->table->syntax.null_marker;
 
 	for (int i = 0; i < column->nnull_values; i++)
 	{
@@ -68,12 +75,12 @@ is_null_marker(const Speller *speller, Span text)
 
 /* Could the reader take it for NULL, or take something off its ends? */
 static inline bool
-may_be_misread(const Speller *speller, Span text, bool quoted)
+may_be_misread(const ValuePrinter *printer, Span text, bool quoted)
 {
-	if (text.len == 0 || is_null_marker(speller, text))
+	if (text.len == 0 || is_null_marker(printer, text))
 		return true;
-	if (type_is_string(speller->type))
-		return !quoted && speller->table->trim &&
+	if (type_is_string(printer->type))
+		return !quoted && printer->table->syntax.trim &&
 			   span_trim(text).len < text.len;
 
 	/* Other types lose spaces in any table, and not only those of ASCII. */
@@ -81,10 +88,12 @@ may_be_misread(const Speller *speller, Span text, bool quoted)
 		   IS_HIGHBIT_SET(text.data[text.len - 1]);
 }
 
-/* As the type's output function has it, whatever the session's settings. */
-extern char *portable_output(Speller *speller, Datum value);
+/*
+ * Call the type's output function, under settings that every session can read.
+ */
+extern char *portable_output(ValuePrinter *printer, Datum value);
 
-/* The part of spell_value() that is in nested.c. */
-extern bool spell_nested(Speller *speller, Datum value, StringInfo out);
+/* This is the part of print_value() that is in print_nested.c. */
+extern bool print_nested(ValuePrinter *printer, Datum value, StringInfo out);
 
 #endif /* HIVEFDW_VALUE_PRINT_H */

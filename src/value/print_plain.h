@@ -1,9 +1,9 @@
 /*
  * print_plain.h
- *		The usual spelling of ordinary values of the common types.
+ *		Prints ordinary values of the common types, in their usual spelling.
  *
- * What is printed here is ASCII, depends on no setting, and is read back as
- * the same value under every on_error mode, and by Hive.  A value for which
+ * What is printed here is ASCII and depends on no setting.  It is read back as
+ * the same value by Hive, and under every on_error mode.  A value for which
  * that is in doubt is declined.
  */
 #ifndef HIVEFDW_VALUE_PRINT_PLAIN_H
@@ -27,7 +27,7 @@
 /* The bits of a numeric's header that tell its form; both are set in NaN. */
 #define NUMERIC_FORM_MASK (SHORT_FORM | LONG_FORM_NEGATIVE)
 
-/* The bytes of a varlena.  It is copied only if it is toasted. */
+/* Returns the bytes of a varlena.  They are copied only if it is toasted. */
 static inline Span
 varlena_span(Datum value)
 {
@@ -150,7 +150,10 @@ print_plain(StringInfo out, const TypeDesc *type, Datum value)
 	}
 }
 
-/* The bytes that print_plain() may use for a type; NULL if it takes none. */
+/*
+ * Returns the bytes that print_plain() may use for a type, or NULL if it
+ * declines all values of the type.
+ */
 static inline const char *
 plain_alphabet(const TypeDesc *type)
 {

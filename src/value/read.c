@@ -1,6 +1,6 @@
 /*
  * read.c
- *		The slow path: NULLs, domains, and the choice of a parser by type.
+ *		Deals with NULLs and domains, and chooses a parser for each type.
  *
  * For some tables every value comes this way, so all catalog lookups are made
  * when the reader is created.
@@ -38,9 +38,10 @@ compile_time_format(const ValueReader *reader, TypeClass class)
 	if (column->timestamp_format != NULL)
 		return time_format_compile("timestamp_format",
 								   column->timestamp_format);
-	if (reader->table->hive_timestamp_formats != NULL &&
+	if (reader->table->syntax.hive_timestamp_formats != NULL &&
 		column->role == COLUMN_DATA)
-		return time_format_compile_hive(reader->table->hive_timestamp_formats);
+		return time_format_compile_hive(
+			reader->table->syntax.hive_timestamp_formats);
 	return NULL;
 }
 
@@ -127,10 +128,9 @@ value_reader_create(const TableDesc *table, const ColumnDesc *column)
 	reader->table = table;
 	reader->column = column;
 	reader->hive = table->on_error == ON_ERROR_HIVE;
-	reader->escape =
-		in_file && table->format == FORMAT_TEXT ? table->escape : NO_BYTE;
+	reader->escape = in_file ? table->syntax.escape : NO_BYTE;
 	if (in_file)
-		reader->null_marker = table->null_marker;
+		reader->null_marker = table->syntax.null_marker;
 	reader->localized =
 		column->thousands_separator.len > 0 ||
 		!span_equal(column->decimal_separator, span_from_string("."));
@@ -216,8 +216,8 @@ read_boolean(ValueReader *reader, const TypeReader *node, Span text,
 				!parse_bool(value_cstring(text), &result))
 				return value_fail_syntax(reader, node, text);
 		}
-		else if (reader->table->hive_extended_boolean && text.len == 1 &&
-				 cursor_take_any(&rest, "tT1fF0"))
+		else if (reader->table->syntax.hive_extended_boolean &&
+				 text.len == 1 && cursor_take_any(&rest, "tT1fF0"))
 			result = strchr("tT1", text.data[0]) != NULL;
 		else
 			return value_fail_syntax(reader, node, text);
@@ -226,7 +226,10 @@ read_boolean(ValueReader *reader, const TypeReader *node, Span text,
 	return true;
 }
 
-/* Takes what uuid_in() takes, which raises errors on PostgreSQL 15. */
+/*
+ * This accepts what uuid_in() accepts.  We cannot call that function, because
+ * on PostgreSQL 15 it can only raise an error.
+ */
 static bool
 read_uuid(ValueReader *reader, const TypeReader *node, Span text, Datum *value)
 {
@@ -279,7 +282,10 @@ read_other(ValueReader *reader, TypeReader *node, Span text, Datum *value)
 	if (!value_to_server(reader, &converted))
 		return false;
 
-	/* It would fail below too, but without the hint on PostgreSQL 15. */
+	/*
+	 * The input function would refuse this too, but on PostgreSQL 15 it would
+	 * raise an error without our hint.
+	 */
 	if (reader->column->role == COLUMN_DATA &&
 		node->input.fn_oid == F_ARRAY_IN &&
 		memchr(text.data, '{', text.len) == NULL)
@@ -328,7 +334,7 @@ trim_spaces(Span text)
 	}
 }
 
-/* For a text that is no null marker as it stands. */
+/* Read a text that is not a null marker, at least before it is trimmed. */
 static bool
 read_present(ValueReader *reader, TypeReader *node, Span text, Datum *value)
 {
@@ -351,7 +357,10 @@ read_present(ValueReader *reader, TypeReader *node, Span text, Datum *value)
 			text = trimmed;
 	}
 
-	/* Hive unescapes only strings, which is what other types are to it. */
+	/*
+	 * Hive unescapes only strings.  It takes PostgreSQL's other types for
+	 * strings too.
+	 */
 	if (reader->escape != NO_BYTE &&
 		(!reader->hive || class == TYPE_OTHER || type_is_string(node->type)) &&
 		memchr(text.data, reader->escape, text.len) != NULL)
@@ -381,7 +390,7 @@ read_present(ValueReader *reader, TypeReader *node, Span text, Datum *value)
 	}
 }
 
-/* An element, key or member of a nested value. */
+/* Read an element, a key or a member of a nested value. */
 bool
 value_read_item(ValueReader *reader, TypeReader *node, Span text, Datum *value)
 {
@@ -410,8 +419,9 @@ read_value(ValueReader *reader, Span text, bool quoted, Datum *value,
 		text = span_from_string(DEFAULT_PARTITION);
 
 	/*
-	 * As in COPY, quotes make the table's null marker a value.  Those of
-	 * null_values are for other programs' files, where all may be quoted.
+	 * As in COPY, the table's null marker is a value if it is quoted.  The
+	 * markers of null_values stay NULL even then, since other programs may
+	 * quote every field.
 	 */
 	if (quoted && text.data != NULL ? is_in_null_values(reader, text) :
 									  value_is_null_marker(reader, text))
@@ -419,7 +429,10 @@ read_value(ValueReader *reader, Span text, bool quoted, Datum *value,
 	else
 		present = read_present(reader, root, text, value);
 
-	/* Only Hive makes something of a bad value, and knows no domains. */
+	/*
+	 * Only Hive's rules give a result for a bad value, and a domain may still
+	 * refuse it.
+	 */
 	if (reader->bad && (!reader->hive || problem->no_substitute))
 		present = false;
 	problem->no_substitute = false;

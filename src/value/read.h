@@ -1,9 +1,10 @@
 /*
  * read.h
- *		The slow path: any field, in any spelling, to a Datum.
+ *		Reads a field of any type and in any spelling as a Datum.
  *
- * This alone defines what a field means.  The fast paths take only spellings
- * for which they give the same answer, and leave all others to it.
+ * This is the slow path, and it alone defines what a field means.  The fast
+ * paths of the formats take only spellings for which they give the same
+ * answer, and leave all others to it.
  */
 #ifndef HIVEFDW_VALUE_READ_H
 #define HIVEFDW_VALUE_READ_H
@@ -12,7 +13,7 @@
 
 typedef struct ValueReader ValueReader;
 
-/* Why a value is bad.  Filled in without raising an error. */
+/* This says why a value is bad.  It is filled in without raising an error. */
 typedef struct ValueProblem
 {
 	int sqlstate;

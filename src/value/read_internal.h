@@ -1,11 +1,11 @@
 /*
  * read_internal.h
- *		What the files of the slow path share.
+ *		Declarations that the files behind read.h share.
  *
  * A function that reads a value returns true if it gives one, and false for
- * NULL.  Whether the text was bad is another matter, recorded in the reader:
- * under Hive's rules bad text may still give a value, and an array goes on
- * past a bad element.
+ * NULL.  Whether the text was bad is recorded separately, in the reader.  The
+ * two can differ, because under Hive's rules bad text may still give a value,
+ * and an array goes on past a bad element.
  */
 #ifndef HIVEFDW_VALUE_READ_INTERNAL_H
 #define HIVEFDW_VALUE_READ_INTERNAL_H
@@ -17,7 +17,7 @@
 #include "value/read.h"
 #include "table/time_format.h"
 
-/* For a column's type, and for each type nested in it. */
+/* There is one of these for a column's type, and one for each type in it. */
 typedef struct TypeReader
 {
 	const TypeDesc *type;
@@ -48,46 +48,46 @@ struct ValueReader
 	ExprContext *domain_context;
 
 	/*
-	 * Building a jsonb, for one, takes kilobytes, however small it is.  Left
-	 * in the caller's memory for each row of a batch, they would cost more
-	 * than all the parsing.  So a value is built here, and copied out.
+	 * Building a value such as a jsonb takes kilobytes, however small it is.
+	 * If that memory stayed allocated for each row of a batch, it would cost
+	 * more than all the parsing.  So a value is built here, and copied out.
 	 */
 	MemoryContext scratch;
 
-	bool bad; /* the field being read is, and *problem says why */
+	bool bad; /* is this field bad?  Then *problem says why */
 	ValueProblem *problem;
 };
 
-/* value.c */
+/* read.c */
 extern bool value_is_null_marker(const ValueReader *reader, Span text);
 extern bool value_read_item(ValueReader *reader, TypeReader *node, Span text,
 							Datum *value);
 
-/* value_problem.c.  These keep a field's first problem, and return false. */
+/* read_problem.c.  These keep a field's first problem, and return false. */
 extern bool value_fail(ValueReader *reader, int sqlstate, const char *reason,
 					   const char *hint);
 extern bool value_fail_syntax(ValueReader *reader, const TypeReader *node,
 							  Span text);
 
-/* value_number.c */
+/* read_number.c */
 extern bool value_read_number(ValueReader *reader, const TypeReader *node,
 							  Span text, Datum *value);
 
-/* value_time.c */
+/* read_time.c */
 extern bool value_read_time(ValueReader *reader, const TypeReader *node,
 							Span text, Datum *value);
 
-/* value_string.c */
+/* read_string.c */
 extern bool value_to_server(ValueReader *reader, Span *text);
 extern bool value_read_string(ValueReader *reader, const TypeReader *node,
 							  Span text, Datum *value);
 extern bool value_read_binary(ValueReader *reader, Span text, Datum *value);
 
-/* value_nested.c */
+/* read_nested.c */
 extern Datum value_read_nested(ValueReader *reader, TypeReader *node,
 							   Span text);
 
-/* A NUL-terminated copy, even if the text contains NUL. */
+/* Make a NUL-terminated copy, even if the text contains NUL. */
 static inline char *
 value_cstring(Span text)
 {

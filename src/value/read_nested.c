@@ -1,9 +1,10 @@
 /*
  * read_nested.c
- *		Hive's arrays, maps and structs, as arrays, composite types and jsonb.
+ *		Reads Hive's arrays, maps and structs.
  *
- * Each level of nesting has a separator of its own, and a map takes two.  An
- * item is split off with its escapes still in it; only a leaf loses them.
+ * They become arrays, composite types and jsonb.  Each level of nesting has a
+ * separator of its own, and a map takes two.  An item is split off with its
+ * escapes still in it, and only a leaf is unescaped.
  */
 #include "postgres.h"
 
@@ -34,7 +35,7 @@ static Span
 take_item(const ValueReader *reader, int level, Span *rest)
 {
 	CHECK_FOR_INTERRUPTS();
-	return field_take_item(rest, reader->table->separators[level],
+	return field_take_item(rest, reader->table->syntax.separators[level],
 						   reader->escape);
 }
 
@@ -44,18 +45,21 @@ count_items(const ValueReader *reader, const TypeReader *node, Span text)
 {
 	if (text.len == 0)
 		return 0;
-	return field_count_items(text, reader->table->separators[node->level],
-							 reader->escape);
+	return field_count_items(
+		text, reader->table->syntax.separators[node->level], reader->escape);
 }
 
-/* The text of a struct's next member; data is NULL if it is missing. */
+/*
+ * Take the text of a struct's next member.  Its data is NULL if the member is
+ * missing.
+ */
 static Span
 take_member(ValueReader *reader, const TypeReader *node, int index, Span *rest)
 {
 	bool last = index == node->type->nchildren - 1;
 	Span member;
 
-	if (last && reader->table->last_column_takes_rest)
+	if (last && reader->table->syntax.last_member_takes_rest)
 		return *rest;
 	member = take_item(reader, node->level, rest);
 	if (last && rest->data != NULL)
@@ -112,7 +116,10 @@ integer_of(const TypeDesc *type, Datum value)
 										   DatumGetInt32(value);
 }
 
-/* A leaf as to_jsonb spells it, less the quotes, whatever the settings. */
+/*
+ * Spell a leaf as to_jsonb() does, but without quotes, and whatever the
+ * session's settings are.
+ */
 static Span
 leaf_text(const TypeDesc *type, Datum value)
 {
@@ -150,7 +157,7 @@ leaf_text(const TypeDesc *type, Datum value)
 }
 
 static JsonbValue
-json_string(Span text)
+jsonb_string(Span text)
 {
 	return (JsonbValue){
 		.type = jbvString,
@@ -158,14 +165,14 @@ json_string(Span text)
 }
 
 static JsonbValue
-json_number(Numeric number)
+jsonb_number(Numeric number)
 {
 	return (JsonbValue){.type = jbvNumeric, .val.numeric = number};
 }
 
 /* JSON has no number for NaN and the infinities, so they are strings. */
 static JsonbValue
-json_leaf(const TypeDesc *type, Datum value)
+jsonb_leaf(const TypeDesc *type, Datum value)
 {
 	Span text;
 
@@ -173,18 +180,18 @@ json_leaf(const TypeDesc *type, Datum value)
 		return (JsonbValue){.type = jbvBool,
 							.val.boolean = DatumGetBool(value)};
 	if (type->class == TYPE_INT)
-		return json_number(
+		return jsonb_number(
 			DatumGetNumeric(decimal_datum(integer_of(type, value), 0, 0)));
 	if (type->class == TYPE_NUMERIC && !numeric_is_nan(DatumGetNumeric(value)))
-		return json_number(DatumGetNumeric(value));
+		return jsonb_number(DatumGetNumeric(value));
 
 	text = leaf_text(type, value);
 	if ((type->class == TYPE_FLOAT4 && isfinite(DatumGetFloat4(value))) ||
 		(type->class == TYPE_FLOAT8 && isfinite(DatumGetFloat8(value))))
-		return json_number(DatumGetNumeric(DirectFunctionCall3(
+		return jsonb_number(DatumGetNumeric(DirectFunctionCall3(
 			numeric_in, CStringGetDatum(text.data),
 			ObjectIdGetDatum(InvalidOid), Int32GetDatum(-1))));
-	return json_string(text);
+	return jsonb_string(text);
 }
 
 static void
@@ -197,7 +204,7 @@ push_item(ValueReader *reader, TypeReader *node, Span text,
 	if (!type_is_nested(node->type))
 	{
 		if (value_read_item(reader, node, text, &value))
-			item = json_leaf(node->type, value);
+			item = jsonb_leaf(node->type, value);
 	}
 	else if (!value_is_null_marker(reader, text))
 	{
@@ -210,7 +217,7 @@ push_item(ValueReader *reader, TypeReader *node, Span text,
 static void
 push_key(Span text, JsonbParseState **state)
 {
-	JsonbValue key = json_string(text);
+	JsonbValue key = jsonb_string(text);
 
 	(void) pushJsonbValue(state, WJB_KEY, &key);
 }
@@ -243,8 +250,8 @@ push_struct(ValueReader *reader, TypeReader *node, Span text,
 }
 
 /*
- * Of equal keys Hive keeps the first and jsonb the last, so the entries go in
- * backwards.
+ * If two keys are equal, Hive keeps the first and jsonb keeps the last.  So we
+ * add the entries in reverse order.
  */
 static JsonbValue *
 push_map(ValueReader *reader, TypeReader *node, Span text,

@@ -1,9 +1,10 @@
 /*
  * read_number.c
- *		The slow path for integers, floats and numeric.
+ *		Reads integers, floats and numeric.
  *
  * Syntax and range are checked here, so that PostgreSQL's input functions are
- * given only what they accept, and all its versions read the same.
+ * given only what they accept, and all versions of PostgreSQL read the same
+ * values.
  */
 #include "postgres.h"
 
@@ -17,13 +18,13 @@
 #include "text/fast_number.h"
 #include "text/numeral.h"
 
-/* What PostgreSQL's numeric can hold before and after the point. */
+/* PostgreSQL's numeric can hold so many digits before and after the point. */
 #define NUMERIC_MAX_WHOLE_DIGITS 131072
 #define NUMERIC_MAX_FRACTION_DIGITS 16383
 
 #define HIVE_MAX_EXPONENT 99
 
-/* With a sign and a point. */
+/* This leaves room for a sign and a point. */
 #define LONGEST_PLAIN_NUMBER (DECIMAL_DIGITS + 2)
 
 static bool
@@ -82,7 +83,7 @@ float_datum(const TypeDesc *type, double value)
 										Float8GetDatum(value);
 }
 
-/* Java goes to zero or infinity where PostgreSQL says "out of range". */
+/* Java rounds to zero or infinity where PostgreSQL says "out of range". */
 static bool
 read_float(ValueReader *reader, const TypeReader *node, Span text,
 		   Datum *value)
@@ -126,8 +127,9 @@ read_numeric(const TypeDesc *type, Span text, Datum *value)
 }
 
 /*
- * Nested values and domains come this way however plain they are, so offer the
- * number to the fast parsers, in a copy that has the padding they need.
+ * Even the plainest numbers come this way if they are in a nested value or a
+ * domain.  So we offer them to the fast parsers, in a copy that has the
+ * padding those need.
  */
 static bool
 read_plain_number(const TypeDesc *type, Span text, Datum *value)

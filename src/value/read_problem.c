@@ -1,6 +1,6 @@
 /*
  * read_problem.c
- *		Why a value is bad, and which option would help.
+ *		Says why a value is bad, and which option would help.
  *
  * What a value looks like decides only the hint, never how it is read.
  */
@@ -127,7 +127,7 @@ hint_for_time(const TypeReader *node, Span text)
 		node->type->class == TYPE_DATE ? "" : " HH24:MI");
 }
 
-/* Signs that the field is no value at all. */
+/* Look for signs that the field is not meant as a value at all. */
 static const char *
 hint_for_field(const ValueReader *reader, Span text)
 {
@@ -142,7 +142,7 @@ hint_for_field(const ValueReader *reader, Span text)
 	if (cursor_peek(text) == '#' && text.len > 1 &&
 		char_is_letter(text.data[1]))
 		return "To read a spreadsheet's error values as NULL, add them to option \"null_values\".";
-	if (table->format == FORMAT_TEXT && cursor_peek(text) == '"')
+	if (table->syntax.quotes_are_data && cursor_peek(text) == '"')
 		return "Under format 'text' quotes are data. For quoted fields set option \"format\" to 'csv'.";
 	if (cursor_peek(text) == '"')
 		return "If spaces stand between the delimiter and the quote, set option \"trim\".";
@@ -176,9 +176,10 @@ choose_hint(const ValueReader *reader, const TypeReader *node, Span text)
 
 	/* A comma may be part of a date, or of a field that was quoted for it. */
 	if (class != TYPE_OTHER &&
-		has_any(text, is_time || reader->table->delimiter.data[0] == ',' ?
-						  "\t;|\001" :
-						  "\t;|\001,"))
+		has_any(text,
+				is_time || reader->table->syntax.delimiter.data[0] == ',' ?
+					"\t;|\001" :
+					"\t;|\001,"))
 		return "If the file has another separator between its fields, set option \"delimiter\".";
 	if (!has_any(text, "0123456789"))
 		return "If it stands for a missing value, add it to option \"null_values\". If the line is no data, such as one of units, leave it out with option \"header\", \"footer\" or \"comment\".";

@@ -1,6 +1,6 @@
 /*
  * read_string.c
- *		The slow path for text types and bytea.
+ *		Reads the text types and bytea.
  */
 #include "postgres.h"
 
@@ -14,7 +14,7 @@
 #include "text/cursor.h"
 #include "text/field_text.h"
 
-/* Room for text that may grow "factor" times. */
+/* Allocate room for text that may grow "factor" times. */
 static char *
 allocate_grown(Span text, int factor)
 {
@@ -88,7 +88,7 @@ value_read_string(ValueReader *reader, const TypeReader *node, Span text,
 	if (!value_to_server(reader, &text))
 		return false;
 
-	/* As SQL has it, spaces may be cut off without a word. */
+	/* As in SQL, it is no error if only spaces are cut off. */
 	if (max_chars >= 0 && text.len > max_chars)
 	{
 		Span excess = text;

@@ -1,6 +1,6 @@
 /*
  * read_time.c
- *		The slow path for date, timestamp and timestamptz.
+ *		Reads date, timestamp and timestamptz.
  */
 #include "postgres.h"
 
@@ -58,7 +58,10 @@ parse_as_hive(ValueReader *reader, const TypeReader *node, Span text,
 	if (node->type->class == TYPE_TIMESTAMPTZ)
 		return moment_parse(span_trim_as_java(text), moment);
 
-	/* Hive drops whatever follows a date; only midnight is no loss. */
+	/*
+	 * Hive drops whatever follows a date.  That loses something, unless it is
+	 * midnight.
+	 */
 	status = moment_parse_hive_date(text, moment, &rest);
 	(void) cursor_skip(&rest, "T 0:.Z");
 	if (status == MOMENT_OK && rest.len > 0)
@@ -68,8 +71,8 @@ parse_as_hive(ValueReader *reader, const TypeReader *node, Span text,
 }
 
 /*
- * Seconds east of Greenwich, in the zone that the text names or else in the
- * session's.  Returns false for an unknown name.
+ * Find the seconds east of Greenwich, in the zone that the text names or else
+ * in the session's.  Returns false for an unknown name.
  */
 static bool
 find_offset(const Moment *moment, int *offset)
@@ -111,7 +114,10 @@ find_offset(const Moment *moment, int *offset)
 	return true;
 }
 
-/* Hive's mode cuts a fraction.  The others round it, as COPY does. */
+/*
+ * Hive cuts off the digits beyond microseconds.  Otherwise we round them, as
+ * COPY does.
+ */
 static int64
 time_in_microseconds(const ValueReader *reader, const Moment *moment)
 {
@@ -122,7 +128,7 @@ time_in_microseconds(const ValueReader *reader, const Moment *moment)
 		   (!reader->hive && rest + (microseconds & 1) > 500 ? 1 : 0);
 }
 
-/* To the precision that the type declares, as PostgreSQL does it. */
+/* Round to the precision that the type declares, as PostgreSQL does. */
 static Timestamp
 round_to_typmod(Timestamp time, int32 typmod)
 {
@@ -172,7 +178,7 @@ to_timestamp_datum(ValueReader *reader, const TypeReader *node,
 		return value_fail(reader, ERRCODE_INVALID_DATETIME_FORMAT,
 						  "the time zone is not known", NULL);
 
-	/* With timestamp.formats, Hive goes over to UTC. */
+	/* Under timestamp.formats, Hive converts a time with an offset to UTC. */
 	if (offset != 0 && !with_zone &&
 		(node->format == NULL || !node->format->is_hive))
 		return value_fail(

@@ -1,6 +1,6 @@
 /*
  * readback.c
- *		Refusing what would not be read back as it was written.
+ *		Refuses values that would not be read back as they were written.
  *
  * Rather than repeat the reader's rules, we ask the reader about any value of
  * which we are not sure.
@@ -14,38 +14,38 @@
 
 #include "value/readback.h"
 
-/* The most characters of a value that a message shows. */
+/* A message shows at most this many characters of a value. */
 #define SHOWN_LENGTH 60
 
 static const char *
-show_value(Speller *speller, Datum value, bool isnull)
+show_value(ValuePrinter *printer, Datum value, bool isnull)
 {
 	const char *text;
 	int len;
 
 	if (isnull)
 		return "NULL";
-	text = portable_output(speller, value);
+	text = portable_output(printer, value);
 	len = pg_mbcharcliplen(text, (int) strlen(text), SHOWN_LENGTH);
 	return psprintf("\"%.*s%s\"", len, text, text[len] != '\0' ? "..." : "");
 }
 
 void
-refuse_value(Speller *speller, Datum value, bool isnull, const char *why,
+refuse_value(ValuePrinter *printer, Datum value, bool isnull, const char *why,
 			 const char *hint)
 {
-	const char *shown = show_value(speller, value, isnull);
+	const char *shown = show_value(printer, value, isnull);
 
 	ereport(ERROR, errcode(ERRCODE_DATA_EXCEPTION),
 			errmsg("cannot write a value of column \"%s\" to table \"%s\"",
-				   speller->column->name, speller->table->name),
+				   printer->column->name, printer->table->name),
 			errdetail("The value %s %s.", shown, why), errhint("%s", hint));
 }
 
 static bool
-same_value(Speller *speller, Datum a, Datum b)
+same_value(ValuePrinter *printer, Datum a, Datum b)
 {
-	const TypeDesc *type = speller->type;
+	const TypeDesc *type = printer->type;
 	TypeCacheEntry *cache;
 
 	if (datum_image_eq(a, b, type->typbyval, type->typlen))
@@ -56,26 +56,26 @@ same_value(Speller *speller, Datum a, Datum b)
 	if (OidIsValid(cache->eq_opr))
 		return DatumGetBool(
 			FunctionCall2Coll(&cache->eq_opr_finfo, C_COLLATION_OID, a, b));
-	return strcmp(portable_output(speller, a), portable_output(speller, b)) ==
+	return strcmp(portable_output(printer, a), portable_output(printer, b)) ==
 		   0;
 }
 
 static const char *
-choose_hint(const Speller *speller, Span text, bool trimmed, bool isnull)
+choose_hint(const ValuePrinter *printer, Span text, bool trimmed, bool isnull)
 {
-	const TableDesc *table = speller->table;
+	const TableDesc *table = printer->table;
 
-	if (speller->column->role == COLUMN_PARTITION)
+	if (printer->column->role == COLUMN_PARTITION)
 		return "Use another value, or do not partition by this column.";
 	if (isnull)
 		return "Set option \"null\" to a marker that can stand for NULL.";
 	if (trimmed)
 		return "Turn off option \"trim\", or use format 'csv'.";
-	if (is_null_marker(speller, text) && !type_is_nested(speller->type))
+	if (is_null_marker(printer, text) && !type_is_nested(printer->type))
 		return "Choose another marker in option \"null\" or \"null_values\".";
-	if (type_is_nested(speller->type))
+	if (type_is_nested(printer->type))
 		return "Hive's nesting cannot hold array bounds, a lone empty or NULL item, a missing member or, without option \"escape\", a separator. Format 'csv' without \"collection_delimiter\" or \"hive_type\" can.";
-	if (speller->time_format != NULL)
+	if (printer->time_format != NULL)
 		return "Make option \"date_format\" or \"timestamp_format\" show all of the value, or round the value.";
 	if (table->on_error == ON_ERROR_HIVE)
 		return "With on_error 'hive', a table holds only what Hive's types can.";
@@ -83,8 +83,8 @@ choose_hint(const Speller *speller, Span text, bool trimmed, bool isnull)
 }
 
 void
-check_read_back(Speller *speller, ValueReader *reader, Span text, bool quoted,
-				Datum value, bool isnull)
+check_read_back(ValuePrinter *printer, ValueReader *reader, Span text,
+				bool quoted, Datum value, bool isnull)
 {
 	Span seen = text;
 	ValueProblem problem;
@@ -92,19 +92,19 @@ check_read_back(Speller *speller, ValueReader *reader, Span text, bool quoted,
 	bool result_isnull;
 	const char *why;
 
-	if (speller->table->trim && !quoted &&
-		speller->column->role == COLUMN_DATA)
+	if (printer->table->syntax.trim && !quoted &&
+		printer->column->role == COLUMN_DATA)
 		seen = span_trim(text);
 
 	if (!read_value(reader, seen, quoted, &result, &result_isnull, &problem))
 		why = psprintf("could not be read back: %s", problem.reason);
 	else if (isnull == result_isnull &&
-			 (isnull || same_value(speller, value, result)))
+			 (isnull || same_value(printer, value, result)))
 		return;
 	else
 		why = psprintf("would be read back as %s",
-					   show_value(speller, result, result_isnull));
+					   show_value(printer, result, result_isnull));
 
-	refuse_value(speller, value, isnull, why,
-				 choose_hint(speller, text, seen.len < text.len, isnull));
+	refuse_value(printer, value, isnull, why,
+				 choose_hint(printer, text, seen.len < text.len, isnull));
 }

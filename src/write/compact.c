@@ -160,7 +160,7 @@ survey_candidates(Compaction *compaction)
 
 		survey_file(scan, encoding, candidate);
 		report_file_done(compaction, candidate);
-		if (table->last_column_takes_rest)
+		if (delimited_options(table)->last_column_takes_rest)
 			candidate->nfields = Min(candidate->nfields, table->ndata);
 
 		if (candidate->is_faulty)
@@ -260,8 +260,9 @@ merge_files(Compaction *compaction, Scan *scan, List *group)
 
 	table->compression = first->codec;
 	output = output_begin(table, compaction->operation, first->directory,
-						  table->header_match ? first->header :
-												header_record(table));
+						  delimited_options(table)->header_match ?
+							  first->header :
+							  header_record(table));
 	initStringInfo(&records);
 	foreach(cell, group)
 	{

@@ -10,6 +10,7 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
+#include "format/delimited/options.h"
 #include "write/output.h"
 #include "codec/transcode.h"
 
@@ -116,7 +117,7 @@ write_text(Output *output, Span text)
 static void
 write_header_lines(Output *output, int count, bool to_match)
 {
-	Span comment = output->table->comment;
+	Span comment = delimited_options(output->table)->comment;
 	Span line = output->header;
 
 	if (span_trim(line).len == 0 ||
@@ -136,11 +137,12 @@ static void
 open_file(Output *output, Span first_records)
 {
 	const TableDesc *table = output->table;
+	const DelimitedOptions *options = delimited_options(table);
 	MemoryContext outer = MemoryContextSwitchTo(output->context);
-	int header_lines = table->header_match ? 1 : table->header_lines;
+	int header_lines = options->header_match ? 1 : options->header_lines;
 	Span mark = span_from_string(BYTE_ORDER_MARK);
 	char *extension =
-		psprintf("%s%s", table->format == FORMAT_TEXT ? ".txt" : ".csv",
+		psprintf("%s%s", options->kind == FORMAT_TEXT ? ".txt" : ".csv",
 				 codec_extension(table->compression));
 
 	output->file =
@@ -153,13 +155,14 @@ open_file(Output *output, Span first_records)
 	/* Readers drop one mark, so one that is data needs another before it. */
 	if (header_lines == 0 && span_starts_with(first_records, mark))
 		write_text(output, mark);
-	write_header_lines(output, header_lines, table->header_match);
+	write_header_lines(output, header_lines, options->header_match);
 }
 
 static void
 close_file(Output *output)
 {
-	write_header_lines(output, output->table->footer_lines, false);
+	write_header_lines(output, delimited_options(output->table)->footer_lines,
+					   false);
 	if (output->transcoder != NULL)
 		write_text(output, span_make(NULL, 0));
 	encoder_end(output->encoder);

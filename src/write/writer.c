@@ -81,7 +81,7 @@ struct Writer
 	MemoryContextCallback uncounter;
 
 	/* By level. */
-	Speller **spellers;
+	ValuePrinter **printers;
 	ValueReader **readers;
 
 	partitions_hash *by_key;
@@ -126,13 +126,13 @@ writer_begin(const TableDesc *table, Oid userid)
 	MemoryContextRegisterResetCallback(context, &writer->uncounter);
 	live_writers++;
 
-	writer->spellers = palloc(sizeof(Speller *) * table->npartitions);
+	writer->printers = palloc(sizeof(ValuePrinter *) * table->npartitions);
 	writer->readers = palloc(sizeof(ValueReader *) * table->npartitions);
 	for (int level = 0; level < table->npartitions; level++)
 	{
 		const ColumnDesc *column = table->partitions[level];
 
-		writer->spellers[level] = speller_create(table, column);
+		writer->printers[level] = value_printer_create(table, column);
 		writer->readers[level] = value_reader_create(table, column);
 	}
 	writer->by_key = partitions_create(context, 16, NULL);
@@ -157,7 +157,7 @@ add_partition(Writer *writer, const Datum *values, const bool *nulls)
 		int index = table->partitions[level]->attnum - 1;
 
 		path =
-			path_join(path, partition_directory(writer->spellers[level],
+			path_join(path, partition_directory(writer->printers[level],
 												writer->readers[level],
 												values[index], nulls[index]));
 	}
@@ -190,7 +190,7 @@ find_partition(Writer *writer, const Datum *values, const bool *nulls)
 		int index = table->partitions[level]->attnum - 1;
 
 		if (!nulls[index])
-			sure &= spell_value(writer->spellers[level], values[index], key);
+			sure &= print_value(writer->printers[level], values[index], key);
 		appendStringInfoCharMacro(key, '\0');
 		appendStringInfoCharMacro(key, nulls[index]);
 	}
@@ -204,7 +204,7 @@ find_partition(Writer *writer, const Datum *values, const bool *nulls)
 	{
 		int index = table->partitions[level]->attnum - 1;
 
-		(void) partition_directory(writer->spellers[level],
+		(void) partition_directory(writer->printers[level],
 								   writer->readers[level], values[index],
 								   nulls[index]);
 	}

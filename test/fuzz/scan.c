@@ -11,6 +11,7 @@
 #include "storage/fd.h"
 #include "utils/datum.h"
 
+#include "format/describe.h"
 #include "scan/scan.h"
 #include "format/settings.h"
 

@@ -13,6 +13,7 @@
 #include "utils/datum.h"
 #include "utils/lsyscache.h"
 
+#include "format/describe.h"
 #include "value/read.h"
 
 /* Made by value.sql.  Only the first has PostgreSQL's own spellings. */

@@ -21,21 +21,21 @@ typedef enum Verdict
 static void
 mark_notable_starts(Batch *batch)
 {
-	const TableDesc *table = batch->table;
+	const DelimitedOptions *options = batch->window->options;
 	bool *notable = batch->notable_start;
 
 	for (const char *byte = BLANK_BYTES "\r\n"; *byte; byte++)
 		notable[(uint8) *byte] = true;
-	if (table->comment.len > 0)
-		notable[(uint8) table->comment.data[0]] = true;
-	if (!table->header_match)
+	if (options->comment.len > 0)
+		notable[(uint8) options->comment.data[0]] = true;
+	if (!options->header_match)
 		return;
 
 	for (const char *byte = USUAL_DELIMITERS; *byte; byte++)
 		notable[(uint8) *byte] = true;
-	notable[(uint8) table->delimiter.data[0]] = true;
-	if (table->quote != NO_BYTE)
-		notable[table->quote] = true;
+	notable[(uint8) options->delimiter.data[0]] = true;
+	if (options->quote != NO_BYTE)
+		notable[options->quote] = true;
 }
 
 Batch *
@@ -74,19 +74,20 @@ static const char *
 field_count_hint(const Batch *batch, int record, Span text, int count)
 {
 	const TableDesc *table = batch->table;
+	const DelimitedOptions *options = batch->window->options;
 	const Window *window = batch->window;
 	int expected = batch->layout->nfields;
 
-	if (table->format == FORMAT_TEXT && memchr(text.data, '"', text.len))
+	if (options->kind == FORMAT_TEXT && memchr(text.data, '"', text.len))
 		return "If fields are quoted, set option \"format\" to 'csv'.";
-	if (!table->header_match && count == table->ndata && expected < count)
+	if (!options->header_match && count == table->ndata && expected < count)
 		return "If the file starts with a title, set option \"header\" to 'match' or to the number of lines above the data.  Option \"on_error\" can let uneven rows through.";
 	if (count < expected && record == window->index.nrecords - 1 &&
 		window_found_last(window))
 		return "If this line is a footer, set option \"footer\".  Option \"on_error\" can let uneven rows through.";
 	if (count < expected)
 		return "Option \"comment\" can mark lines that are not data, and option \"on_error\" can let uneven rows through.";
-	if (table->format != FORMAT_TEXT)
+	if (options->kind != FORMAT_TEXT)
 		return "A field that holds the delimiter, such as a number with a decimal comma, must be quoted.  Option \"on_error\" can let uneven rows through.";
 	return "If the last column may hold the delimiter, set option \"last_column_takes_rest\".  Option \"on_error\" can let uneven rows through.";
 }
@@ -136,6 +137,7 @@ static Verdict
 judge_record(const Batch *batch, int record, int *count, ValueProblem *problem)
 {
 	const TableDesc *table = batch->table;
+	const DelimitedOptions *options = batch->window->options;
 	const Window *window = batch->window;
 	const Layout *layout = batch->layout;
 	Span text = index_record(&window->index, window->text, record);
@@ -144,7 +146,7 @@ judge_record(const Batch *batch, int record, int *count, ValueProblem *problem)
 
 	if (layout_skips(layout, window, text))
 		return RECORD_IS_SKIPPED;
-	if (text.len == 0 && table->format == FORMAT_OPENCSV && !window->ours)
+	if (text.len == 0 && options->kind == FORMAT_OPENCSV && !window->ours)
 		*count = 0;
 
 	if (quotes_are_suspect(batch) &&
@@ -153,7 +155,7 @@ judge_record(const Batch *batch, int record, int *count, ValueProblem *problem)
 		return verdict;
 
 	if (*count == expected ||
-		(table->last_column_takes_rest &&
+		(options->last_column_takes_rest &&
 		 Min(*count, expected) >= table->ndata) ||
 		(layout->trailing_delimiter && *count == expected + 1 &&
 		 plain_field(window, &layout->dialect, record, expected).len == 0) ||
@@ -163,7 +165,7 @@ judge_record(const Batch *batch, int record, int *count, ValueProblem *problem)
 	problem->reason = psprintf(
 		ngettext("row has %d field, but the file's %s has %d",
 				 "row has %d fields, but the file's %s has %d", *count),
-		*count, table->header_match ? "header" : "first row", expected);
+		*count, options->header_match ? "header" : "first row", expected);
 	problem->hint = field_count_hint(batch, record, text, *count);
 	return RECORD_IS_BAD;
 }

@@ -119,11 +119,12 @@ check_delimiter(const Layout *layout, Window *window, const int *rows,
 				int nrows)
 {
 	const TableDesc *table = window->table;
+	const DelimitedOptions *options = window->options;
 	bool nested = false;
 	char likeliest = '\0';
 	Fault fault;
 
-	if (table->header_match || layout->nfields >= table->ndata)
+	if (options->header_match || layout->nfields >= table->ndata)
 		return true;
 	for (int i = 0; i < layout->nfields; i++)
 		nested |= type_is_nested(table->data[i]->type);
@@ -132,7 +133,8 @@ check_delimiter(const Layout *layout, Window *window, const int *rows,
 	{
 		int nfields;
 
-		if (nested && memchr(table->separators, *other, MAX_NESTING) != NULL)
+		if (nested &&
+			memchr(table->syntax.separators, *other, MAX_NESTING) != NULL)
 			continue;
 		nfields = fields_with(layout, window, rows, nrows, *other);
 		if (nfields == table->ndata ||
@@ -223,7 +225,7 @@ find_label(const Layout *layout, const Window *window, int record)
 		if (is_dash && is_bad_value(window, column, text))
 			dashed = column;
 		if (text.len == 0 || is_dash || is_one_of(text, no_values) ||
-			span_equal(text, table->null_marker))
+			span_equal(text, table->syntax.null_marker))
 			continue;
 		if (!is_bad_value(window, column, text))
 			return NULL;
@@ -256,8 +258,8 @@ static void
 check_undeclared_header(const Layout *layout, Window *window, const int *rows,
 						int nrows)
 {
-	const TableDesc *table = window->table;
-	bool has_header = table->header_match || table->header_lines > 0;
+	const DelimitedOptions *options = window->options;
+	bool has_header = options->header_match || options->header_lines > 0;
 	const ColumnDesc *labelled;
 	Fault fault;
 
@@ -358,13 +360,14 @@ check_first_rows(const Layout *layout, Window *window, const int *rows,
 				 int nrows)
 {
 	const TableDesc *table = window->table;
+	const DelimitedOptions *options = window->options;
 
 	if (!check_delimiter(layout, window, rows, nrows))
 		return;
-	if (!table->format_is_set && table->ndata > 1)
+	if (!options->format_is_set && table->ndata > 1)
 		check_quotes(layout, window, rows, nrows);
 	check_undeclared_header(layout, window, rows, nrows);
-	if (!table->trim_is_set && !layout->spaced && table->ndata > 1)
+	if (!options->trim_is_set && !layout->spaced && table->ndata > 1)
 		check_spaces(layout, window, rows, nrows);
 }
 
@@ -373,12 +376,12 @@ check_last_row(const Layout *layout, const Window *window)
 {
 	static const char *const totals[] = {"total",	 "totals", "grand total",
 										 "subtotal", "sum",	   NULL};
-	const TableDesc *table = window->table;
+	const DelimitedOptions *options = window->options;
 	int record = window->index.nrecords - 1;
 	Span label = {0};
 	Fault fault;
 
-	if (table->footer_is_set || window->ours)
+	if (options->footer_is_set || window->ours)
 		return;
 	while (record >= 0 && is_blank_line(window, record_text(window, record)))
 		record--;

@@ -50,6 +50,7 @@ make_converter(BatchColumn *column)
 {
 	const Batch *batch = column->batch;
 	const TableDesc *table = batch->table;
+	const DelimitedOptions *options = batch->window->options;
 	const Layout *layout = batch->layout;
 	const ColumnDesc *desc = column->desc;
 	int field = layout->field_of[desc->position];
@@ -63,14 +64,15 @@ make_converter(BatchColumn *column)
 		.values = column->vector.ints,
 		.scales = column->scales,
 		.flags = batch->window->index.flags,
-		.takes_rest = table->last_column_takes_rest &&
+		.takes_rest = options->last_column_takes_rest &&
 					  desc->position == table->ndata - 1 &&
-					  (!table->header_match || field == layout->nfields - 1),
-		.trim = table->trim,
+					  (!options->header_match || field == layout->nfields - 1),
+		.trim = table->syntax.trim,
 		.spaced = layout->spaced && field > 0,
 		.quote = layout->dialect.quote,
-		.null_marker =
-			table->null_marker.data ? table->null_marker : span_make("", -1),
+		.null_marker = table->syntax.null_marker.data ?
+						   table->syntax.null_marker :
+						   span_make("", -1),
 		.hive = table->on_error == ON_ERROR_HIVE,
 		.point = desc->decimal_separator.data[0],
 		.int_max = desc->type->int_max,
@@ -219,7 +221,7 @@ static bool
 is_any_marker(const BatchColumn *column, Span text)
 {
 	const ColumnDesc *desc = column->desc;
-	Span marker = column->batch->table->null_marker;
+	Span marker = column->batch->table->syntax.null_marker;
 
 	text = span_trim(text);
 	for (int i = 0; i < desc->nnull_values; i++)

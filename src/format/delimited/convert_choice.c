@@ -54,7 +54,7 @@ fast_path_for(const TableDesc *table, const ColumnDesc *desc)
 	if (type->is_domain)
 		return FAST_NONE;
 	if (type->class == TYPE_TIMESTAMP || type->class == TYPE_TIMESTAMPTZ)
-		plain_time &= table->hive_timestamp_formats == NULL &&
+		plain_time &= table->syntax.hive_timestamp_formats == NULL &&
 					  (type->base_typmod < 0 ||
 					   type->base_typmod == MAX_TIMESTAMP_PRECISION);
 
@@ -102,7 +102,7 @@ choose_conversion(BatchColumn *column)
 		desc->role == COLUMN_DATA ? fast_path_for(table, desc) : FAST_NONE;
 
 	column->markers_first =
-		column->form != FORM_TEXT && could_be_value(table->null_marker);
+		column->form != FORM_TEXT && could_be_value(table->syntax.null_marker);
 	for (int i = 0; i < desc->nnull_values; i++)
 		column->markers_first |=
 			column->form == FORM_TEXT || could_be_value(desc->null_values[i]);

@@ -275,7 +275,7 @@ adopt_header(Layout *layout, Window *window, const Candidate *header)
 		   plain_field(window, dialect, 0, named_fields - 1).len == 0)
 		named_fields--;
 
-	layout->spaced = named_fields > 1 && !window->table->delimiter_is_set;
+	layout->spaced = named_fields > 1 && !window->options->delimiter_is_set;
 	for (int i = 1; i < named_fields; i++)
 		layout->spaced &=
 			index_field(&window->index, dialect, window->text, 0, i).data[0] ==
@@ -289,7 +289,8 @@ int
 match_header(Layout *layout, Window *window)
 {
 	const TableDesc *table = window->table;
-	const char *others = table->delimiter_is_set ? "" : USUAL_DELIMITERS;
+	const DelimitedOptions *options = window->options;
+	const char *others = options->delimiter_is_set ? "" : USUAL_DELIMITERS;
 	Candidate best = {.nfound = -1};
 	int titles = 0;
 
@@ -303,7 +304,7 @@ match_header(Layout *layout, Window *window)
 
 		if (!is_blank_line(window, line))
 		{
-			try_header(layout, window, table->delimiter, &here);
+			try_header(layout, window, options->delimiter, &here);
 			for (const char *next = others;
 				 *next && here.nfound < table->ndata; next++)
 				try_header(layout, window, span_make(next, 1), &here);

@@ -14,17 +14,18 @@
 static Dialect
 table_dialect(const TableDesc *table)
 {
+	const DelimitedOptions *options = table->format_options;
 	return (Dialect){
-		.delimiter = table->delimiter,
-		.quoting = table->format == FORMAT_TEXT || table->quote == NO_BYTE ?
+		.delimiter = options->delimiter,
+		.quoting = options->kind == FORMAT_TEXT || options->quote == NO_BYTE ?
 					   QUOTING_NONE :
-				   table->format == FORMAT_CSV ? QUOTING_CSV :
+				   options->kind == FORMAT_CSV ? QUOTING_CSV :
 												 QUOTING_OPENCSV,
-		.quote = (char) table->quote,
+		.quote = (char) options->quote,
 		.has_escape =
-			table->escape != NO_BYTE && table->escape != table->quote,
-		.escape = (char) table->escape,
-		.comment = table->comment,
+			options->escape != NO_BYTE && options->escape != options->quote,
+		.escape = (char) options->escape,
+		.comment = options->comment,
 	};
 }
 
@@ -60,7 +61,9 @@ plain_field(const Window *window, const Dialect *dialect, int record,
 static bool
 is_comment(const TableDesc *table, Span record)
 {
-	return table->comment.len > 0 && span_starts_with(record, table->comment);
+	const DelimitedOptions *options = table->format_options;
+	return options->comment.len > 0 &&
+		   span_starts_with(record, options->comment);
 }
 
 bool
@@ -78,9 +81,10 @@ static void
 skip_header(const Layout *layout, Window *window, bool check)
 {
 	const TableDesc *table = window->table;
+	const DelimitedOptions *options = window->options;
 	bool skip_blank =
-		table->header_lines == 1 && table->on_error != ON_ERROR_HIVE;
-	int left = table->header_lines;
+		options->header_lines == 1 && table->on_error != ON_ERROR_HIVE;
+	int left = options->header_lines;
 
 	while (left > 0 && window_peek(window, &layout->dialect, 1, false) > 0)
 	{
@@ -151,6 +155,7 @@ void
 read_layout(Layout *layout, Window *window, bool check)
 {
 	const TableDesc *table = window->table;
+	const DelimitedOptions *options = window->options;
 	int rows[FIRST_ROWS];
 	int named_fields = 0;
 	int nrows;
@@ -162,7 +167,7 @@ read_layout(Layout *layout, Window *window, bool check)
 	layout->trailing_delimiter = false;
 	layout->nfields = Max(table->ndata, 1);
 
-	if (table->header_match)
+	if (options->header_match)
 		named_fields = match_header(layout, window);
 	else
 		skip_header(layout, window, check);
@@ -174,7 +179,7 @@ read_layout(Layout *layout, Window *window, bool check)
 	if (nrows == 0)
 		return;
 
-	if (table->header_match)
+	if (options->header_match)
 		allow_trailing_delimiter(layout, window, rows[0], named_fields);
 	else
 		layout->nfields =

@@ -14,12 +14,13 @@ field_printer_init(FieldPrinter *field, const TableDesc *table,
 				   const ColumnDesc *column, EncodingCheck *encoding,
 				   const SpecialBytes *special)
 {
-	field->speller = speller_create(table, column);
+	const DelimitedOptions *options = table->format_options;
+	field->value = value_printer_create(table, column);
 	field->reader = value_reader_create(table, column);
 	field->encoding = encoding;
 	field->special = special;
-	field->takes_rest =
-		table->last_column_takes_rest && column->position == table->ndata - 1;
+	field->takes_rest = options->last_column_takes_rest &&
+						column->position == table->ndata - 1;
 }
 
 static bool
@@ -56,20 +57,21 @@ delimiter_at(Span delimiter, Span text, int at, bool is_last)
 static bool
 would_split(const FieldPrinter *field, Span text)
 {
-	const Speller *speller = field->speller;
-	const TableDesc *table = speller->table;
-	bool is_last = speller->column->position == table->ndata - 1;
+	const ValuePrinter *printer = field->value;
+	const TableDesc *table = printer->table;
+	const DelimitedOptions *options = table->format_options;
+	bool is_last = printer->column->position == table->ndata - 1;
 
 	if (field->takes_rest)
 		return false;
 	for (int at = 0; at < text.len; at++)
 	{
-		if (speller->escapes && text.data[at] == (char) table->escape)
+		if (printer->escapes && text.data[at] == (char) options->escape)
 		{
 			if (++at == text.len)
 				return !is_last;
 		}
-		else if (delimiter_at(table->delimiter, text, at, is_last))
+		else if (delimiter_at(options->delimiter, text, at, is_last))
 			return true;
 	}
 	return false;
@@ -78,19 +80,21 @@ would_split(const FieldPrinter *field, Span text)
 static bool
 needs_quotes(const TableDesc *table, Span text)
 {
+	const DelimitedOptions *options = table->format_options;
 	return text.len == 0 ||
-		   has_byte(text, (unsigned char) table->delimiter.data[0]) ||
-		   has_byte(text, table->quote) || has_byte(text, table->escape) ||
+		   has_byte(text, (unsigned char) options->delimiter.data[0]) ||
+		   has_byte(text, options->quote) || has_byte(text, options->escape) ||
 		   has_line_break(text) ||
-		   (table->trim && span_trim(text).len < text.len);
+		   (table->syntax.trim && span_trim(text).len < text.len);
 }
 
 /* Quote the text from "start" on, in place. */
 static void
 add_quotes(const TableDesc *table, StringInfo out, int start)
 {
-	char quote = (char) table->quote;
-	char escape = (char) table->escape;
+	const DelimitedOptions *options = table->format_options;
+	char quote = (char) options->quote;
+	char escape = (char) options->escape;
 	int from = out->len;
 	int added = 2;
 	char *data;
@@ -109,7 +113,7 @@ add_quotes(const TableDesc *table, StringInfo out, int start)
 
 		/* OpenCSV's own writer doubles a quote whatever the escape is. */
 		if (byte == quote || byte == escape)
-			*--to = (char) (table->format == FORMAT_CSV ? escape : byte);
+			*--to = (char) (options->kind == FORMAT_CSV ? escape : byte);
 	}
 	*--to = quote;
 }
@@ -119,21 +123,22 @@ static void
 check_framing(FieldPrinter *field, Span text, bool quoted, Datum value,
 			  bool isnull)
 {
-	const TableDesc *table = field->speller->table;
+	const TableDesc *table = field->value->table;
+	const DelimitedOptions *options = table->format_options;
 
-	if (table->format != FORMAT_CSV && has_line_break(text))
+	if (options->kind != FORMAT_CSV && has_line_break(text))
 		refuse_value(
-			field->speller, value, isnull, "contains a line break",
-			table->format == FORMAT_TEXT ?
+			field->value, value, isnull, "contains a line break",
+			options->kind == FORMAT_TEXT ?
 				"Set option \"escape\", or use format 'csv'." :
 				"A record of format 'opencsv' is one line. Use format 'csv'.");
 	if (!quoted && would_split(field, text))
 		refuse_value(
-			field->speller, value, isnull, "would be split at the delimiter",
+			field->value, value, isnull, "would be split at the delimiter",
 			"Set option \"escape\", choose another delimiter, or use format 'csv'.");
 	if (field->encoding != NULL && !encoding_can_hold(field->encoding, text))
 		refuse_value(
-			field->speller, value, isnull,
+			field->value, value, isnull,
 			psprintf("has a character that encoding %s lacks",
 					 table->encoding),
 			"Set option \"encoding\" to one that has it, such as UTF8.");
@@ -143,14 +148,14 @@ check_framing(FieldPrinter *field, Span text, bool quoted, Datum value,
 static inline bool
 is_plain_field(const FieldPrinter *field, Span text)
 {
-	const Speller *speller = field->speller;
+	const ValuePrinter *printer = field->value;
 
-	if (field->special == NULL || may_be_misread(speller, text, false))
+	if (field->special == NULL || may_be_misread(printer, text, false))
 		return false;
 
 	/* What is special in a single value has been given an escape. */
-	if (speller->escapes && field->encoding == NULL &&
-		!type_is_nested(speller->type))
+	if (printer->escapes && field->encoding == NULL &&
+		!type_is_nested(printer->type))
 		return true;
 
 	/* Copying it onto itself does no harm. */
@@ -162,30 +167,31 @@ void
 print_field(FieldPrinter *field, Datum value, bool isnull, bool disguise,
 			StringInfo out)
 {
-	Speller *speller = field->speller;
-	const TableDesc *table = speller->table;
+	ValuePrinter *printer = field->value;
+	const TableDesc *table = printer->table;
+	const DelimitedOptions *options = table->format_options;
 	int start = out->len;
 	bool quoted = false;
 	bool sure = false;
 	Span text;
 
 	if (isnull)
-		append_span(out, table->null_marker);
+		append_span(out, table->syntax.null_marker);
 	else
-		sure = spell_value(speller, value, out);
-	if (disguise && !isnull && spell_differently(speller, out, start))
+		sure = print_value(printer, value, out);
+	if (disguise && !isnull && add_needless_escape(printer, out, start))
 		sure = false;
 	text = text_since(out, start);
 	if (sure && !disguise && is_plain_field(field, text))
 		return;
 
-	if (table->format != FORMAT_TEXT && !isnull)
+	if (options->kind != FORMAT_TEXT && !isnull)
 		quoted = disguise || needs_quotes(table, text) ||
-				 is_null_marker(speller, text);
+				 is_null_marker(printer, text);
 	check_framing(field, text, quoted, value, isnull);
 
-	if (!sure || may_be_misread(speller, text, quoted))
-		check_read_back(speller, field->reader, text, quoted, value, isnull);
+	if (!sure || may_be_misread(printer, text, quoted))
+		check_read_back(printer, field->reader, text, quoted, value, isnull);
 	if (quoted)
 		add_quotes(table, out, start);
 }
@@ -197,19 +203,20 @@ print_field(FieldPrinter *field, Datum value, bool isnull, bool disguise,
 static void
 append_name(const TableDesc *table, const char *name, StringInfo out)
 {
+	const DelimitedOptions *options = table->format_options;
 	char *text = pstrdup(pg_server_to_any(name, (int) strlen(name), PG_UTF8));
 	Span span = span_from_string(text);
-	bool can_quote = table->format != FORMAT_TEXT;
+	bool can_quote = options->kind != FORMAT_TEXT;
 
 	for (int at = 0; at < span.len; at++)
 	{
-		bool in_the_way = delimiter_at(table->delimiter, span, at, false) ||
-						  text[at] == (char) table->escape ||
+		bool in_the_way = delimiter_at(options->delimiter, span, at, false) ||
+						  text[at] == (char) options->escape ||
 						  (at == 0 && text[at] == ' ');
 
 		if (has_line_break(span_make(text + at, 1)) ||
 			(in_the_way && !can_quote))
-			text[at] = table->delimiter.data[0] == '_' ? '-' : '_';
+			text[at] = options->delimiter.data[0] == '_' ? '-' : '_';
 	}
 
 	append_span(out, span);
@@ -220,6 +227,7 @@ append_name(const TableDesc *table, const char *name, StringInfo out)
 Span
 header_record(const TableDesc *table)
 {
+	const DelimitedOptions *options = table->format_options;
 	StringInfoData out;
 
 	initStringInfo(&out);
@@ -228,7 +236,7 @@ header_record(const TableDesc *table)
 		const ColumnDesc *column = table->data[i];
 
 		if (i > 0)
-			append_span(&out, table->delimiter);
+			append_span(&out, options->delimiter);
 		append_name(table,
 					column->header_name ? column->header_name : column->name,
 					&out);

@@ -5,13 +5,14 @@
 #ifndef HIVEFDW_FORMAT_DELIMITED_PRINT_FIELD_H
 #define HIVEFDW_FORMAT_DELIMITED_PRINT_FIELD_H
 
+#include "format/delimited/options.h"
 #include "text/special.h"
 #include "value/readback.h"
 #include "codec/transcode.h"
 
 typedef struct FieldPrinter
 {
-	Speller *speller;
+	ValuePrinter *value;
 	ValueReader *reader;
 	EncodingCheck *encoding; /* NULL for UTF-8 */
 	bool takes_rest;		 /* it may hold delimiters */

@@ -14,20 +14,20 @@
 #include "value/print_plain.h"
 #include "format/delimited/print_row.h"
 
-typedef enum FastPath
+typedef enum PrintPath
 {
-	FAST_NONE,
-	FAST_PLAIN,
-	FAST_STRING
-} FastPath;
+	PRINT_SLOWLY,
+	PRINT_PLAIN,
+	PRINT_STRING
+} PrintPath;
 
 typedef struct ColumnPrinter
 {
-	FastPath path;
+	PrintPath path;
 	int index; /* attnum - 1 */
 	const TypeDesc *type;
-	bool may_be_marker; /* FAST_PLAIN */
-	uint32 max_bytes;	/* FAST_STRING */
+	bool may_be_marker; /* PRINT_PLAIN */
+	uint32 max_bytes;	/* PRINT_STRING */
 
 	/* The fields for NULL and for '', once the slow path has accepted them. */
 	Span null_field;
@@ -51,22 +51,23 @@ alphabet_has(const char *alphabet, int byte)
 	return byte > 0 && strchr(alphabet, byte) != NULL;
 }
 
-static FastPath
-choose_path(const Speller *speller, bool ascii_is_safe)
+static PrintPath
+choose_path(const ValuePrinter *value, bool ascii_is_safe)
 {
-	const TableDesc *table = speller->table;
-	const char *alphabet = plain_alphabet(speller->type);
+	const TableDesc *table = value->table;
+	const DelimitedOptions *options = table->format_options;
+	const char *alphabet = plain_alphabet(value->type);
 
 	if (!ascii_is_safe)
-		return FAST_NONE;
-	if (type_is_string(speller->type))
-		return FAST_STRING;
-	if (!speller->plain_is_safe || speller->own_decimal_point ||
-		alphabet_has(alphabet, table->delimiter.data[0]) ||
-		alphabet_has(alphabet, table->quote) ||
-		alphabet_has(alphabet, table->escape))
-		return FAST_NONE;
-	return FAST_PLAIN;
+		return PRINT_SLOWLY;
+	if (type_is_string(value->type))
+		return PRINT_STRING;
+	if (!value->plain_is_safe || value->own_decimal_point ||
+		alphabet_has(alphabet, options->delimiter.data[0]) ||
+		alphabet_has(alphabet, options->quote) ||
+		alphabet_has(alphabet, options->escape))
+		return PRINT_SLOWLY;
+	return PRINT_PLAIN;
 }
 
 static void
@@ -101,18 +102,19 @@ holds_ascii(EncodingCheck *encoding)
 RowPrinter *
 row_printer_create(const TableDesc *table)
 {
+	const DelimitedOptions *options = table->format_options;
 	RowPrinter *printer = palloc0(sizeof(RowPrinter));
 	EncodingCheck *encoding =
 		table->encoding ? encoding_check_create(table->encoding) : NULL;
 	bool ascii_is_safe = holds_ascii(encoding);
-	int special[] = {(unsigned char) table->delimiter.data[0], table->quote,
-					 table->escape};
+	int special[] = {(unsigned char) options->delimiter.data[0],
+					 options->quote, options->escape};
 
 	printer->table = table;
 	printer->context = CurrentMemoryContext;
 	special_bytes_init(&printer->special, special,
 					   encoding != NULL || GetDatabaseEncoding() != PG_UTF8);
-	note_marker(printer, table->null_marker);
+	note_marker(printer, table->syntax.null_marker);
 
 	printer->columns = palloc0(sizeof(ColumnPrinter) * table->ndata);
 	for (int i = 0; i < table->ndata; i++)
@@ -122,14 +124,14 @@ row_printer_create(const TableDesc *table)
 
 		field_printer_init(&column->field, table, desc, encoding,
 						   ascii_is_safe ? &printer->special : NULL);
-		column->path = choose_path(column->field.speller, ascii_is_safe);
+		column->path = choose_path(column->field.value, ascii_is_safe);
 		column->index = desc->attnum - 1;
 		column->type = desc->type;
 		column->max_bytes = (uint32) desc->type->max_chars;
 		for (int j = 0; j < desc->nnull_values; j++)
 			note_marker(printer, desc->null_values[j]);
 		column->may_be_marker =
-			column->path == FAST_PLAIN &&
+			column->path == PRINT_PLAIN &&
 			may_start_marker(printer, plain_alphabet(desc->type));
 	}
 	return printer;
@@ -163,29 +165,29 @@ print_plain_string(const RowPrinter *printer, const ColumnPrinter *column,
 
 	if (copy_finding_special(at, text, &printer->special) ||
 		(uint32) text.len > column->max_bytes ||
-		(printer->table->trim && span_trim(text).len < text.len) ||
+		(printer->table->syntax.trim && span_trim(text).len < text.len) ||
 		(printer->starts_marker[(unsigned char) text.data[0]] &&
-		 is_null_marker(column->field.speller, text)))
+		 is_null_marker(column->field.value, text)))
 		return NULL;
 	return at + text.len;
 }
 
 static inline void
-print_value(RowPrinter *printer, ColumnPrinter *column, Datum value,
-			StringInfo out)
+append_value(RowPrinter *printer, ColumnPrinter *column, Datum value,
+			 StringInfo out)
 {
 	const char *end = NULL;
 
-	if (column->path == FAST_PLAIN)
+	if (column->path == PRINT_PLAIN)
 	{
 		end = print_plain(out, column->type, value);
 		if (unlikely(column->may_be_marker) && end != NULL &&
-			is_null_marker(column->field.speller,
+			is_null_marker(column->field.value,
 						   span_make(out->data + out->len,
 									 (int) (end - out->data) - out->len)))
 			end = NULL;
 	}
-	else if (column->path == FAST_STRING)
+	else if (column->path == PRINT_STRING)
 	{
 		Span text = varlena_span(value);
 
@@ -209,7 +211,7 @@ static void
 print_fields(RowPrinter *printer, int first, const Datum *values,
 			 const bool *nulls, StringInfo out)
 {
-	Span delimiter = printer->table->delimiter;
+	Span delimiter = printer->table->syntax.delimiter;
 	ColumnPrinter *columns = printer->columns;
 	int count = printer->table->ndata;
 
@@ -223,15 +225,16 @@ print_fields(RowPrinter *printer, int first, const Datum *values,
 			print_constant(printer, column, &column->null_field, (Datum) 0,
 						   true, out);
 		else
-			print_value(printer, column, values[column->index], out);
+			append_value(printer, column, values[column->index], out);
 	}
 }
 
 static bool
 is_comment(const TableDesc *table, const StringInfoData *out, int start)
 {
-	return table->comment.len > 0 &&
-		   span_starts_with(text_since(out, start), table->comment);
+	const DelimitedOptions *options = table->format_options;
+	return options->comment.len > 0 &&
+		   span_starts_with(text_since(out, start), options->comment);
 }
 
 /* Print again a record that would be skipped as a comment. */
@@ -248,8 +251,7 @@ avoid_comment(RowPrinter *printer, const Datum *values, const bool *nulls,
 	print_fields(printer, 1, values, nulls, out);
 	if (is_comment(printer->table, out, start))
 		refuse_value(
-			first->field.speller, value, isnull,
-			"would make its row a comment",
+			first->field.value, value, isnull, "would make its row a comment",
 			"Set option \"escape\", use format 'csv', or change option \"comment\".");
 }
 

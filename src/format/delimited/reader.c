@@ -225,7 +225,7 @@ seek_first_record(Reader *reader, Split split)
 	else
 	{
 		window_skip_line(
-			window, counts_quotes ? reader->table->quote : NO_BYTE, inside);
+			window, counts_quotes ? window->options->quote : NO_BYTE, inside);
 		if (reader->sampling && reader->layout.dialect.quoting == QUOTING_CSV)
 			guess_first_record(reader);
 	}

@@ -34,7 +34,8 @@ typedef struct Row
 /* The first lines, split in one way. */
 typedef struct Reading
 {
-	TableDesc *table;
+	const TableDesc *table;
+	const DelimitedOptions *options;
 	List *added; /* the options that make it so */
 	Row *rows;	 /* without blank lines and comments */
 	int nrows;
@@ -73,8 +74,8 @@ note_field(Reading *reading, Span raw, int index)
 {
 	Span text = span_trim(raw);
 	char quote =
-		(char) (reading->table->quote == NO_BYTE ? '"' :
-												   reading->table->quote);
+		(char) (reading->options->quote == NO_BYTE ? '"' :
+													 reading->options->quote);
 
 	if (text.len >= 2 && text.data[0] == quote &&
 		text.data[text.len - 1] == quote)
@@ -148,15 +149,19 @@ count_votes(Reading *reading)
 static Reading *
 read_lines(Window *window, List *added)
 {
-	const TableDesc *given = window->table;
+	const DelimitedOptions *given = window->options;
+	TableDesc *table =
+		table_from_options(list_concat_copy(window->table->options, added));
 	Reading *reading = palloc0(sizeof(Reading));
 	Layout layout;
 	int nrecords;
 	int line = 0;
 
 	reading->added = added;
-	reading->table =
-		table_from_options(list_concat_copy(given->options, added));
+	table->format = window->table->format;
+	table->format_options = delimited_parse_options(table, &table->syntax);
+	reading->table = table;
+	reading->options = table->format_options;
 	layout_init(&layout, reading->table);
 	nrecords = window_peek(window, &layout.dialect, SNIFF_RECORDS, false);
 
@@ -193,7 +198,7 @@ read_lines(Window *window, List *added)
 static Reading *
 read_with_delimiter(Window *window, List *added)
 {
-	const TableDesc *given = window->table;
+	const DelimitedOptions *given = window->options;
 	Reading *text;
 	Reading *csv;
 
@@ -202,9 +207,10 @@ read_with_delimiter(Window *window, List *added)
 
 	text =
 		read_lines(window, option_append(list_copy(added), "format", "text"));
-	if (text->table->delimiter.data[0] == '\001' || given->escape != NO_BYTE ||
-		given->separators_are_set ||
-		memchr(text->table->delimiter.data, '"', text->table->delimiter.len))
+	if (text->options->delimiter.data[0] == '\001' ||
+		given->escape != NO_BYTE || given->separators_are_set ||
+		memchr(text->options->delimiter.data, '"',
+			   text->options->delimiter.len))
 		return text;
 
 	csv = read_lines(window, option_append(list_copy(added), "format", "csv"));
@@ -227,10 +233,13 @@ try_delimiter(Window *window, const char *delimiter)
 static bool
 is_taken(const TableDesc *table, char byte)
 {
-	return byte == table->quote || byte == table->escape ||
-		   (table->separators_are_set && memchr(table->separators, byte, 2)) ||
-		   (table->null_marker.len > 0 &&
-			memchr(table->null_marker.data, byte, table->null_marker.len));
+	const DelimitedOptions *options = table->format_options;
+	return byte == options->quote || byte == options->escape ||
+		   (options->separators_are_set &&
+			memchr(table->syntax.separators, byte, 2)) ||
+		   (table->syntax.null_marker.len > 0 &&
+			memchr(table->syntax.null_marker.data, byte,
+				   table->syntax.null_marker.len));
 }
 
 /* Their commas and quotes would pass for those of CSV. */
@@ -263,7 +272,7 @@ choose_reading(Window *window)
 	int best_index = 0;
 	bool tied = false;
 
-	if (window->table->delimiter_is_set)
+	if (window->options->delimiter_is_set)
 		return read_with_delimiter(window, NIL);
 	if (!is_taken(window->table, delimiters[0]))
 		refuse_json_lines(window);
@@ -281,7 +290,7 @@ choose_reading(Window *window)
 		/* For one column, any delimiter will do that splits no line. */
 		if (reading->nfields <= 1 && reading->votes == reading->nrows &&
 			(whole_lines == NULL ||
-			 (delimiters[i] == ',' && reading->table->format != FORMAT_TEXT)))
+			 (delimiters[i] == ',' && reading->options->kind != FORMAT_TEXT)))
 			whole_lines = reading;
 		if (reading->nfields <= 1)
 			continue;
@@ -338,7 +347,8 @@ is_missing(const ColumnDesc *spelling, const TableDesc *table, Span text)
 		if (span_equal(text, spelling->null_values[i]))
 			return true;
 	return text.len == 0 || span_equal(text, span_from_string("\\N")) ||
-		   (table->null_marker.data && span_equal(text, table->null_marker));
+		   (table->syntax.null_marker.data &&
+			span_equal(text, table->syntax.null_marker));
 }
 
 /* Compare one field of a row with those below it. */
@@ -388,7 +398,7 @@ is_header(const Reading *reading, const TableFile *file, int first)
 	bool values = false;
 
 	/* Hive writes none. */
-	if (reading->table->delimiter.data[0] == '\001' && reading->nfields > 1)
+	if (reading->options->delimiter.data[0] == '\001' && reading->nfields > 1)
 		return false;
 
 	for (int i = 0; i < reading->rows[first].nfields; i++)
@@ -434,30 +444,31 @@ static int
 find_header(const Reading *reading, const TableFile *file)
 {
 	const TableDesc *table = reading->table;
+	const DelimitedOptions *options = reading->options;
 	bool given = table_has_option(table, "header");
 	int first = 0;
 
-	if (given && !table->header_match && table->header_lines == 0)
+	if (given && !options->header_match && options->header_lines == 0)
 		return -1;
 	while (first < reading->nrows && is_title(reading, &reading->rows[first]))
 		first++;
 	if (first == reading->nrows)
 		first = 0;
 
-	if (table->header_lines <= 1)
+	if (options->header_lines <= 1)
 		refuse_units(reading, file, first + 1);
-	if (given && !table->header_match)
+	if (given && !options->header_match)
 	{
-		if (table->header_lines == 1 && first > 0 &&
+		if (options->header_lines == 1 && first > 0 &&
 			reading->rows[0].nfields != reading->nfields)
 			refuse(
 				file, "whether the first line is the header or a title",
 				"Set option \"header\" to 'match', or to the number of lines above the data.");
 
 		/* Blank lines above a header of one line do not count. */
-		if (table->header_lines == 1)
+		if (options->header_lines == 1)
 			return 0;
-		return reading->rows[first].line <= table->header_lines ? first : -1;
+		return reading->rows[first].line <= options->header_lines ? first : -1;
 	}
 	if (given || is_header(reading, file, first))
 		return first;
@@ -483,6 +494,7 @@ last_field_is_unused(const Reading *reading, int header, int nfields)
 Sniffed *
 sniff_file(const TableDesc *table, Store *store, const TableFile *file)
 {
+	const DelimitedOptions *options = table->format_options;
 	Sniffed *result = palloc0(sizeof(Sniffed));
 	Window window;
 	Reading *reading;
@@ -499,9 +511,9 @@ sniff_file(const TableDesc *table, Store *store, const TableFile *file)
 		return NULL;
 
 	result->options = reading->added;
-	if (reading->has_spaced && !reading->has_unspaced && !table->trim_is_set)
+	if (reading->has_spaced && !reading->has_unspaced && !options->trim_is_set)
 		result->options = option_append(result->options, "trim", "true");
-	if (reading->has_hive_null && reading->table->format == FORMAT_CSV &&
+	if (reading->has_hive_null && reading->options->kind == FORMAT_CSV &&
 		!table_has_option(table, "null"))
 		result->options = option_append(result->options, "null", "\\N");
 

@@ -27,6 +27,7 @@ window_init(Window *window, const TableDesc *table, Reporter *reporter)
 {
 	*window = (Window){
 		.table = table,
+		.options = delimited_options(table),
 		.reporter = reporter,
 		.simd = scan_simd_level(),
 		.memory = CurrentMemoryContext,
@@ -36,7 +37,7 @@ window_init(Window *window, const TableDesc *table, Reporter *reporter)
 bool
 is_blank_line(const Window *window, Span line)
 {
-	const TableDesc *table = window->table;
+	const DelimitedOptions *options = window->options;
 
 	/* We write no blank line but as a row that has no other spelling. */
 	if (window->ours)
@@ -47,20 +48,21 @@ is_blank_line(const Window *window, Span line)
 		char byte = line.data[at];
 		Span rest = span_make(line.data + at, line.len - at);
 
-		if (byte == ' ' || (byte != '\0' && byte != table->delimiter.data[0] &&
-							strchr(BLANK_BYTES, byte) != NULL))
+		if (byte == ' ' ||
+			(byte != '\0' && byte != options->delimiter.data[0] &&
+			 strchr(BLANK_BYTES, byte) != NULL))
 			continue;
 
 		/* Spreadsheets save an empty row as its delimiters. */
-		if (!table->header_match)
+		if (!options->header_match)
 			return false;
-		if (span_starts_with(rest, table->delimiter))
-			at += table->delimiter.len - 1;
-		else if (byte == table->quote && rest.len > 1 &&
+		if (span_starts_with(rest, options->delimiter))
+			at += options->delimiter.len - 1;
+		else if (byte == options->quote && rest.len > 1 &&
 				 rest.data[1] == byte &&
 				 (rest.len == 2 || rest.data[2] != byte))
 			at++;
-		else if (table->delimiter_is_set || byte == '\0' ||
+		else if (options->delimiter_is_set || byte == '\0' ||
 				 strchr(USUAL_DELIMITERS, byte) == NULL)
 			return false;
 	}
@@ -92,7 +94,7 @@ refuse_long_record(Window *window, int64 offset)
 	refuse_record(
 		window, offset,
 		psprintf("record is longer than %d kB", scan_max_line_size),
-		window->table->format == FORMAT_CSV ?
+		window->options->kind == FORMAT_CSV ?
 			"A quote may have been left open.  If not, raise \"hivefdw.max_line_size\"." :
 			"If the file is delimited text, raise \"hivefdw.max_line_size\".");
 }
@@ -137,8 +139,9 @@ static int
 footer_start(const Window *window)
 {
 	const TableDesc *table = window->table;
+	const DelimitedOptions *options = window->options;
 	const char *buffer = window->buffer;
-	int lines = table->footer_lines;
+	int lines = options->footer_lines;
 	int at = window->limit;
 
 	while (at > window->start && !is_line_end(buffer[at - 1]))
@@ -219,7 +222,7 @@ window_fill(Window *window)
 		else if (!window->at_end && last == '\r')
 			window->limit--;
 	}
-	if (window->table->footer_lines > 0)
+	if (window->options->footer_lines > 0)
 		window->limit = footer_start(window);
 	return true;
 }

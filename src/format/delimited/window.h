@@ -5,6 +5,7 @@
 #ifndef HIVEFDW_FORMAT_DELIMITED_WINDOW_H
 #define HIVEFDW_FORMAT_DELIMITED_WINDOW_H
 
+#include "format/delimited/options.h"
 #include "format/report.h"
 #include "format/text_stream.h"
 #include "text/tokenizer.h"
@@ -27,6 +28,7 @@
 typedef struct Window
 {
 	const TableDesc *table;
+	const DelimitedOptions *options;
 	Reporter *reporter;
 	SimdLevel simd;
 	MemoryContext memory;

@@ -1,6 +1,6 @@
 /*
  * validator.c
- *		Which options there are, and where each may be given.
+ *		Checks the names and values of options.
  *
  * Values are checked by parsing them with the code that will use them, so the
  * two cannot disagree.  Privileges are checked in the DDL hooks, since a
@@ -20,28 +20,15 @@
 #include "nodes/parsenodes.h"
 #include "utils/varlena.h"
 
+#include "commands/validator.h"
+#include "format/describe.h"
 #include "table/columns.h"
 #include "table/hive_type.h"
 #include "table/options.h"
 #include "table/server.h"
 
-typedef enum OptionPlace
-{
-	ON_WRAPPER = 0,
-	ON_SERVER = 1 << 0,
-	ON_MAPPING = 1 << 1,
-	ON_TABLE = 1 << 2,
-	ON_COLUMN = 1 << 3
-} OptionPlace;
-
-typedef struct ValidOption
-{
-	const char *name;
-	int places;
-	const char *synonyms; /* what other programs call it; for the hint only */
-} ValidOption;
-
-static const ValidOption valid_options[] = {
+/* Each format adds its own to these. */
+static const ValidOption common_options[] = {
 	{"warehouse", ON_SERVER, "hive.metastore.warehouse.dir"},
 	{"allowed_locations", ON_SERVER, ""},
 	{"webhdfs", ON_SERVER, "namenode"},
@@ -62,40 +49,35 @@ static const ValidOption valid_options[] = {
 	{"restricted", ON_TABLE, ""},
 	{"writable", ON_TABLE, "updatable"},
 	{"format", ON_TABLE, "serde stored_as"},
-	{"delimiter", ON_TABLE,
-	 "sep separator delim field.delim field_delimiter separatorchar"},
-	{"collection_delimiter", ON_TABLE, "collection.delim"},
-	{"map_key_delimiter", ON_TABLE, "mapkey.delim"},
-	{"null", ON_TABLE, "nullstr null_string serialization.null.format"},
 	{"null_values", ON_TABLE | ON_COLUMN, "na_values force_null"},
-	{"quote", ON_TABLE, "quotechar"},
-	{"escape", ON_TABLE, "escapechar escape.delim"},
-	{"header", ON_TABLE, "skip skiprows skip_header skip.header.line.count"},
-	{"footer", ON_TABLE, "skipfooter skip_footer skip.footer.line.count"},
-	{"comment", ON_TABLE, ""},
 	{"encoding", ON_TABLE, "charset serialization.encoding"},
 	{"compression", ON_TABLE, "codec"},
 	{"partitioned_by", ON_TABLE, "partition partitions hive_partitioning"},
-	{"trim", ON_TABLE, "strip skipinitialspace"},
-	{"last_column_takes_rest", ON_TABLE,
-	 "serialization.last.column.takes.rest"},
 	{"date_format", ON_TABLE | ON_COLUMN, ""},
 	{"timestamp_format", ON_TABLE | ON_COLUMN, "time_format"},
 	{"decimal_separator", ON_TABLE | ON_COLUMN, "decimal"},
 	{"thousands_separator", ON_TABLE | ON_COLUMN, "thousands"},
 	{"on_error", ON_TABLE, "ignore_errors"},
 	{"reject_limit", ON_TABLE, "max_errors"},
-	{"hive_escape_crlf", ON_TABLE, "serialization.escape.crlf"},
-	{"hive_extended_boolean_literal", ON_TABLE,
-	 "hive.lazysimple.extended_boolean_literal"},
-	{"hive_timestamp_formats", ON_TABLE, "timestamp.formats"},
 
 	{"hive_type", ON_COLUMN, "type"},
 	{"header_name", ON_COLUMN, "name column_name"},
 	{"optional", ON_COLUMN, ""},
+	{NULL},
 };
 
 PG_FUNCTION_INFO_V1(hivefdw_validator);
+
+/* Returns every ValidOption, those of all formats included. */
+static List *
+all_options(void)
+{
+	List *options = NIL;
+
+	for (const ValidOption *option = common_options; option->name; option++)
+		options = lappend(options, unconstify(ValidOption *, option));
+	return list_concat(options, all_format_options());
+}
 
 static OptionPlace
 place_of_catalog(Oid catalog)
@@ -125,7 +107,7 @@ place_name(int places)
 	return (places & ON_TABLE) ? "table" : "column";
 }
 
-/* How many edits "name" is from the option; 0 if it is a synonym. */
+/* Count the edits that turn "name" into the option.  A synonym takes none. */
 static int
 distance_from(const ValidOption *option, const char *name)
 {
@@ -145,11 +127,12 @@ hint_for_unknown(const char *name, OptionPlace place)
 	const ValidOption *best = NULL;
 	int best_distance = Min((int) strlen(name) / 3 + 1, 4) + 1;
 	StringInfoData names;
+	ListCell *cell;
 
 	initStringInfo(&names);
-	for (size_t i = 0; i < lengthof(valid_options); i++)
+	foreach(cell, all_options())
 	{
-		const ValidOption *option = &valid_options[i];
+		const ValidOption *option = lfirst(cell);
 		bool here = (option->places & place) != 0;
 		int distance = distance_from(option, name);
 
@@ -177,10 +160,15 @@ hint_for_unknown(const char *name, OptionPlace place)
 static void
 check_name(const char *name, OptionPlace place)
 {
-	for (size_t i = 0; i < lengthof(valid_options); i++)
-		if ((valid_options[i].places & place) &&
-			strcmp(valid_options[i].name, name) == 0)
+	ListCell *cell;
+
+	foreach(cell, all_options())
+	{
+		const ValidOption *option = lfirst(cell);
+
+		if ((option->places & place) && strcmp(option->name, name) == 0)
 			return;
+	}
 
 	ereport(ERROR, errcode(ERRCODE_FDW_INVALID_OPTION_NAME),
 			errmsg("invalid option \"%s\"", name),
@@ -188,8 +176,9 @@ check_name(const char *name, OptionPlace place)
 }
 
 /*
- * Too slow to repeat for each query.  An empty name would mean the locale's
- * encoding, and a suffix such as //IGNORE would drop characters in silence.
+ * Only the validator asks iconv about the encoding, as that is too slow to
+ * repeat for each query.  An empty name would mean the locale's encoding, and
+ * a suffix such as //IGNORE would drop characters silently.
  */
 static void
 check_encoding(List *options)
@@ -227,8 +216,13 @@ validate_options(List *options, Oid catalog)
 		(void) server_from_options(options);
 	else if (place == ON_TABLE)
 	{
+		TableDesc *table;
+
 		check_encoding(options);
-		(void) column_defaults(table_from_options(options));
+		table = table_from_options(options);
+		table_set_format(table);
+		check_format_options(table);
+		(void) column_defaults(table);
 	}
 
 	if (place == ON_COLUMN)
