@@ -10,6 +10,12 @@
 #include "format/signature.h"
 #include "format/text_stream.h"
 
+/*
+ * A scan reads past the end of its split to finish the last record.  Fetching
+ * those bytes with the split costs far less than a request of their own.
+ */
+#define OVERSHOOT ((int64) 256 * 1024)
+
 struct TextStream
 {
 	MemoryContext memory;
@@ -35,7 +41,8 @@ text_stream_open(const TableDesc *table, Store *store, const TableFile *file,
 	stream->file = *file;
 	stream->at_file_start = offset == 0;
 	stream->reader =
-		store_begin_read(store, &stream->file.entry, offset, expected);
+		store_begin_read(store, &stream->file.entry, offset,
+						 Min(expected, file->entry.size) + OVERSHOOT);
 	MemoryContextSwitchTo(outer);
 	return stream;
 }

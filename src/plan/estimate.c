@@ -64,18 +64,16 @@ static double
 line_length(const TableDesc *table, Store *store, const TableFile *file)
 {
 	char sample[LINE_SAMPLE_SIZE];
-	StoreReader *reader;
-	Span text;
+	StoreRange range = {.size = sizeof(sample), .buffer = sample};
+	Span text = span_make(sample, sizeof(sample));
 	size_t lines;
 
 	if (file == NULL || file->codec != CODEC_NONE || !store_is_local(store) ||
 		file->entry.size < LINE_SAMPLE_MIN_FILE)
 		return guess_line_length(table);
 
-	reader = store_begin_read(store, &file->entry, file->entry.size / 2,
-							  sizeof(sample));
-	text = span_make(sample, (int) store_read(reader, sample, sizeof(sample)));
-	store_end_read(reader);
+	range.offset = file->entry.size / 2;
+	store_read_ranges(store, &file->entry, &range, 1);
 
 	lines = count_byte(best_simd_level(), text, '\n');
 	if (lines == 0)

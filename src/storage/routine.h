@@ -16,6 +16,9 @@ typedef struct StoreRoutine
 {
 	bool has_rename;
 
+	/* Reading this many unwanted bytes is cheaper than beginning a read. */
+	int64 max_range_gap;
+
 	StoreStatus (*stat)(Store *store, const char *path, StoreEntry **entry);
 	StoreStatus (*list)(Store *store, const char *directory, List **entries);
 

@@ -74,6 +74,23 @@ extern void store_end_read(StoreReader *reader);
  */
 extern bool store_wants_more_reads(const Store *store);
 
+/* A part of a file, and where to put it. */
+typedef struct StoreRange
+{
+	int64 offset;
+	size_t size;
+	char *buffer;
+} StoreRange;
+
+/*
+ * Fills the buffers of several ranges of one file, which may come in any order
+ * and may overlap.  A remote store fetches neighboring ranges in one request,
+ * and the others side by side.  A range that reaches outside the file is an
+ * error, so offsets that were read from the file need no other check.
+ */
+extern void store_read_ranges(Store *store, const StoreEntry *file,
+							  const StoreRange *ranges, int nranges);
+
 /*
  * Writes a new file in a directory that exists.  Writes are not buffered, so
  * make them large.  What is left of a file that was not ended is undefined.

@@ -366,6 +366,7 @@ webhdfs_end_write(StoreWriter *base)
 
 static const StoreRoutine webhdfs_routine = {
 	.has_rename = true,
+	.max_range_gap = REMOTE_MAX_RANGE_GAP,
 	.stat = webhdfs_stat,
 	.list = remote_list,
 	.list_many = remote_list_many,

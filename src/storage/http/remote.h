@@ -8,6 +8,9 @@
 #include "storage/http/http.h"
 #include "storage/routine.h"
 
+/* At 50 MB/s this takes 5 ms, which is less than a request to S3 does. */
+#define REMOTE_MAX_RANGE_GAP ((int64) 256 * 1024)
+
 typedef struct RemoteStore RemoteStore;
 typedef struct RemoteRange RemoteRange;
 

@@ -18,12 +18,6 @@
 /* What a store may have even if idle cursors hold the whole budget. */
 #define STORE_ALLOWANCE RANGE_SIZE
 
-/*
- * A scan reads past the end of its split to finish the last record.  Fetching
- * that with the split costs far less than a round trip of its own.
- */
-#define OVERSHOOT ((int64) 256 * 1024)
-
 typedef struct RemoteReader
 {
 	StoreReader base;
@@ -191,8 +185,7 @@ remote_begin_read(Store *store, const StoreEntry *file, int64 offset,
 	if (file->version != NULL)
 		reader->file.version = MemoryContextStrdup(context, file->version);
 	reader->start = reader->requested = offset;
-	reader->goal =
-		Min(offset + Min(expected, file->size) + OVERSHOOT, file->size);
+	reader->goal = Min(offset + Min(expected, file->size), file->size);
 
 	reader->cleanup.func = forget_reader;
 	reader->cleanup.arg = reader;

@@ -258,6 +258,7 @@ s3_remove_tree(Store *store, const char *path)
 
 static const StoreRoutine s3_routine = {
 	.has_rename = false,
+	.max_range_gap = REMOTE_MAX_RANGE_GAP,
 	.stat = s3_stat,
 	.list = remote_list,
 	.list_many = remote_list_many,
