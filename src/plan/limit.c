@@ -132,7 +132,8 @@ checked_outputs(PlannerInfo *root, RelOptInfo *baserel, const ScanLimit *limit)
 	List *checked = NIL;
 	ListCell *cell;
 
-	if (limit->keys == NIL)
+	/* The planner's subquery for min() or max() has no such target. */
+	if (limit->keys == NIL || before_sort == NULL)
 		return NIL;
 	foreach(cell, before_sort->exprs)
 	{
