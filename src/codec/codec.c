@@ -1,7 +1,9 @@
 /*
  * codec.c
- *		The codecs by name, and their streams joined to files and to the
- *		backend's errors, interrupts and memory.
+ *		The table of codecs, and the backend's side of their streams.
+ *
+ * The streams of stream.h know nothing of the backend.  This file connects
+ * them to files, errors, interrupts and memory contexts.
  */
 #include "postgres.h"
 
@@ -11,10 +13,10 @@
 #include "codec/codec.h"
 #include "codec/stream.h"
 
-/* The buffer for compressed data. */
+/* Compressed data are read and written in pieces of this size. */
 #define CODEC_BUFFER_SIZE ((size_t) 256 * 1024)
 
-/* The most plain data to handle between two checks for interrupts. */
+/* We check for interrupts at least once in this many plain bytes. */
 #define CODEC_STEP_SIZE ((size_t) 1024 * 1024)
 
 static const struct
@@ -34,11 +36,11 @@ static const struct
 	[CODEC_LZ4] = {"lz4", ".lz4", &lz4_decoder, &lz4_encoder},
 };
 
-/* A stream, in a memory context of its own whose end destroys it. */
+/* A stream has its own memory context, and is destroyed along with it. */
 typedef struct Stream
 {
 	MemoryContext context;
-	MemoryContextCallback destroyer;
+	MemoryContextCallback cleanup;
 	Codec codec;
 	const StreamMethods *methods;
 	void *state;
@@ -67,7 +69,6 @@ codec_name(Codec codec)
 	return codecs[codec].name;
 }
 
-/* With its dot; empty for CODEC_NONE. */
 const char *
 codec_extension(Codec codec)
 {
@@ -127,15 +128,19 @@ stream_create(size_t size, Codec codec, const StreamMethods *methods)
 	stream->state = methods->create();
 	if (stream->state == NULL)
 		report_no_memory(codec);
-	stream->destroyer.func = methods->destroy;
-	stream->destroyer.arg = stream->state;
-	MemoryContextRegisterResetCallback(context, &stream->destroyer);
+	stream->cleanup.func = methods->destroy;
+	stream->cleanup.arg = stream->state;
+	MemoryContextRegisterResetCallback(context, &stream->cleanup);
 	return stream;
 }
 
 static void
 stream_step(Stream *stream)
 {
+	Assert(stream->buffers.in_left <= STREAM_MAX_BUFFER);
+	Assert(stream->buffers.out_left > 0 &&
+		   stream->buffers.out_left <= STREAM_MAX_BUFFER);
+
 	CHECK_FOR_INTERRUPTS();
 	stream->status = stream->methods->step(stream->state, &stream->buffers);
 	if (stream->status == STREAM_NO_MEMORY)
@@ -148,10 +153,11 @@ decoder_begin(Codec codec, StoreReader *input, const char *path)
 	Decoder *decoder =
 		stream_create(sizeof(Decoder), codec, codecs[codec].decoder);
 
+	Assert(codec != CODEC_NONE);
 	decoder->input = input;
 	decoder->path = MemoryContextStrdup(decoder->stream.context, path);
 
-	/* As in Hadoop, a file of no bytes is whole under any codec. */
+	/* As in Hadoop, an empty file is valid under any codec. */
 	decoder->stream.status = STREAM_COMPLETE;
 	return decoder;
 }

@@ -1,6 +1,8 @@
 /*
  * codec.h
- *		Streaming compression, in the forms that Hadoop writes.
+ *		Compression of whole files, in the forms that Hadoop writes.
+ *
+ * See block.h for the compression of single buffers.
  */
 #ifndef HIVEFDW_CODEC_CODEC_H
 #define HIVEFDW_CODEC_CODEC_H
@@ -22,16 +24,22 @@ typedef struct Decoder Decoder;
 typedef struct Encoder Encoder;
 
 extern const char *codec_name(Codec codec);
-extern const char *codec_extension(Codec codec);
 extern bool codec_from_name(const char *name, Codec *codec);
 
-/* By extension, in any letter case; "otherwise" if it has none of ours. */
+/* Returns the extension with its dot, or "" for CODEC_NONE. */
+extern const char *codec_extension(Codec codec);
+
+/*
+ * Returns the codec that the extension of a file name stands for, in any
+ * letter case, or "otherwise" if it stands for none.
+ */
 extern Codec codec_for_file(const char *name, Codec otherwise);
 
 /*
- * Not for CODEC_NONE.  decoder_read() comes back short only at the end of the
- * data; damaged or cut data is an error that names "path".  The caller still
- * owns "input".
+ * A decoder decompresses "input", which the caller still owns.  The codec must
+ * not be CODEC_NONE. decoder_read() returns fewer bytes than were asked for
+ * only at the end of the data.  Damaged or truncated data raise an error that
+ * names "path".
  */
 extern Decoder *decoder_begin(Codec codec, StoreReader *input,
 							  const char *path);

@@ -1,19 +1,28 @@
 /*
  * deflate.c
- *		gzip and zlib ("deflate" to Hadoop) streams, by ISA-L.
+ *		The deflate family, by ISA-L: gzip and zlib streams, and raw blocks.
  *
- * Both wrap the same compressed data, in different headers and checksums.  A
- * file may hold any number of such members, one after another.
+ * gzip and zlib, which Hadoop calls "deflate", wrap the same compressed data
+ * in different headers and checksums.  A file may hold any number of such
+ * members, one after another.
  */
 #include "c.h"
 
 #include <isa-l/igzip_lib.h>
 
+#include "codec/block.h"
 #include "codec/stream.h"
 
 #define GZIP_FIRST_BYTE 0x1F
+#define GZIP_WRAPPER_SIZE 18 /* the header and the trailer together */
 
-/* As small as zlib's fastest level makes it, several times as fast. */
+/* Data that do not compress are stored in pieces, each with a header. */
+#define MAX_STORED_SIZE 65535
+#define STORED_HEADER_SIZE 5
+
+/*
+ * This level compresses as well as zlib's fastest, at several times its speed.
+ */
 #define DEFLATE_LEVEL 2
 #define DEFLATE_LEVEL_MEMORY ISAL_DEF_LVL2_DEFAULT
 
@@ -30,7 +39,7 @@ typedef struct Inflater
 	InflatePhase phase;
 	bool seen_member;
 
-	/* Bytes that ISA-L had read beyond the end of the last member. */
+	/* ISA-L may have read these bytes beyond the end of the last member. */
 	char overread[sizeof(uint64)];
 	size_t noverread;
 
@@ -103,7 +112,7 @@ wrong_header(const Inflater *inflater)
 							"there is no valid zlib header";
 }
 
-/* Go on with the current member, or begin one. */
+/* Continue decoding the current member, or begin the next one. */
 static StreamStatus
 inflate_member(Inflater *inflater, StreamBuffers *buffers)
 {
@@ -229,3 +238,102 @@ const StreamMethods deflate_decoder = {zlib_inflater_create, inflate_step,
 									   free};
 const StreamMethods deflate_encoder = {zlib_deflater_create, deflate_step,
 									   free};
+
+/* At worst, ISA-L stores the data as they are. */
+static size_t
+block_bound(size_t size)
+{
+	return size + (size / MAX_STORED_SIZE + 1) * STORED_HEADER_SIZE +
+		   GZIP_WRAPPER_SIZE;
+}
+
+static BlockStatus
+compress_block(int wrapper, const char *in, size_t in_size, char *out,
+			   size_t *out_size)
+{
+	Deflater *deflater = deflater_create(wrapper);
+	struct isal_zstream *isal;
+	int result;
+
+	if (deflater == NULL)
+		return BLOCK_NO_MEMORY;
+	isal = &deflater->isal;
+	isal->next_in = (uint8 *) in;
+	isal->avail_in = in_size;
+	isal->end_of_stream = true;
+	isal->next_out = (uint8 *) out;
+	isal->avail_out = *out_size;
+	result = isal_deflate_stateless(isal);
+	*out_size -= isal->avail_out;
+	free(deflater);
+	return result == COMP_OK ? BLOCK_OK : BLOCK_INVALID;
+}
+
+static BlockStatus
+compress_raw_block(const char *in, size_t in_size, char *out, size_t *out_size)
+{
+	return compress_block(IGZIP_DEFLATE, in, in_size, out, out_size);
+}
+
+static BlockStatus
+compress_gzip_block(const char *in, size_t in_size, char *out,
+					size_t *out_size)
+{
+	return compress_block(IGZIP_GZIP, in, in_size, out, out_size);
+}
+
+static BlockStatus
+decompress_raw_block(const char *in, size_t in_size, char *out,
+					 size_t *out_size)
+{
+	struct inflate_state *isal = malloc(sizeof(struct inflate_state));
+	bool valid;
+
+	if (isal == NULL)
+		return BLOCK_NO_MEMORY;
+	isal_inflate_init(isal);
+	isal->next_in = (uint8 *) in;
+	isal->avail_in = in_size;
+	isal->next_out = (uint8 *) out;
+	isal->avail_out = *out_size;
+	valid =
+		isal_inflate_stateless(isal) == ISAL_DECOMP_OK && isal->avail_in == 0;
+	*out_size -= isal->avail_out;
+	free(isal);
+	return valid ? BLOCK_OK : BLOCK_INVALID;
+}
+
+/*
+ * A gzip block is decoded as a stream is, since it may have several members.
+ */
+static BlockStatus
+decompress_gzip_block(const char *in, size_t in_size, char *out,
+					  size_t *out_size)
+{
+	Inflater *inflater = inflater_create(true);
+	StreamBuffers buffers = {.in = in,
+							 .in_left = in_size,
+							 .in_ends = true,
+							 .out = out,
+							 .out_left = *out_size};
+	StreamStatus status;
+	size_t in_left;
+
+	if (inflater == NULL)
+		return BLOCK_NO_MEMORY;
+	do
+	{
+		in_left = buffers.in_left;
+		status = inflate_step(inflater, &buffers);
+	} while (status != STREAM_FAILED && buffers.in_left > 0 &&
+			 buffers.in_left < in_left);
+	*out_size -= buffers.out_left;
+	free(inflater);
+	return status == STREAM_COMPLETE && buffers.in_left == 0 ? BLOCK_OK :
+															   BLOCK_INVALID;
+}
+
+const BlockCodec deflate_block = {block_bound, compress_raw_block,
+								  decompress_raw_block};
+const BlockCodec gzip_block = {block_bound, compress_gzip_block,
+							   decompress_gzip_block};

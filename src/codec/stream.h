@@ -1,6 +1,6 @@
 /*
  * stream.h
- *		What each compression library is wrapped to look like.
+ *		The streaming interface that wraps each compression library.
  *
  * A stream turns bytes in one buffer into bytes in another, a step at a time.
  * It knows nothing of files or of the backend, raises no errors, and takes its
@@ -12,7 +12,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Neither buffer may be larger: the libraries count in 32 bits. */
+/* Neither buffer may be larger, because the libraries count in 32 bits. */
 #define STREAM_MAX_BUFFER ((size_t) 1 << 30)
 
 typedef struct StreamBuffers
@@ -23,7 +23,7 @@ typedef struct StreamBuffers
 	char *out;
 	size_t out_left;
 
-	/* With STREAM_FAILED: why, in lower case and with no full stop. */
+	/* After STREAM_FAILED, this says why, in the style of an errmsg(). */
 	const char *problem;
 } StreamBuffers;
 

@@ -1,15 +1,16 @@
 /*
  * zstandard.c
- *		Zstandard frames.
+ *		Zstandard streams and blocks.
  *
- * The library goes from frame to frame by itself, and refuses one that asks
- * for a window of more than 128 MB.
+ * The library goes from frame to frame by itself.  In a stream it refuses a
+ * frame that asks for a window of more than 128 MB.
  */
 #include "c.h"
 
 #include <zstd.h>
 #include <zstd_errors.h>
 
+#include "codec/block.h"
 #include "codec/stream.h"
 
 /* "result" is an error code, or zero once a frame is whole and flushed. */
@@ -93,3 +94,31 @@ const StreamMethods zstd_decoder = {decompress_create, decompress_step,
 									decompress_destroy};
 const StreamMethods zstd_encoder = {compress_create, compress_step,
 									compress_destroy};
+
+/* "result" is an error code, or the size of the output. */
+static BlockStatus
+block_status(size_t result, size_t *out_size)
+{
+	*out_size = result;
+	if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+		return BLOCK_NO_MEMORY;
+	return ZSTD_isError(result) ? BLOCK_INVALID : BLOCK_OK;
+}
+
+static BlockStatus
+compress_block(const char *in, size_t in_size, char *out, size_t *out_size)
+{
+	return block_status(
+		ZSTD_compress(out, *out_size, in, in_size, ZSTD_CLEVEL_DEFAULT),
+		out_size);
+}
+
+static BlockStatus
+decompress_block(const char *in, size_t in_size, char *out, size_t *out_size)
+{
+	return block_status(ZSTD_decompress(out, *out_size, in, in_size),
+						out_size);
+}
+
+const BlockCodec zstd_block = {ZSTD_compressBound, compress_block,
+							   decompress_block};

@@ -1,89 +1,92 @@
 /*
- * block.c
- *		Snappy and LZ4 in Hadoop's blocks, and the frames of the lz4 tool.
+ * hadoop.c
+ *		Hadoop's block streams of Snappy and LZ4, and the lz4 tool's frames.
  *
- * A block is the length of its data, followed by chunks until that length is
- * reached.  A chunk is its own length, followed by raw compressed data.  Both
- * lengths take four bytes, big-endian.  There is no header, no checksum and no
- * end mark, so a file that is cut between two blocks cannot be told from a
- * whole one.
+ * A Hadoop block is the length of its plain data, followed by chunks until
+ * that length is reached.  A chunk is its own length, followed by a raw block
+ * as in block.h.  Both lengths take four bytes, big-endian.  There is no
+ * header, no checksum and no end mark, so a file that is cut between two
+ * blocks cannot be told from a whole one.
  *
  * No length is trusted: memory is taken only in proportion to the bytes that
  * have really arrived, and never beyond MAX_CHUNK_SIZE.
  */
 #include "c.h"
 
-#include <lz4.h>
 #include <lz4frame.h>
-#include <snappy-c.h>
 
 #include "port/pg_bswap.h"
 
+#include "codec/block.h"
 #include "codec/stream.h"
 
 #define LENGTH_SIZE sizeof(uint32)
 
-/* Hadoop's are at most 256 kB, unless it was configured otherwise. */
+/* Hadoop's chunks have at most 256 kB, unless it is configured otherwise. */
 #define MAX_CHUNK_SIZE ((size_t) 32 * 1024 * 1024)
 
-/* Neither format can expand a byte further. */
+/* One compressed byte stands for at most this many, in either codec. */
 #define MAX_EXPANSION 255
 
-/* Hadoop reads only chunks that fit its buffer. */
+/*
+ * We write small blocks, since Hadoop reads only chunks that fit its buffer.
+ */
 #define WRITTEN_BLOCK_SIZE ((size_t) 64 * 1024)
 
-/* How the tools' own formats begin, when read as the length of a block. */
+/*
+ * The command-line tools' formats begin with these, read as a block's length.
+ */
 #define LZ4_FRAME_MAGIC 0x04224D18
 #define LZ4_LEGACY_MAGIC 0x02214C18
 #define SNAPPY_FRAME_MAGIC 0xFF060000
 
-typedef struct Bytes
+typedef struct ByteBuffer
 {
 	char *data;
 	size_t size;
 	size_t capacity;
-} Bytes;
+} ByteBuffer;
 
-typedef struct BlockStream
+typedef struct HadoopStream
 {
-	bool lz4;
-	Bytes input;  /* a length, chunk or block that is still arriving */
-	Bytes output; /* what did not fit the caller's buffer */
+	const BlockCodec *codec;
+	ByteBuffer input;  /* a length, chunk or block that is still arriving */
+	ByteBuffer output; /* what did not fit the caller's buffer */
 	size_t output_sent;
 
-	/* For decoding. */
+	/* Only a decoder uses the rest. */
 	bool seen_block;
-	size_t block_left; /* data that the block's chunks still owe */
+	size_t block_left; /* plain bytes left in the current block */
 	size_t chunk_size; /* zero until its length has been read */
 	LZ4F_dctx *frames; /* set if the lz4 tool wrote the file */
-} BlockStream;
+} HadoopStream;
 
-static BlockStream *
-block_stream_create(bool lz4)
+static HadoopStream *
+hadoop_stream_create(const BlockCodec *codec)
 {
-	BlockStream *stream = calloc(1, sizeof(BlockStream));
+	HadoopStream *stream = calloc(1, sizeof(HadoopStream));
 
 	if (stream != NULL)
-		stream->lz4 = lz4;
+		stream->codec = codec;
 	return stream;
 }
 
 static void *
 snappy_create(void)
 {
-	return block_stream_create(false);
+	return hadoop_stream_create(&snappy_block);
 }
 
 static void *
 lz4_create(void)
 {
-	return block_stream_create(true);
+	return hadoop_stream_create(&lz4_block);
 }
 
 static void
-block_stream_destroy(void *state)
+hadoop_stream_destroy(void *state)
 {
-	BlockStream *stream = state;
+	HadoopStream *stream = state;
 
 	LZ4F_freeDecompressionContext(stream->frames);
 	free(stream->input.data);
@@ -92,7 +95,7 @@ block_stream_destroy(void *state)
 }
 
 static bool
-reserve(Bytes *bytes, size_t size)
+reserve(ByteBuffer *bytes, size_t size)
 {
 	size_t capacity = Max(size, Min(2 * bytes->capacity, MAX_CHUNK_SIZE));
 	char *data;
@@ -112,10 +115,10 @@ reserve(Bytes *bytes, size_t size)
  * Returns STREAM_COMPLETE, and sets *piece, once they have arrived.
  */
 static StreamStatus
-gather(BlockStream *stream, StreamBuffers *buffers, size_t size,
-	   const char **piece)
+take_input(HadoopStream *stream, StreamBuffers *buffers, size_t size,
+		   const char **piece)
 {
-	Bytes *input = &stream->input;
+	ByteBuffer *input = &stream->input;
 	size_t arrived = Min(size - input->size, buffers->in_left);
 
 	if (arrived == 0)
@@ -136,9 +139,9 @@ gather(BlockStream *stream, StreamBuffers *buffers, size_t size,
 	return STREAM_COMPLETE;
 }
 
-/* Hand over waiting output, and tell whether all of it has gone. */
+/* Copy pending output to the caller, and return whether all of it fitted. */
 static bool
-drain(BlockStream *stream, StreamBuffers *buffers)
+flush_output(HadoopStream *stream, StreamBuffers *buffers)
 {
 	size_t size =
 		Min(stream->output.size - stream->output_sent, buffers->out_left);
@@ -156,7 +159,7 @@ drain(BlockStream *stream, StreamBuffers *buffers)
 }
 
 static StreamStatus
-decode_frames(BlockStream *stream, StreamBuffers *buffers)
+decode_frames(HadoopStream *stream, StreamBuffers *buffers)
 {
 	size_t consumed = buffers->in_left;
 	size_t produced = buffers->out_left;
@@ -171,7 +174,7 @@ decode_frames(BlockStream *stream, StreamBuffers *buffers)
 
 /* Switch to the lz4 tool's format, whose magic number has been consumed. */
 static StreamStatus
-begin_frames(BlockStream *stream, const StreamBuffers *buffers,
+begin_frames(HadoopStream *stream, const StreamBuffers *buffers,
 			 const char *magic)
 {
 	StreamBuffers start = *buffers;
@@ -185,7 +188,7 @@ begin_frames(BlockStream *stream, const StreamBuffers *buffers,
 }
 
 static StreamStatus
-decode_length(BlockStream *stream, StreamBuffers *buffers, const char *bytes)
+decode_length(HadoopStream *stream, StreamBuffers *buffers, const char *bytes)
 {
 	uint32 length;
 
@@ -195,11 +198,11 @@ decode_length(BlockStream *stream, StreamBuffers *buffers, const char *bytes)
 	if (!stream->seen_block)
 	{
 		stream->seen_block = true;
-		if (stream->lz4 && length == LZ4_FRAME_MAGIC)
+		if (stream->codec == &lz4_block && length == LZ4_FRAME_MAGIC)
 			return begin_frames(stream, buffers, bytes);
-		if (stream->lz4 && length == LZ4_LEGACY_MAGIC)
+		if (stream->codec == &lz4_block && length == LZ4_LEGACY_MAGIC)
 			return stream_fail(buffers, "it is in lz4's legacy format");
-		if (!stream->lz4 && length == SNAPPY_FRAME_MAGIC)
+		if (stream->codec == &snappy_block && length == SNAPPY_FRAME_MAGIC)
 			return stream_fail(
 				buffers, "it is in snappy's framing format, not Hadoop's");
 	}
@@ -214,20 +217,14 @@ decode_length(BlockStream *stream, StreamBuffers *buffers, const char *bytes)
 }
 
 static StreamStatus
-decode_chunk(BlockStream *stream, StreamBuffers *buffers, const char *chunk)
+decode_chunk(HadoopStream *stream, StreamBuffers *buffers, const char *chunk)
 {
-	uint64 limit = Min((uint64) stream->chunk_size * MAX_EXPANSION,
-					   Min(stream->block_left, MAX_CHUNK_SIZE));
-	size_t size = limit;
+	size_t size = Min((uint64) stream->chunk_size * MAX_EXPANSION,
+					  Min(stream->block_left, MAX_CHUNK_SIZE));
 	char *target = buffers->out;
-	bool valid;
+	BlockStatus status;
 
-	/* Snappy states the size of the data; LZ4 leaves us with the limit. */
-	if (!stream->lz4 && (snappy_uncompressed_length(chunk, stream->chunk_size,
-													&size) != SNAPPY_OK ||
-						 size > limit))
-		return stream_fail(buffers, "a chunk is invalid");
-
+	/* Decode straight into the caller's buffer if the chunk is sure to fit. */
 	if (size > buffers->out_left)
 	{
 		if (!reserve(&stream->output, size))
@@ -235,19 +232,13 @@ decode_chunk(BlockStream *stream, StreamBuffers *buffers, const char *chunk)
 		target = stream->output.data;
 	}
 
-	if (stream->lz4)
-	{
-		int result = LZ4_decompress_safe(chunk, target,
-										 (int) stream->chunk_size, (int) size);
-
-		valid = result >= 0;
-		size = result;
-	}
-	else
-		valid = snappy_uncompress(chunk, stream->chunk_size, target, &size) ==
-				SNAPPY_OK;
-	if (!valid)
+	status =
+		stream->codec->decompress(chunk, stream->chunk_size, target, &size);
+	if (status == BLOCK_NO_MEMORY)
+		return STREAM_NO_MEMORY;
+	if (status != BLOCK_OK)
 		return stream_fail(buffers, "a chunk is invalid");
+	Assert(size <= stream->block_left);
 
 	if (target == buffers->out)
 		stream_advance(buffers, 0, size);
@@ -261,18 +252,18 @@ decode_chunk(BlockStream *stream, StreamBuffers *buffers, const char *chunk)
 static StreamStatus
 decode_step(void *state, StreamBuffers *buffers)
 {
-	BlockStream *stream = state;
+	HadoopStream *stream = state;
 
 	if (stream->frames != NULL)
 		return decode_frames(stream, buffers);
 
-	while (drain(stream, buffers) && buffers->out_left > 0)
+	while (flush_output(stream, buffers) && buffers->out_left > 0)
 	{
 		bool at_length = stream->chunk_size == 0;
 		const char *piece = NULL;
 		StreamStatus status =
-			gather(stream, buffers,
-				   at_length ? LENGTH_SIZE : stream->chunk_size, &piece);
+			take_input(stream, buffers,
+					   at_length ? LENGTH_SIZE : stream->chunk_size, &piece);
 
 		if (status == STREAM_NO_MEMORY)
 			return status;
@@ -292,10 +283,9 @@ decode_step(void *state, StreamBuffers *buffers)
 
 /* Make a block of one chunk.  Returns false if out of memory. */
 static bool
-encode_block(BlockStream *stream, const char *data, size_t size)
+encode_block(HadoopStream *stream, const char *data, size_t size)
 {
-	size_t room = stream->lz4 ? (size_t) LZ4_compressBound((int) size) :
-								snappy_max_compressed_length(size);
+	size_t room = stream->codec->bound(size);
 	uint32 lengths[2];
 	char *chunk;
 
@@ -303,11 +293,9 @@ encode_block(BlockStream *stream, const char *data, size_t size)
 		return false;
 	chunk = stream->output.data + sizeof(lengths);
 
-	/* With that much room, neither can fail. */
-	if (stream->lz4)
-		room = LZ4_compress_default(data, chunk, (int) size, (int) room);
-	else
-		snappy_compress(data, size, chunk, &room);
+	/* Given that much room, compression can fail only for lack of memory. */
+	if (stream->codec->compress(data, size, chunk, &room) != BLOCK_OK)
+		return false;
 
 	lengths[0] = pg_hton32(size);
 	lengths[1] = pg_hton32(room);
@@ -319,13 +307,13 @@ encode_block(BlockStream *stream, const char *data, size_t size)
 static StreamStatus
 encode_step(void *state, StreamBuffers *buffers)
 {
-	BlockStream *stream = state;
+	HadoopStream *stream = state;
 
-	while (drain(stream, buffers))
+	while (flush_output(stream, buffers))
 	{
 		size_t size = WRITTEN_BLOCK_SIZE;
 		const char *block = NULL;
-		StreamStatus status = gather(stream, buffers, size, &block);
+		StreamStatus status = take_input(stream, buffers, size, &block);
 
 		if (status == STREAM_NO_MEMORY)
 			return status;
@@ -346,10 +334,10 @@ encode_step(void *state, StreamBuffers *buffers)
 }
 
 const StreamMethods snappy_decoder = {snappy_create, decode_step,
-									  block_stream_destroy};
+									  hadoop_stream_destroy};
 const StreamMethods snappy_encoder = {snappy_create, encode_step,
-									  block_stream_destroy};
+									  hadoop_stream_destroy};
 const StreamMethods lz4_decoder = {lz4_create, decode_step,
-								   block_stream_destroy};
+								   hadoop_stream_destroy};
 const StreamMethods lz4_encoder = {lz4_create, encode_step,
-								   block_stream_destroy};
+								   hadoop_stream_destroy};
