@@ -1,7 +1,7 @@
 # Targets for development.  Those that people call start a script, which
 # installs what is missing and only then calls make again to build.
 
-.PHONY: deps test test-sanitize test-services fuzz soak lint demo bench \
+.PHONY: deps test test-sanitize test-services fuzz soak lint lint-layers demo bench \
 	dist deb psql stop
 
 deps:
@@ -32,6 +32,9 @@ test-services:
 
 lint:
 	+@test/harness/lint $(T)
+
+lint-layers: $(OBJS)
+	@test/harness/check-layers $(OBJS)
 
 bench:
 	+@bench/run $(ARGS)
