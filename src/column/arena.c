@@ -1,44 +1,84 @@
 /*
  * arena.c
- *		Memory for the many small values of one batch.
+ *		An allocator for many small values that are freed together.
+ *
+ * A block is a header, padding, the space for allocations, and padding again.
+ * Blocks double in size, so that an arena that is reset for each batch soon
+ * has a single block that holds a whole batch.
  */
 #include "postgres.h"
 
-#include "utils/memutils.h"
-
 #include "column/arena.h"
 
-#define FIRST_BLOCK_SIZE 2048
+#define MIN_GROWTH ((Size) 2048)
+#define MAX_GROWTH ((Size) 4 * 1024 * 1024)
 
-/* A block beyond this was for some long value, and is not worth keeping. */
-#define LARGEST_KEPT_BLOCK (4 * 1024 * 1024)
+struct ArenaBlock
+{
+	ArenaBlock *previous;
+	Size size; /* of the space for allocations */
+};
 
+#define SPACE_OFFSET (MAXALIGN(sizeof(ArenaBlock)) + TEXT_PADDING)
+
+static char *
+block_space(ArenaBlock *block)
+{
+	return (char *) block + SPACE_OFFSET;
+}
+
+/* Add a block that has room for more than "size" bytes. */
 void
 arena_grow(Arena *arena, Size size)
 {
-	MemoryContext outer = MemoryContextSwitchTo(arena->memory);
+	ArenaBlock *previous = arena->block;
 
-	if (arena->block != NULL)
-		arena->outgrown = lappend(arena->outgrown, arena->block);
-	arena->size =
-		size + Max(Min(arena->size * 2, LARGEST_KEPT_BLOCK), FIRST_BLOCK_SIZE);
-	arena->block = palloc(arena->size + 2 * TEXT_PADDING);
-	arena->next = arena->block + TEXT_PADDING;
-	arena->end = arena->next + arena->size;
-	MemoryContextSwitchTo(outer);
+	size += previous ? Min(previous->size * 2, MAX_GROWTH) : MIN_GROWTH;
+	arena->block = MemoryContextAllocHuge(arena->memory,
+										  SPACE_OFFSET + size + TEXT_PADDING);
+	*arena->block = (ArenaBlock){previous, size};
+	arena->next = block_space(arena->block);
+	arena->end = arena->next + size;
+	arena->size += size;
+}
+
+/* Free the block that "link" points to, and close the gap in the chain. */
+static void
+free_block(Arena *arena, ArenaBlock **link)
+{
+	ArenaBlock *block = *link;
+
+	*link = block->previous;
+	arena->size -= block->size;
+	pfree(block);
 }
 
 void
 arena_reset(Arena *arena)
 {
-	list_free_deep(arena->outgrown);
-	arena->outgrown = NIL;
+	if (arena->block == NULL)
+		return;
+	while (arena->block->previous != NULL)
+		free_block(arena, &arena->block->previous);
+	arena->next = block_space(arena->block);
 
-	if (arena->size > 2 * LARGEST_KEPT_BLOCK)
+	/* A block this large was made for one long value, so we do not keep it. */
+	if (arena->block->size > 2 * MAX_GROWTH)
 	{
-		pfree(arena->block);
-		*arena = (Arena){.memory = arena->memory};
+		free_block(arena, &arena->block);
+		arena->next = arena->end = NULL;
 	}
-	if (arena->block != NULL)
-		arena->next = arena->block + TEXT_PADDING;
+}
+
+void
+arena_free_from(Arena *arena, char *allocation)
+{
+	while ((uintptr_t) allocation - (uintptr_t) block_space(arena->block) >=
+		   arena->block->size)
+	{
+		Assert(arena->block->previous != NULL);
+		free_block(arena, &arena->block);
+	}
+	arena->next = allocation;
+	arena->end = block_space(arena->block) + arena->block->size;
 }

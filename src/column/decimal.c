@@ -1,12 +1,10 @@
 /*
  * decimal.c
- *		Builds a numeric from a scaled integer, without going through text.
+ *		Conversions between type numeric and scaled integers.
  */
 #include "postgres.h"
 
-#include "compat.h"
 #include "column/decimal.h"
-#include "text/fast_number.h"
 #include "text/simd.h"
 
 #define MAX_NUMERIC_DIGITS 6
@@ -36,12 +34,15 @@ build_numeric(char *result, int64 value, int scale, int dscale)
 	uint64 magnitude = (uint64) apply_sign(value, value < 0);
 	uint64 last_unit = power_of_ten(4 - (-scale & 3));
 	uint16 *out = (uint16 *) (result + VARHDRSZ);
-	uint16 digits[MAX_NUMERIC_DIGITS]; /* the least first */
+	uint16 digits[MAX_NUMERIC_DIGITS]; /* least significant first */
 	int ndigits = 0;
 	int least = 0;
 	int weight;
 
-	/* The point falls between two digits, so the last may be part filled. */
+	/*
+	 * The point falls between two digits, so the last digit may be only partly
+	 * used.
+	 */
 	digits[ndigits++] =
 		(uint16) (magnitude % last_unit * (NUMERIC_BASE / last_unit));
 	for (magnitude /= last_unit; magnitude > 0; magnitude /= NUMERIC_BASE)
@@ -62,7 +63,60 @@ build_numeric(char *result, int64 value, int scale, int dscale)
 	SET_VARSIZE(result, (char *) out - result);
 }
 
-/* Three digits at most, which are trimmed within one word. */
+Datum
+decimal_datum(int64 value, int scale, int dscale)
+{
+	char *result = palloc(DECIMAL_DATUM_SIZE);
+
+	build_numeric(result, value, scale, dscale);
+	return PointerGetDatum(result);
+}
+
+bool
+decimal_from_datum(Datum datum, Decimal *result)
+{
+	NumericDigits number;
+	int places;
+
+	*result = (Decimal){0};
+	if (!unpack_numeric(varlena_span(datum), &number) ||
+		number.scale > PG_UINT8_MAX)
+		return false;
+	result->dscale = number.scale;
+	if (number.ndigits == 0)
+		return true;
+
+	/* This is negative if zeros stand between the last digit and the point. */
+	places = (number.ndigits - 1 - number.weight) * NUMERIC_BASE_DIGITS;
+	for (int i = 0; i < number.ndigits; i++)
+	{
+		int width = NUMERIC_BASE_DIGITS;
+		int16 digit;
+
+		memcpy(&digit, number.digits + i * sizeof(digit), sizeof(digit));
+		while (i == number.ndigits - 1 && places > 0 && digit % 10 == 0)
+		{
+			digit /= 10;
+			width--;
+			places--;
+		}
+		if (!decimal_widen(result->value, width, &result->value) ||
+			pg_add_s64_overflow(result->value,
+								number.negative ? -digit : digit,
+								&result->value))
+			return false;
+	}
+	result->scale = Max(places, 0);
+	return abs(places) <= DECIMAL_DIGITS &&
+		   decimal_widen(result->value, result->scale - places,
+						 &result->value);
+}
+
+/*
+ * A value below 2^31 has at most three digits in base 10000.  They are packed
+ * into one word, from which leading and trailing zeros are dropped with masks,
+ * since a branch would keep the compiler from vectorizing the loop.
+ */
 static pg_attribute_always_inline void
 build_in_words(int count, const int64 *restrict values, int scale,
 			   const uint64 *restrict dscales, uint64 *restrict results)

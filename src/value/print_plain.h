@@ -24,52 +24,6 @@
 #include "text/print.h"
 #include "value/buffer.h"
 
-/* The bits of a numeric's header that tell its form; both are set in NaN. */
-#define NUMERIC_FORM_MASK (SHORT_FORM | LONG_FORM_NEGATIVE)
-
-/* Returns the bytes of a varlena.  They are copied only if it is toasted. */
-static inline Span
-varlena_span(Datum value)
-{
-	struct varlena *bytes = (struct varlena *) DatumGetPointer(value);
-
-	if (unlikely(VARATT_IS_COMPRESSED(bytes) || VARATT_IS_EXTERNAL(bytes)))
-		bytes = pg_detoast_datum_packed(bytes);
-	return span_make(VARDATA_ANY(bytes), VARSIZE_ANY_EXHDR(bytes));
-}
-
-/* Returns false for NaN and the infinities. */
-static inline bool
-unpack_numeric(Span bytes, NumericDigits *decimal)
-{
-	uint16 header;
-	int header_size = sizeof(header);
-
-	memcpy(&header, bytes.data, sizeof(header));
-	if ((header & NUMERIC_FORM_MASK) == SHORT_FORM)
-	{
-		decimal->negative = (header & SHORT_FORM_NEGATIVE) != 0;
-		decimal->scale =
-			header >> SHORT_FORM_DSCALE_SHIFT & SHORT_FORM_MAX_DSCALE;
-		decimal->weight = (int8) ((header & SHORT_FORM_WEIGHT_MASK) << 1) / 2;
-	}
-	else if ((header & NUMERIC_FORM_MASK) != NUMERIC_FORM_MASK)
-	{
-		int16 weight;
-
-		memcpy(&weight, bytes.data + header_size, sizeof(weight));
-		header_size += sizeof(weight);
-		decimal->negative = (header & LONG_FORM_NEGATIVE) != 0;
-		decimal->scale = header & ~NUMERIC_FORM_MASK;
-		decimal->weight = weight;
-	}
-	else
-		return false;
-	decimal->digits = bytes.data + header_size;
-	decimal->ndigits = (bytes.len - header_size) / 2;
-	return true;
-}
-
 static inline char *
 print_plain_numeric(StringInfo out, const TypeDesc *type, Datum value)
 {

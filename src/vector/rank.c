@@ -11,7 +11,6 @@
 #include "utils/fmgrprotos.h"
 
 #include "vector/rank.h"
-#include "vector/kernels/wide.h"
 
 /* A numeric is ranked by the place of its point, and then its first digits. */
 #define RANK_DIGITS 16
@@ -55,22 +54,32 @@ rank_digits(bool negative, int64 digits, int place)
 static int64
 rank_numeric_datum(Datum datum)
 {
-	const char *text =
-		DatumGetCString(DirectFunctionCall1(numeric_out, datum));
-	const char *next = text + strspn(text, "-0.");
-	int place = (int) (text + strcspn(text, ".") - next);
-	int64 digits = 0;
+	NumericDigits number;
+	uint64 digits = 0;
+	int count = 0;
+	int place = 0;
 
-	if (*next == '\0')
+	/* NaN sorts above infinity, so the two may share a rank. */
+	if (!unpack_numeric(varlena_span(datum), &number))
+		return rank_digits(DatumGetBool(DirectFunctionCall2(
+							   numeric_lt, datum, decimal_datum(0, 0, 0))),
+						   0, RANK_MAX_PLACE + 1);
+	if (number.ndigits == 0)
 		return 0;
-	if (*next == 'N' || *next == 'I')
-		return rank_digits(*text == '-', 0, RANK_MAX_PLACE + 1);
-	for (int i = 0; i < RANK_DIGITS; i++)
+
+	for (int i = 0; count < RANK_DIGITS; i++)
 	{
-		next += *next == '.';
-		digits = digits * 10 + (*next == '\0' ? 0 : *next++ - '0');
+		int16 digit = 0;
+
+		if (i < number.ndigits)
+			memcpy(&digit, number.digits + i * sizeof(digit), sizeof(digit));
+		digits = digits * NUMERIC_BASE + digit;
+		count = count_digits(digits);
+		if (i == 0)
+			place = number.weight * NUMERIC_BASE_DIGITS + count;
 	}
-	return rank_digits(*text == '-', digits, place < 0 ? place + 1 : place);
+	digits /= power_of_ten(count - RANK_DIGITS);
+	return rank_digits(number.negative, (int64) digits, place);
 }
 
 int64
@@ -82,7 +91,7 @@ rank_numeric(const Vector *vector, int row)
 
 	if (vector->form == FORM_DATUM)
 		return rank_numeric_datum(vector->datums[row]);
-	value = wide_at(vector, row);
+	value = vector_wide(vector, row);
 	if (value == 0)
 		return 0;
 	digits = wide_magnitude(value);
@@ -111,13 +120,14 @@ rank_values(const Vector *vector, Oid typid, const Selection *rows,
 				ranks[row] = rank_float(vector->floats[row]);
 			break;
 		case FORM_DECIMAL:
+		case FORM_WIDE:
 			foreach_row(row, rows)
 				ranks[row] = rank_numeric(vector, row);
 			break;
 		case FORM_TEXT:
 			foreach_row(row, rows)
 				ranks[row] = rank_text(typid == BPCHAROID ?
-										   strip_padding(vector->texts[row]) :
+										   trim_bpchar(vector->texts[row]) :
 										   vector->texts[row]);
 			break;
 		case FORM_DATUM:

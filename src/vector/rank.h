@@ -8,7 +8,7 @@
 #ifndef HIVEFDW_RANK_H
 #define HIVEFDW_RANK_H
 
-#include "vector/rows.h"
+#include "column/vector.h"
 
 /* For rows that are not NULL.  Texts are ranked by their bytes. */
 extern void rank_values(const Vector *vector, Oid typid, const Selection *rows,

@@ -175,7 +175,8 @@ key_at_row(const SortKey *key, int row)
 {
 	if (vector_is_null(key->vector, row))
 		return (NullableDatum){.isnull = true};
-	return (NullableDatum){.value = row_datum(key->vector, row, key->typid)};
+	return (NullableDatum){.value =
+							   vector_datum(key->vector, row, key->typid)};
 }
 
 static int

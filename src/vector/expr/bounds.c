@@ -11,7 +11,6 @@
 #include "catalog/pg_type.h"
 #include "datatype/timestamp.h"
 
-#include "vector/kernels/decimal.h"
 #include "vector/expr/node.h"
 
 /* The nearest values that the column can hold; the same, if it can hold it. */

@@ -57,7 +57,7 @@ call_at_row(VectorExpr *call, const Vector **args, int row)
 		arg->isnull = vector_is_null(args[i], row);
 		arg->value = arg->isnull ?
 						 (Datum) 0 :
-						 row_datum(args[i], row, call->args[i]->typid);
+						 vector_datum(args[i], row, call->args[i]->typid);
 	}
 	fcinfo->isnull = false;
 	pgstat_init_function_usage(fcinfo, &usage);
@@ -213,7 +213,7 @@ set_others_null(Vector *result, const Selection *rows,
 		if (i < present->count && present->rows[i] == row)
 			i++;
 		else
-			result_set_null(result, row);
+			vector_set_null(result, row);
 	}
 }
 

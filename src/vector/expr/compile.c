@@ -19,7 +19,6 @@
 
 #include "compat.h"
 #include "vector/expr/node.h"
-#include "vector/kernels/wide.h"
 
 /*
  * An expression is compared with only so many others in search of its equal,
@@ -109,16 +108,14 @@ expr_allocate(Program *program, Oid typid)
 	expr->program = program;
 	expr->typid = getBaseType(typid);
 	expr->form = form_of_type(expr->typid);
-	expr->result.nulls = palloc(BATCH_ROWS * sizeof(bool));
-	if (expr->form == FORM_TEXT)
-		expr->result.texts = palloc(BATCH_ROWS * sizeof(Span));
-	else if (expr->form == FORM_DECIMAL)
-	{
-		expr->result.ints = palloc(BATCH_ROWS * sizeof(Wide));
+	get_typlenbyval(expr->typid, &expr->typlen, &expr->typbyval);
+
+	/* A numeric result needs room for the widest of its forms. */
+	vector_init(&expr->result,
+				expr->form == FORM_DECIMAL ? FORM_WIDE : expr->form,
+				BATCH_ROWS);
+	if (expr->form == FORM_DECIMAL)
 		expr->dscales = palloc(BATCH_ROWS * sizeof(uint8));
-	}
-	else
-		expr->result.ints = palloc(BATCH_ROWS * sizeof(int64));
 	return expr;
 }
 

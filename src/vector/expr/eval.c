@@ -10,7 +10,6 @@
 #include "utils/lsyscache.h"
 
 #include "vector/expr/node.h"
-#include "vector/kernels/wide.h"
 
 const Vector *
 expr_eval(VectorExpr *expr, const Selection *rows)
@@ -96,29 +95,6 @@ result_begin(VectorExpr *expr)
 	return result;
 }
 
-void
-result_set_null(Vector *result, int row)
-{
-	static const char padding[2 * TEXT_PADDING] = {0};
-
-	if (!result->has_nulls)
-	{
-		memset(result->nulls, false, BATCH_ROWS * sizeof(bool));
-		result->has_nulls = true;
-	}
-	result->nulls[row] = true;
-	if (result->form == FORM_TEXT)
-		result->texts[row] = span_make(padding + TEXT_PADDING, 0);
-	else if (result->form == FORM_DATUM)
-		result->datums[row] = (Datum) 0;
-	else if (result->form == FORM_WIDE)
-		((Wide *) result->ints)[row] = 0;
-	else
-		result->ints[row] = 0;
-	if (result->dscales)
-		result->dscales[row] = 0;
-}
-
 /*
  * Decline to run ahead.  The result is all NULL, so that the nodes above can
  * finish as usual; expr_select_ahead() then throws their work away.
@@ -131,7 +107,7 @@ give_up(VectorExpr *expr, const Selection *rows)
 
 	expr->program->gave_up = true;
 	foreach_row(row, rows)
-		result_set_null(result, row);
+		vector_set_null(result, row);
 	return result;
 }
 
@@ -163,25 +139,14 @@ result_from_datums(VectorExpr *expr, const Datum *values, const bool *nulls,
 				   const Selection *rows)
 {
 	Vector *result = result_begin(expr);
+	Arena texts = {.memory = CurrentMemoryContext};
 	int row;
 
 	if (result->form == FORM_DECIMAL)
 		result->form = FORM_DATUM;
 	foreach_row(row, rows)
-	{
-		if (nulls[row])
-			result_set_null(result, row);
-		else if (result->form == FORM_INT)
-			result->ints[row] = datum_int(values[row], expr->typid);
-		else if (result->form == FORM_FLOAT)
-			result->floats[row] = datum_float(values[row], expr->typid);
-		else if (result->form == FORM_TEXT)
-			result->texts[row] = datum_text(values[row]);
-		else
-			result->datums[row] = values[row];
-	}
-	if (result->form == FORM_TEXT)
-		copy_texts(result->texts, rows);
+		vector_set_datum(result, row, values[row], nulls[row], expr->typid,
+						 expr->typlen, &texts);
 }
 
 /* Set the result to one value at all the rows. */
@@ -189,33 +154,13 @@ void
 result_from_datum(VectorExpr *expr, Datum value, bool isnull,
 				  const Selection *rows)
 {
-	Vector *result = &expr->result;
 	Selection first;
-	Decimal decimal = {0};
-	int row;
 
 	select_one(&first, 0);
 	result_from_datums(expr, &value, &isnull, &first);
-	if (expr->form == FORM_DECIMAL &&
-		(isnull || decimal_from_datum(value, &decimal)))
-	{
-		result->form = FORM_DECIMAL;
-		result->ints[0] = decimal.value;
-		result->scale = decimal.scale;
-		result->dscale = decimal.dscale;
-	}
-
-	memset(result->nulls, isnull, BATCH_ROWS * sizeof(bool));
-	foreach_row(row, rows)
-	{
-		if (result->form == FORM_TEXT)
-			result->texts[row] = result->texts[0];
-		else if (result->form == FORM_DATUM)
-			result->datums[row] = result->datums[0];
-		else
-			result->ints[row] = result->ints[0];
-	}
-	result->uniform = true;
+	if (expr->form == FORM_DECIMAL)
+		vector_make_decimals(&expr->result, 1, expr->dscales);
+	vector_repeat(&expr->result, 0, rows);
 }
 
 void *
@@ -331,7 +276,7 @@ eval_interpreted(VectorExpr *expr, const Selection *rows)
 			slot->tts_isnull[index] = vector_is_null(vector, row);
 			if (!slot->tts_isnull[index])
 				slot->tts_values[index] =
-					row_datum(vector, row, column->typid);
+					vector_datum(vector, row, column->typid);
 		}
 		values[row] = ExecEvalExprSwitchContext(
 			expr->interpreted, program->econtext, &nulls[row]);

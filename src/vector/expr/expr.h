@@ -10,10 +10,11 @@
 #ifndef HIVEFDW_VECTOR_EXPR_EXPR_H
 #define HIVEFDW_VECTOR_EXPR_EXPR_H
 
-#include "nodes/execnodes.h"
+#include "executor/executor.h"
+#include "miscadmin.h"
 
 #include "scan/scan.h"
-#include "vector/rows.h"
+#include "column/vector.h"
 
 /* The expressions of one plan node.  Equal ones are evaluated once. */
 typedef struct Program Program;

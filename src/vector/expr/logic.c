@@ -11,7 +11,6 @@
 #include "nodes/nodeFuncs.h"
 
 #include "vector/expr/node.h"
-#include "vector/kernels/wide.h"
 
 const Vector *
 eval_and_or(VectorExpr *expr, const Selection *rows)
@@ -54,7 +53,7 @@ eval_and_or(VectorExpr *expr, const Selection *rows)
 		foreach_row(row, open)
 		{
 			if (saw_null[row])
-				result_set_null(result, row);
+				vector_set_null(result, row);
 		}
 	}
 	return result;
@@ -70,7 +69,7 @@ eval_not(VectorExpr *expr, const Selection *rows)
 	foreach_row(row, rows)
 	{
 		if (vector_is_null(arg, row))
-			result_set_null(result, row);
+			vector_set_null(result, row);
 		else
 			result->ints[row] = !arg->ints[row];
 	}
@@ -172,21 +171,21 @@ merge_wide(Vector *result, const Selection *done, const Vector *branch,
 	int row;
 
 	foreach_row(row, done)
-		fits = fits && wide_widen(wide_at(result, row), scale - result->scale,
-								  &values[row]);
+		fits = fits && wide_widen(vector_wide(result, row),
+								  scale - result->scale, &values[row]);
 	foreach_row(row, rows)
-		fits = fits && wide_widen(wide_at(branch, row), scale - branch->scale,
-								  &values[row]);
+		fits = fits && wide_widen(vector_wide(branch, row),
+								  scale - branch->scale, &values[row]);
 	if (!fits)
 		return false;
 
 	result->form = FORM_WIDE;
 	result->scale = scale;
 	foreach_row(row, done)
-		((Wide *) result->ints)[row] = values[row];
+		result->wides[row] = values[row];
 	foreach_row(row, rows)
 	{
-		((Wide *) result->ints)[row] = values[row];
+		result->wides[row] = values[row];
 		result->dscales[row] = (uint8) vector_dscale(branch, row);
 	}
 	return true;
@@ -199,7 +198,7 @@ decimals_to_datums(Vector *result, const Selection *rows)
 	int row;
 
 	foreach_row(row, rows)
-		datums[row] = row_datum(result, row, NUMERICOID);
+		datums[row] = vector_datum(result, row, NUMERICOID);
 	foreach_row(row, rows)
 		result->datums[row] = datums[row];
 	result->form = FORM_DATUM;
@@ -229,7 +228,7 @@ take_branch(VectorExpr *expr, VectorExpr *arg, const Selection *rows,
 		foreach_row(row, rows)
 		{
 			if (!vector_is_null(branch, row))
-				result->datums[row] = row_datum(branch, row, expr->typid);
+				result->datums[row] = vector_datum(branch, row, expr->typid);
 		}
 	}
 	else if (expr->form != FORM_DECIMAL)
@@ -244,7 +243,7 @@ take_branch(VectorExpr *expr, VectorExpr *arg, const Selection *rows,
 		foreach_row(row, rows)
 		{
 			if (branch->nulls[row])
-				result_set_null(result, row);
+				vector_set_null(result, row);
 		}
 	}
 	memcpy(done->rows + done->count, rows->rows, rows->count * sizeof(uint16));

@@ -99,7 +99,7 @@ test_rows(VectorExpr *expr, const Vector *arg, const Selection *rows)
 	foreach_row(row, rows)
 	{
 		if (vector_is_null(arg, row) || (set->has_null && !groups[row]))
-			result_set_null(result, row);
+			vector_set_null(result, row);
 	}
 }
 
@@ -114,7 +114,7 @@ eval_member(VectorExpr *expr, const Selection *rows)
 	if (list->has_nulls)
 	{
 		foreach_row(row, rows)
-			result_set_null(result, row);
+			vector_set_null(result, row);
 		return result;
 	}
 	if (expr->state == NULL)

@@ -60,7 +60,9 @@ struct VectorExpr
 {
 	Program *program;
 	Expr *source;
-	Oid typid;		 /* base type */
+	Oid typid; /* base type */
+	int16 typlen;
+	bool typbyval;
 	VectorForm form; /* the type's normal form */
 	EvalFunction eval;
 	int nargs;
@@ -99,7 +101,6 @@ extern const Vector *eval_column(VectorExpr *expr, const Selection *rows);
 extern const Vector *eval_constant(VectorExpr *expr, const Selection *rows);
 extern const Vector *eval_interpreted(VectorExpr *expr, const Selection *rows);
 extern Vector *result_begin(VectorExpr *expr);
-extern void result_set_null(Vector *result, int row);
 extern void result_from_datums(VectorExpr *expr, const Datum *values,
 							   const bool *nulls, const Selection *rows);
 extern void copy_texts(Span *texts, const Selection *rows);

@@ -14,7 +14,6 @@
 
 #include "compat.h"
 #include "vector/group/accumulator.h"
-#include "vector/kernels/wide.h"
 
 typedef struct ExactSum
 {
@@ -206,7 +205,7 @@ add_large_values(int offset, const AccumulatorInput *input,
 
 		CHECK_FOR_INTERRUPTS();
 		if (values->form == FORM_WIDE)
-			add_wide(input->table, sum, wide_at(values, row),
+			add_wide(input->table, sum, vector_wide(values, row),
 					 MAKE_TALLY(1, vector_dscale(values, row), values->scale));
 		else
 		{

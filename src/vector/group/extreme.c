@@ -18,7 +18,6 @@
 #include "utils/varlena.h"
 
 #include "vector/group/accumulator.h"
-#include "vector/kernels/decimal.h"
 #include "vector/rank.h"
 
 typedef struct Extreme
@@ -126,10 +125,10 @@ datum_wins(Accumulator *accumulator, Extreme *state, const Vector *values,
 		   int row)
 {
 	Vector vector = extreme_vector(state);
-	Datum old = row_datum(&vector, 0, accumulator->typid);
+	Datum old = vector_datum(&vector, 0, accumulator->typid);
 	Datum chosen =
 		FunctionCall2Coll(&accumulator->choose, accumulator->collation, old,
-						  row_datum(values, row, accumulator->typid));
+						  vector_datum(values, row, accumulator->typid));
 
 	CHECK_FOR_INTERRUPTS();
 	return !datumIsEqual(chosen, old, accumulator->typbyval,
@@ -161,7 +160,7 @@ value_wins(Accumulator *accumulator, Extreme *state, const Vector *values,
 	else if (values->form == FORM_TEXT && accumulator->typid != BPCHAROID)
 	{
 		Span new = values->texts[row];
-		Span old = datum_text(state->datum);
+		Span old = varlena_span(state->datum);
 		int order;
 
 		if (span_equal(new, old))
@@ -199,7 +198,7 @@ add_others(Accumulator *accumulator, const AccumulatorInput *input,
 		state->form = FORM_DATUM;
 		if (accumulator->typid == NUMERICOID)
 			state->rank = rank_numeric(values, row);
-		datum = row_datum(values, row, accumulator->typid);
+		datum = vector_datum(values, row, accumulator->typid);
 		if (accumulator->typbyval)
 			state->datum = datum;
 		else
@@ -239,7 +238,7 @@ extreme_finish(const Accumulator *accumulator, const char *group, Oid aggfnoid,
 	Vector vector = extreme_vector(state);
 
 	*isnull = !state->found;
-	return *isnull ? (Datum) 0 : row_datum(&vector, 0, accumulator->typid);
+	return *isnull ? (Datum) 0 : vector_datum(&vector, 0, accumulator->typid);
 }
 
 const AccumulatorKind *

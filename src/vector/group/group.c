@@ -20,7 +20,6 @@
 
 #include "compat.h"
 #include "vector/group/group.h"
-#include "vector/pile.h"
 
 #define MIN_GROUPS (2 * BATCH_ROWS)
 #define MAX_GROUPS (1 << 28)
@@ -35,7 +34,7 @@ struct GroupTable
 	const GroupLayout *layout;
 	MemoryContext memory;
 	Size max_bytes;
-	Pile key_datums;  /* in the order of their groups */
+	Arena key_datums; /* in the order of their groups */
 	Size owned_bytes; /* of other Datums */
 
 	char *groups;
@@ -136,8 +135,8 @@ group_table_is_full(const GroupTable *table)
 {
 	int count = table->count + BATCH_ROWS;
 	Size bytes = (Size) count * table->layout->width +
-				 slots_for(count) * sizeof(uint32) + table->key_datums.bytes +
-				 table->owned_bytes;
+				 slots_for(count) * sizeof(uint32) +
+				 arena_used(&table->key_datums) + table->owned_bytes;
 
 	return count > MAX_GROUPS ||
 		   (bytes > table->max_bytes && table->count > 1);
@@ -197,7 +196,7 @@ release_key_datums(GroupTable *table, int first)
 
 			if (datum)
 			{
-				pile_give_back(&table->key_datums, DatumGetPointer(*datum));
+				arena_free_from(&table->key_datums, DatumGetPointer(*datum));
 				return;
 			}
 		}
@@ -250,20 +249,18 @@ copy_key(GroupTable *table, const KeyType *type, const Vector *key, int row)
 	if (key->form == FORM_TEXT)
 	{
 		Span text = key->texts[row];
-		char *copy = pile_take(&table->key_datums, VARHDRSZ + text.len);
+		char *copy = arena_alloc(&table->key_datums, VARHDRSZ + text.len);
 
 		SET_VARSIZE(copy, VARHDRSZ + text.len);
 		memcpy(VARDATA(copy), text.data, text.len);
 		return PointerGetDatum(copy);
 	}
 
-	value = row_datum(key, row, type->typid);
+	value = vector_datum(key, row, type->typid);
 	if (type->typbyval)
 		return value;
-	if (type->typlen == -1 && VARATT_IS_EXTERNAL(DatumGetPointer(value)))
-		value = PointerGetDatum(PG_DETOAST_DATUM(value));
 	size = datum_size(value, type->typlen);
-	return PointerGetDatum(memcpy(pile_take(&table->key_datums, size),
+	return PointerGetDatum(memcpy(arena_alloc(&table->key_datums, size),
 								  DatumGetPointer(value), size));
 }
 

@@ -61,7 +61,7 @@ group_key(const GroupLayout *layout, const char *group, int key, bool *isnull)
 
 	*isnull = key_code_is_null(layout->keys[key], code);
 	if (layout->keys[key]->kind == KEY_INT)
-		return row_datum(&vector, 0, layout->keys[key]->typid);
+		return vector_datum(&vector, 0, layout->keys[key]->typid);
 	return *(const Datum *) (group + layout->key_offsets[key]);
 }
 

@@ -13,7 +13,6 @@
 #include "utils/fmgrprotos.h"
 #include "utils/lsyscache.h"
 
-#include "vector/kernels/decimal.h"
 #include "vector/group/key.h"
 
 /* The digits of an exact numeric code stay below this. */
@@ -165,15 +164,15 @@ key_encode(KeyType *type, const Vector *vector, const Selection *rows,
 			break;
 		case KEY_CHAR:
 			foreach_row(row, rows)
-				bits |= codes[row * step] =
-					text_code(strip_padding(texts[row]));
+				bits |= codes[row * step] = text_code(trim_bpchar(texts[row]));
 			break;
 		case KEY_OTHER:
 			foreach_row(row, rows)
 				bits |= codes[row * step] =
 					vector_is_null(vector, row) ?
 						0 :
-						datum_code(type, row_datum(vector, row, type->typid));
+						datum_code(type,
+								   vector_datum(vector, row, type->typid));
 			break;
 	}
 
@@ -197,14 +196,14 @@ key_equals(KeyType *type, const Vector *vector, int row, Datum other)
 	if (type->kind == KEY_TEXT || type->kind == KEY_CHAR)
 	{
 		Span a = vector->form == FORM_TEXT ? vector->texts[row] :
-											 datum_text(vector->datums[row]);
-		Span b = datum_text(other);
+											 varlena_span(vector->datums[row]);
+		Span b = varlena_span(other);
 
 		return span_equal(a, b) ||
 			   (type->kind == KEY_CHAR &&
-				span_equal(strip_padding(a), strip_padding(b)));
+				span_equal(trim_bpchar(a), trim_bpchar(b)));
 	}
-	return DatumGetBool(FunctionCall2Coll(&type->equal, type->collation,
-										  row_datum(vector, row, type->typid),
-										  other));
+	return DatumGetBool(
+		FunctionCall2Coll(&type->equal, type->collation,
+						  vector_datum(vector, row, type->typid), other));
 }

@@ -11,7 +11,7 @@
 
 #include "fmgr.h"
 
-#include "vector/rows.h"
+#include "column/vector.h"
 
 typedef enum KeyKind
 {

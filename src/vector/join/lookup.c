@@ -5,10 +5,10 @@
 #include "postgres.h"
 
 #include "executor/executor.h"
+#include "miscadmin.h"
 #include "utils/lsyscache.h"
 
 #include "column/arena.h"
-#include "vector/kernels/decimal.h"
 #include "vector/join/lookup.h"
 
 typedef struct Loader
@@ -55,7 +55,7 @@ store_value(Loader *loader, int index, Datum value, bool isnull)
 	column->has_nulls |= isnull && row != LOOKUP_NO_ROW;
 	if (column->form == FORM_TEXT)
 	{
-		Span text = isnull ? span_make("", 0) : datum_text(value);
+		Span text = isnull ? span_make("", 0) : varlena_span(value);
 
 		text.data =
 			memcpy(arena_alloc(&loader->texts, text.len), text.data, text.len);
@@ -63,8 +63,10 @@ store_value(Loader *loader, int index, Datum value, bool isnull)
 	}
 	else if (column->form == FORM_DATUM)
 		column->datums[row] =
-			isnull ? (Datum) 0 :
-					 datumCopy(value, type->attbyval, type->attlen);
+			isnull ?
+				(Datum) 0 :
+				datumCopy(type->attlen == -1 ? varlena_flatten(value) : value,
+						  type->attbyval, type->attlen);
 	else if (column->form == FORM_FLOAT)
 		column->floats[row] =
 			isnull ? 0 : datum_float(value, loader->typids[index]);

@@ -7,7 +7,7 @@
 
 #include "nodes/execnodes.h"
 
-#include "vector/rows.h"
+#include "column/vector.h"
 
 /* This row is all NULL.  The real ones follow it. */
 #define LOOKUP_NO_ROW 0

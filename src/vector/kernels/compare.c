@@ -9,7 +9,6 @@
 #include "utils/uuid.h"
 #include "utils/varlena.h"
 
-#include "vector/kernels/decimal.h"
 #include "vector/expr/node.h"
 
 void
@@ -122,8 +121,8 @@ compare_strings(VectorExpr *call, const Vector **args, const Selection *rows,
 		return false;
 	foreach_row(row, rows)
 	{
-		Span x = strip ? strip_padding(a[row]) : a[row];
-		Span y = strip ? strip_padding(b[row]) : b[row];
+		Span x = strip ? trim_bpchar(a[row]) : a[row];
+		Span y = strip ? trim_bpchar(b[row]) : b[row];
 		int order = by_bytes ?
 						!padded_texts_equal(x, y) :
 						varstr_cmp(x.data, x.len, y.data, y.len, collation);

@@ -11,7 +11,6 @@
 #include "utils/fmgrprotos.h"
 
 #include "vector/expr/node.h"
-#include "vector/kernels/wide.h"
 
 /* Integers up to this size are exact as doubles. */
 #define MAX_EXACT_DOUBLE (INT64CONST(1) << 53)
@@ -23,36 +22,6 @@ typedef enum Rounding
 	ROUND_DOWN,
 	ROUND_UP
 } Rounding;
-
-bool
-decimal_from_datum(Datum datum, Decimal *result)
-{
-	char *text = DatumGetCString(DirectFunctionCall1(numeric_out, datum));
-	const char *point = strchr(text, '.');
-	const char *end = text + strlen(text);
-	bool fits;
-
-	*result = (Decimal){0};
-	if (point)
-	{
-		result->dscale = (int) (end - point - 1);
-		while (end[-1] == '0')
-			end--;
-		result->scale = (int) (end - point - 1);
-	}
-	fits = result->scale <= DECIMAL_DIGITS && result->dscale <= PG_UINT8_MAX;
-	for (const char *c = text + (*text == '-'); fits && c < end; c++)
-	{
-		if (c != point)
-			fits = *c >= '0' && *c <= '9' &&
-				   decimal_widen(result->value, 1, &result->value) &&
-				   !pg_add_s64_overflow(result->value,
-										*text == '-' ? '0' - *c : *c - '0',
-										&result->value);
-	}
-	pfree(text);
-	return fits;
-}
 
 /* Set the display scales of a sum or a product.  False if one is too great. */
 bool
@@ -184,7 +153,7 @@ round_to(Vector *result, const Vector *arg, const Selection *rows,
 	unit = wide_unit(arg->scale - result->scale);
 	foreach_row(row, rows)
 	{
-		Wide value = wide_at(arg, row);
+		Wide value = vector_wide(arg, row);
 		Wide whole = arg->form == FORM_WIDE ? value / unit :
 											  (int64) value / (int64) unit;
 

@@ -8,7 +8,7 @@
 #include "mb/pg_wchar.h"
 #include "port/pg_bitutils.h"
 
-#include "vector/rows.h"
+#include "column/vector.h"
 
 /* Can a character's bytes never be mistaken for part of another's? */
 static inline bool

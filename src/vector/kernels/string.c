@@ -137,7 +137,7 @@ char_to_text(VectorExpr *call, const Vector **args, const Selection *rows)
 	int row;
 
 	foreach_row(row, rows)
-		call->result.texts[row] = strip_padding(args[0]->texts[row]);
+		call->result.texts[row] = trim_bpchar(args[0]->texts[row]);
 	return true;
 }
 
@@ -156,8 +156,8 @@ has_plain_ascii_case(Oid collation)
 									  CStringGetTextDatum(capital));
 	raised =
 		DirectFunctionCall1Coll(upper, collation, CStringGetTextDatum(small));
-	return span_equal(datum_text(lowered), span_from_string(small)) &&
-		   span_equal(datum_text(raised), span_from_string(capital));
+	return span_equal(varlena_span(lowered), span_from_string(small)) &&
+		   span_equal(varlena_span(raised), span_from_string(capital));
 }
 
 /*
@@ -182,7 +182,7 @@ change_case(Span *texts, const Selection *rows, bool to_upper, Oid collation)
 			continue;
 		}
 		others.rows[others.count++] = (uint16) row;
-		texts[row] = datum_text(
+		texts[row] = varlena_span(
 			DirectFunctionCall1Coll(to_upper ? upper : lower, collation,
 									PointerGetDatum(cstring_to_text_with_len(
 										texts[row].data, texts[row].len))));

@@ -8,42 +8,16 @@
 #include "postgres.h"
 
 #include "utils/fmgroids.h"
-#include "utils/fmgrprotos.h"
 #include "utils/numeric.h"
 
 #include "vector/expr/node.h"
-#include "vector/kernels/wide.h"
-
-/* A numeric is held in digits of base 10000, each worth four of ours. */
-#define BASE_DIGITS 4
-
-Datum
-wide_datum(Wide value, int scale, int dscale)
-{
-	char digits[WIDE_DIGITS + 2];
-	char *first = digits + sizeof(digits) - 1;
-	Datum exact;
-
-	if (value == (int64) value && scale <= DECIMAL_DIGITS)
-		return decimal_datum((int64) value, scale, dscale);
-
-	*first = '\0';
-	for (WideMagnitude rest = wide_magnitude(value); rest > 0; rest /= 10)
-		*--first = (char) ('0' + rest % 10);
-	exact = DirectFunctionCall3(
-		numeric_in,
-		CStringGetDatum(
-			psprintf("%s0%se-%d", value < 0 ? "-" : "", first, scale)),
-		ObjectIdGetDatum(InvalidOid), Int32GetDatum(-1));
-	return DirectFunctionCall2(numeric_round, exact, Int32GetDatum(dscale));
-}
 
 static Wide *
 begin_wide(VectorExpr *call, int scale)
 {
 	call->result.form = FORM_WIDE;
 	call->result.scale = scale;
-	return (Wide *) call->result.ints;
+	return call->result.wides;
 }
 
 /* Both arguments at the greater of their scales. */
@@ -52,8 +26,8 @@ get_aligned(const Vector **args, int row, Wide *a, Wide *b)
 {
 	int difference = args[0]->scale - args[1]->scale;
 
-	return wide_widen(wide_at(args[0], row), Max(-difference, 0), a) &&
-		   wide_widen(wide_at(args[1], row), Max(difference, 0), b);
+	return wide_widen(vector_wide(args[0], row), Max(-difference, 0), a) &&
+		   wide_widen(vector_wide(args[1], row), Max(difference, 0), b);
 }
 
 static bool
@@ -104,8 +78,8 @@ wide_product(VectorExpr *call, const Vector **args, const Selection *rows)
 		return false;
 	foreach_row(row, rows)
 	{
-		if (!wide_multiply(wide_at(args[0], row), wide_at(args[1], row),
-						   &result[row]))
+		if (!wide_multiply(vector_wide(args[0], row),
+						   vector_wide(args[1], row), &result[row]))
 			return false;
 	}
 	return combine_dscales(call, args[0], args[1], rows, true);
@@ -133,8 +107,9 @@ leading_digit(int64 value, int scale, int *weight)
 		return 0;
 
 	exponent = count_digits(magnitude) - 1;
-	*weight = (exponent - scale + 5 * BASE_DIGITS) / BASE_DIGITS - 5;
-	exponent = *weight * BASE_DIGITS + scale;
+	*weight =
+		(exponent - scale + 5 * NUMERIC_BASE_DIGITS) / NUMERIC_BASE_DIGITS - 5;
+	exponent = *weight * NUMERIC_BASE_DIGITS + scale;
 	return exponent >= 0 ? magnitude / power_of_ten(exponent) :
 						   magnitude * power_of_ten(-exponent);
 }
@@ -151,8 +126,8 @@ quotient_dscale(const Vector *a, const Vector *b, int row)
 	int b_weight;
 	bool borrows = leading_digit(a->ints[row], a->scale, &a_weight) <=
 				   leading_digit(b->ints[row], b->scale, &b_weight);
-	int dscale =
-		NUMERIC_MIN_SIG_DIGITS - (a_weight - b_weight - borrows) * BASE_DIGITS;
+	int dscale = NUMERIC_MIN_SIG_DIGITS -
+				 (a_weight - b_weight - borrows) * NUMERIC_BASE_DIGITS;
 	int shown = Max(vector_dscale(a, row), vector_dscale(b, row));
 
 	return Max(dscale, shown);

@@ -2,15 +2,17 @@
  * wide.h
  *		Decimals that need more than 64 bits, as nearly all quotients do.
  */
-#ifndef HIVEFDW_VECTOR_KERNELS_WIDE_H
-#define HIVEFDW_VECTOR_KERNELS_WIDE_H
+#ifndef HIVEFDW_COLUMN_WIDE_H
+#define HIVEFDW_COLUMN_WIDE_H
 
 #include "port/pg_bitutils.h"
 
-#include "vector/kernels/decimal.h"
-#include "vector/rows.h"
+#include "column/decimal.h"
 
-/* Without 128-bit integers, all still works, but more is left to numeric. */
+/*
+ * Where the compiler has no 128-bit integers, more is left to PostgreSQL's
+ * numeric functions.
+ */
 #ifdef HAVE_INT128
 typedef int128 Wide;
 typedef uint128 WideMagnitude;
@@ -27,7 +29,7 @@ wide_magnitude(Wide value)
 	return value < 0 ? -(WideMagnitude) value : (WideMagnitude) value;
 }
 
-/* 10^exponent, up to 10^WIDE_DIGITS. */
+/* Returns 10^exponent, for an exponent up to WIDE_DIGITS. */
 static inline Wide
 wide_unit(int exponent)
 {
@@ -36,7 +38,7 @@ wide_unit(int exponent)
 	return (Wide) power_of_ten(half) * (Wide) power_of_ten(exponent - half);
 }
 
-/* Of a number that is not zero. */
+/* Count the decimal digits of a number that is not zero. */
 static inline int
 count_digits(WideMagnitude magnitude)
 {
@@ -44,7 +46,7 @@ count_digits(WideMagnitude magnitude)
 
 	if (magnitude == (uint64) magnitude)
 	{
-		/* 1233 / 4096 is just under the logarithm of 2. */
+		/* 1233 / 4096 is just under the decimal logarithm of 2. */
 		digits = (pg_leftmost_one_pos64((uint64) magnitude) + 1) * 1233 / 4096;
 		return digits + (magnitude >= power_of_ten(digits));
 	}
@@ -54,13 +56,16 @@ count_digits(WideMagnitude magnitude)
 	return digits;
 }
 
-/* These return false if the result does not fit. */
+/* The next three functions return false if the result does not fit. */
 static inline bool
 wide_multiply(Wide a, Wide b, Wide *result)
 {
 	WideMagnitude product;
 
-	/* For signed operands, some compilers need a library of their own. */
+	/*
+	 * For signed operands, clang would call a runtime library that we do not
+	 * link.
+	 */
 	if (__builtin_mul_overflow(wide_magnitude(a), wide_magnitude(b),
 							   &product) ||
 		(Wide) product < 0)
@@ -83,15 +88,7 @@ wide_add(Wide a, Wide b, Wide *result)
 	return !__builtin_add_overflow(a, b, result);
 }
 
-/* For a Vector in FORM_DECIMAL or FORM_WIDE. */
-static inline Wide
-wide_at(const Vector *vector, int row)
-{
-	return vector->form == FORM_WIDE ? ((const Wide *) vector->ints)[row] :
-									   vector->ints[row];
-}
-
-/* As decimal_datum(). */
+/* Returns a palloc'd numeric, as decimal_datum() does. */
 extern Datum wide_datum(Wide value, int scale, int dscale);
 
-#endif /* HIVEFDW_VECTOR_KERNELS_WIDE_H */
+#endif /* HIVEFDW_COLUMN_WIDE_H */

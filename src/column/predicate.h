@@ -1,0 +1,58 @@
+/*
+ * predicate.h
+ *		A condition on one column that compares it only with known values.
+ *
+ * This is the one form in which a condition reaches the code below vector/.
+ * It can be tested on rows, and it is simple enough to be compared with what
+ * is known of a block or a file.  Testing it never raises an error.
+ */
+#ifndef HIVEFDW_COLUMN_PREDICATE_H
+#define HIVEFDW_COLUMN_PREDICATE_H
+
+#include "access/attnum.h"
+
+#include "column/vector.h"
+
+typedef enum PredicateKind
+{
+	PREDICATE_RANGE, /* accepts the values between two bounds */
+	PREDICATE_SET	 /* accepts the values in a list */
+} PredicateKind;
+
+typedef enum BoundKind
+{
+	BOUND_NONE,
+	BOUND_INCLUSIVE,
+	BOUND_EXCLUSIVE
+} BoundKind;
+
+/* The rows of "values" that hold the bounds of a range. */
+#define LOWER_BOUND 0
+#define UPPER_BOUND 1
+
+/*
+ * The values are in the usual form of the column's type, and none is NULL.
+ * Integers, dates and times are in the column's own unit, though they need not
+ * fit its type.  Decimals have a scale of their own.
+ *
+ * A range with a bound is on FORM_INT, FORM_FLOAT or FORM_DECIMAL, in the
+ * type's default order.  A set with values is on FORM_INT or FORM_TEXT; its
+ * values ascend without repeats, and texts are compared by their bytes, after
+ * trim_bpchar() if the type is char(n).
+ *
+ * IS NOT NULL is a range without bounds, and IS NULL is an empty set that
+ * accepts NULL.  These two apply to any type.
+ */
+typedef struct ColumnPredicate
+{
+	AttrNumber attnum;
+	Oid typid; /* the column's base type */
+	bool accepts_null;
+	PredicateKind kind;
+	BoundKind lower; /* of a range */
+	BoundKind upper;
+	int nvalues; /* of a set */
+	Vector values;
+} ColumnPredicate;
+
+#endif /* HIVEFDW_COLUMN_PREDICATE_H */
