@@ -115,6 +115,10 @@ $(BUILD)/unit/%: $(BUILD)/test/unit/%.o $(BUILD)/unit.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) -o $@ $^ $(LDFLAGS) -L$(pkglibdir) -lpgcommon -lpgport $(LIBRARIES)
 
+# A module for the services tests, with its own copy of the stores.
+$(BUILD)/read_ranges.so: $(BUILD)/test/services/read_ranges.o $(BUILD)/unit.a
+	$(CC) $(CFLAGS) -shared -o $@ $^ $(LDFLAGS) $(LIBRARIES)
+
 $(BUILD)/arm/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	$(ARM_CC) $(ARM_FLAGS) -MMD -MP -c -o $@ $<
