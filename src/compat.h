@@ -147,6 +147,17 @@ compat_upper_path(PlannerInfo *root, RelOptInfo *rel, PathTarget *target,
 #endif
 }
 
+/* The signature of ExecutorRun_hook, and how to pass its arguments on. */
+#if PG_VERSION_NUM >= 180000
+#define COMPAT_EXECUTOR_RUN_PARAMETERS                                        \
+	QueryDesc *query, ScanDirection direction, uint64 count
+#define COMPAT_EXECUTOR_RUN_ARGUMENTS query, direction, count
+#else
+#define COMPAT_EXECUTOR_RUN_PARAMETERS                                        \
+	QueryDesc *query, ScanDirection direction, uint64 count, bool once
+#define COMPAT_EXECUTOR_RUN_ARGUMENTS query, direction, count, once
+#endif
+
 /* Needs catalog/pg_proc.h and utils/acl.h. */
 #if PG_VERSION_NUM >= 160000
 #define compat_function_aclcheck(funcid, mode)                                \

@@ -4,13 +4,12 @@
  */
 #include "postgres.h"
 
+#include "commands/import.h"
 #include "exec/analyze.h"
 #include "exec/explain.h"
-#include "commands/import.h"
 #include "exec/modify.h"
-#include "plan/plan.h"
-#include "plan/groups.h"
 #include "exec/scan.h"
+#include "plan/plan.h"
 
 PG_FUNCTION_INFO_V1(hivefdw_handler);
 
@@ -19,14 +18,11 @@ hivefdw_handler(PG_FUNCTION_ARGS)
 {
 	FdwRoutine *routine = makeNode(FdwRoutine);
 
-	routine->GetForeignRelSize = hiveGetForeignRelSize;
-	routine->GetForeignPaths = hiveGetForeignPaths;
-	routine->GetForeignUpperPaths = hiveGetForeignUpperPaths;
-	routine->GetForeignPlan = hiveGetForeignPlan;
-	routine->IsForeignScanParallelSafe = hiveIsForeignScanParallelSafe;
+	set_planner_callbacks(routine);
 
 	routine->BeginForeignScan = hiveBeginForeignScan;
 	routine->IterateForeignScan = hiveIterateForeignScan;
+	routine->RecheckForeignScan = hiveRecheckForeignScan;
 	routine->ReScanForeignScan = hiveReScanForeignScan;
 	routine->EndForeignScan = hiveEndForeignScan;
 	routine->ExplainForeignScan = hiveExplainForeignScan;

@@ -8,9 +8,10 @@
 #include "utils/guc.h"
 
 #include "commands/hooks.h"
+#include "exec/demand.h"
 #include "plan/conditions.h"
 #include "plan/jit.h"
-#include "plan/groups.h"
+#include "plan/plan.h"
 #include "format/settings.h"
 #include "storage/http/http.h"
 #include "warehouse/commit.h"
@@ -27,6 +28,7 @@ _PG_init(void)
 	define_pushdown_settings();
 	install_planner_hooks();
 	install_jit_hook();
+	install_demand_hook();
 	define_http_settings();
 	define_trash_settings();
 	commit_init();

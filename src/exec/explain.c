@@ -12,14 +12,13 @@
 
 #include "compat.h"
 #include "exec/explain.h"
-#include "plan/plan.h"
-#include "plan/join.h"
 #include "exec/scan_state.h"
 
 /*
- * A wrapper is not told of the nodes above its own, where the deparser would
- * look for the source of a parameter.  So have it print just the number,
- * except for the outputs of a subquery that is part of the expression.
+ * Make each parameter print as just its number.  The deparser would look for
+ * the source of a parameter in the nodes above ours, of which a wrapper is not
+ * told.  "outputs" has the parameters that a subquery within the expression
+ * sets; the deparser finds those without help.
  */
 static Node *
 number_params(Node *node, List *outputs)
@@ -53,6 +52,9 @@ show_all_of(ForeignScanState *node, const char *label, List *conditions,
 			label, deparse(node, make_ands_explicit(conditions), es), es);
 }
 
+/*
+ * Show either the conditions that are left to the interpreter, or the others.
+ */
 static void
 show_conditions(ForeignScanState *node, const char *label, bool interpreted,
 				ExplainState *es)
@@ -60,32 +62,28 @@ show_conditions(ForeignScanState *node, const char *label, bool interpreted,
 	const HiveScanState *state = node->fdw_state;
 	List *shown = NIL;
 	ListCell *condition;
-	ListCell *test;
+	ListCell *compiled;
 
-	forboth(condition, state->conditions, test, state->tests)
+	forboth(condition, state->pipeline->scan.conditions, compiled,
+			state->input.conditions)
 	{
-		if (expr_is_interpreted(lfirst(test)) == interpreted)
+		if (expr_is_interpreted(lfirst(compiled)) == interpreted)
 			shown = lappend(shown, lfirst(condition));
 	}
 	show_all_of(node, label, shown, es);
 }
 
 static void
-show_join(ForeignScanState *node, ExplainState *es)
+show_join(ForeignScanState *node, const PipelineJoin *join, ExplainState *es)
 {
-	const ForeignScan *plan = (ForeignScan *) node->ss.ps.plan;
-	int type = intVal(list_nth(plan->fdw_private, PLAN_JOIN_TYPE));
-	const char *label = type == JOIN_LEFT ? "Batch Left Join" :
-						type == JOIN_SEMI ? "Batch Semi Join" :
-						type == JOIN_ANTI ? "Batch Anti Join" :
-											"Batch Join";
+	const char *label = join->type == JOIN_LEFT ? "Batch Left Join" :
+						join->type == JOIN_SEMI ? "Batch Semi Join" :
+						join->type == JOIN_ANTI ? "Batch Anti Join" :
+												  "Batch Join";
 
 	show_all_of(node, label,
-				list_concat_copy(join_part(plan, JOIN_HASHED),
-								 join_part(plan, JOIN_MATCHING)),
-				es);
-	show_all_of(node, "Batch Filter After Join",
-				join_part(plan, JOIN_FILTERING), es);
+				list_concat_copy(join->hash_clauses, join->join_quals), es);
+	show_all_of(node, "Batch Filter After Join", join->filter, es);
 }
 
 static void
@@ -111,10 +109,10 @@ deparse_count(ForeignScanState *node, Node *count, ExplainState *es)
 }
 
 static void
-show_limit(ForeignScanState *node, ExplainState *es)
+show_limit(ForeignScanState *node, const PipelineLimit *limit,
+		   ExplainState *es)
 {
-	List *exprs = ((ForeignScan *) node->ss.ps.plan)->fdw_exprs;
-	List *counts = list_nth(exprs, EXPRS_COUNTS);
+	List *counts = limit->counts;
 	char *text;
 
 	if (counts == NIL)
@@ -123,7 +121,7 @@ show_limit(ForeignScanState *node, ExplainState *es)
 	if (list_length(counts) > 1)
 		text = psprintf("%s + %s", text,
 						deparse_count(node, lsecond(counts), es));
-	show_list(node, "Batch Top-N Key", list_nth(exprs, EXPRS_SORT_KEYS), es);
+	show_list(node, "Batch Top-N Key", limit->sort_keys, es);
 	ExplainPropertyText("Batch Limit", text, es);
 }
 
@@ -141,18 +139,21 @@ show_work_done(ForeignScanState *node, ExplainState *es)
 	const HiveScanState *state = node->fdw_state;
 	const Instrumentation *counters = node->ss.ps.instrument;
 
-	if (state->conditions != NIL)
+	if (state->input.conditions != NIL)
 		show_count(
 			"Rows Removed in Scan", NULL,
 			(int64) rint(counters->nfiltered2 / Max(counters->nloops, 1)), es);
-	if (state->program)
+	if (state->input.program)
 		show_count("Values Computed Singly", NULL,
-				   program_slow_values(state->program) +
-					   state->others_slow_values,
+				   program_slow_values(state->input.program) +
+					   state->workers_slow_values,
 				   es);
-	if (state->aggregation)
+	if (state->group_scan)
 		show_count("Disk Usage", "kB",
-				   (aggregation_disk_bytes(state->aggregation) + 1023) / 1024,
+				   (aggregation_disk_bytes(
+						group_scan_aggregation(state->group_scan)) +
+					1023) /
+					   1024,
 				   es);
 }
 
@@ -160,20 +161,26 @@ void
 hiveExplainForeignScan(ForeignScanState *node, ExplainState *es)
 {
 	HiveScanState *state = node->fdw_state;
+	const Pipeline *pipeline = state->pipeline;
+	ListCell *cell;
 
-	/* The node's heading names no table then. */
-	if (state->aggregation)
-		ExplainPropertyText("Table", feed_table(state->feed)->name, es);
+	/* PostgreSQL names the table only for a scan of rows. */
+	if (pipeline->output == OUTPUT_GROUPS)
+		ExplainPropertyText("Table", feed_table(state->input.feed)->name, es);
 
 	show_conditions(node, "Batch Filter", false, es);
 	show_conditions(node, "Row Filter", true, es);
-	if (state->join)
-		show_join(node, es);
-	show_list(node, "Batch Group Key", state->keys, es);
-	show_list(node, "Batch Aggregates", state->aggrefs, es);
-	if (!state->aggregation)
-		show_limit(node, es);
+	foreach(cell, pipeline->joins)
+		show_join(node, lfirst(cell), es);
+	if (pipeline->output == OUTPUT_GROUPS)
+	{
+		show_list(node, "Batch Group Key", pipeline->groups.keys, es);
+		show_list(node, "Batch Aggregates", pipeline->groups.aggrefs, es);
+	}
+	else
+		show_limit(node, &pipeline->rows.limit, es);
+
 	if (es->analyze && node->ss.ps.instrument)
 		show_work_done(node, es);
-	feed_explain(state->feed, es);
+	feed_explain(state->input.feed, es);
 }

@@ -13,7 +13,6 @@
 
 #include "compat.h"
 #include "format/describe.h"
-#include "plan/estimate.h"
 #include "exec/feed.h"
 #include "exec/prune.h"
 #include "format/settings.h"
@@ -53,31 +52,17 @@ typedef struct QueryListing
 
 static dlist_head query_listings = DLIST_STATIC_INIT(query_listings);
 
-/*
- * The conditions are kept out of fdw_exprs, where their columns would have to
- * be among the node's output.  The node has its own copy of each, through
- * which the plan depends on their parameters and functions.
- */
-List *
-feed_plan(RelOptInfo *baserel)
-{
-	const TableEstimate *estimate = baserel->fdw_private;
-
-	return list_make2(list_make2_oid(estimate->table->relid, baserel->userid),
-					  estimate->prune_conditions);
-}
-
 Feed *
-feed_begin(ForeignScanState *node, List *plan)
+feed_begin(ForeignScanState *node, Oid relid, Oid userid,
+		   List *prune_conditions)
 {
 	Feed *feed = palloc0(sizeof(Feed));
-	Oid userid = lsecond_oid(linitial(plan));
 
 	feed->node = node;
-	feed->relation = table_open(linitial_oid(linitial(plan)), AccessShareLock);
+	feed->relation = table_open(relid, AccessShareLock);
 	feed->table = describe_table(feed->relation);
 	feed->userid = OidIsValid(userid) ? userid : GetUserId();
-	feed->prune_conditions = lsecond(plan);
+	feed->prune_conditions = prune_conditions;
 	feed->prune_params = executor_params((Node *) feed->prune_conditions);
 	return feed;
 }

@@ -10,7 +10,6 @@
 
 #include "commands/explain.h"
 #include "nodes/execnodes.h"
-#include "nodes/pathnodes.h"
 
 #include "compat.h"
 #include "scan/scan.h"
@@ -23,10 +22,8 @@ typedef struct FeedShared
 	dsa_pointer scan;
 } FeedShared;
 
-/* What feed_begin() needs to know of a base relation, for fdw_private. */
-extern List *feed_plan(RelOptInfo *baserel);
-
-extern Feed *feed_begin(ForeignScanState *node, List *plan);
+extern Feed *feed_begin(ForeignScanState *node, Oid relid, Oid userid,
+						List *prune_conditions);
 extern const TableDesc *feed_table(const Feed *feed);
 
 /* As scan_next(). */

@@ -4,70 +4,33 @@
  */
 #include "postgres.h"
 
-#include "access/table.h"
 #include "executor/executor.h"
+#include "port/atomics.h"
 
-#include "plan/plan.h"
-#include "plan/groups.h"
 #include "exec/scan.h"
 #include "exec/scan_state.h"
 
-/* Made on first use, so that a plain scan of a small table does without. */
-Program *
-scan_program(HiveScanState *state)
+/* A node's dynamic shared memory.  That of its Aggregation comes after it. */
+typedef struct SharedScan
 {
-	if (state->program == NULL)
-	{
-		Relation rel = table_open(feed_table(state->feed)->relid, NoLock);
-
-		state->program = program_create(&state->node->ss.ps, rel);
-		table_close(rel, NoLock);
-	}
-	return state->program;
-}
-
-bool
-scan_load_batch(HiveScanState *state)
-{
-	state->batch = feed_next(state->feed, &state->rows);
-	if (state->program)
-		program_set_batch(state->program, state->batch);
-	return state->batch != NULL;
-}
-
-/* Keep the rows that pass the conditions from "first_test" on. */
-void
-scan_test_rows(HiveScanState *state, int first_test, Selection *rows)
-{
-	int before = rows->count;
-
-	expr_select_all(state->tests, first_test, rows);
-	InstrCountFiltered2(state->node, before - rows->count);
-}
+	FeedShared feed;
+	pg_atomic_uint64 slow_values;
+} SharedScan;
 
 void
 hiveBeginForeignScan(ForeignScanState *node, int eflags)
 {
-	ForeignScan *plan = (ForeignScan *) node->ss.ps.plan;
 	HiveScanState *state = palloc0(sizeof(HiveScanState));
-	bool returns_groups = plan->scan.scanrelid == 0;
+	const Pipeline *pipeline =
+		pipeline_unpack(castNode(ForeignScan, node->ss.ps.plan));
 
 	node->fdw_state = state;
-	state->node = node;
-	state->feed = feed_begin(node, list_nth(plan->fdw_private, PLAN_FEED));
-
-	state->conditions = list_nth(plan->fdw_exprs, EXPRS_CONDITIONS);
-	if (returns_groups)
-		state->conditions = (List *) restore_columns(
-			(Node *) state->conditions, plan->fdw_scan_tlist);
-	if (state->conditions != NIL)
-		state->tests =
-			expr_compile_list(scan_program(state), state->conditions);
-
-	if (returns_groups)
-		groups_begin(state);
+	state->pipeline = pipeline;
+	input_begin(&state->input, node, &pipeline->scan);
+	if (pipeline->output == OUTPUT_GROUPS)
+		state->group_scan = group_scan_create(&state->input, pipeline);
 	else
-		rows_begin(state);
+		state->row_scan = row_scan_create(&state->input, pipeline);
 }
 
 TupleTableSlot *
@@ -75,14 +38,37 @@ hiveIterateForeignScan(ForeignScanState *node)
 {
 	HiveScanState *state = node->fdw_state;
 
-	if (state->aggregation)
-		groups_next(state, node->ss.ss_ScanTupleSlot);
-	else if (!emitter_next(state->emitter))
+	if (state->row_scan)
+		return row_scan_next(state->row_scan);
+	return group_scan_next(state->group_scan);
+}
+
+/*
+ * PostgreSQL calls this in place of hiveIterateForeignScan() when it runs a
+ * plan again for a row that was updated concurrently.
+ *
+ * A scan of rows is handed the row that it returned before, and the executor
+ * tests the plan's fdw_recheck_quals on it, so there is nothing left to do.
+ *
+ * A scan of groups is always in a subquery, whose rows are not locked, so it
+ * has to run as usual.  Recent minor releases see that for themselves, but
+ * older ones, such as 15.14, call this for each group.
+ */
+bool
+hiveRecheckForeignScan(ForeignScanState *node, TupleTableSlot *slot)
+{
+	HiveScanState *state = node->fdw_state;
+
+	if (state->group_scan)
 	{
-		rows_load(state);
-		emitter_next(state->emitter);
+		MemoryContext outer = MemoryContextSwitchTo(
+			node->ss.ps.ps_ExprContext->ecxt_per_tuple_memory);
+
+		Assert(slot == node->ss.ss_ScanTupleSlot);
+		group_scan_next(state->group_scan);
+		MemoryContextSwitchTo(outer);
 	}
-	return node->ss.ss_ScanTupleSlot;
+	return !TTS_EMPTY(slot);
 }
 
 void
@@ -90,14 +76,11 @@ hiveReScanForeignScan(ForeignScanState *node)
 {
 	HiveScanState *state = node->fdw_state;
 
-	if (state->aggregation)
-		aggregation_reset(state->aggregation);
+	if (state->row_scan)
+		row_scan_reset(state->row_scan);
 	else
-		emitter_load(state->emitter, NULL, NULL);
-	if (state->program)
-		program_rescan(state->program);
-	feed_rescan(state->feed);
-	state->started = false;
+		group_scan_reset(state->group_scan);
+	input_rescan(&state->input);
 }
 
 void
@@ -105,9 +88,9 @@ hiveEndForeignScan(ForeignScanState *node)
 {
 	HiveScanState *state = node->fdw_state;
 
-	if (state->aggregation)
-		aggregation_reset(state->aggregation);
-	feed_end(state->feed);
+	if (state->group_scan)
+		group_scan_reset(state->group_scan);
+	input_end(&state->input);
 }
 
 static void *
@@ -122,8 +105,9 @@ hiveEstimateDSMForeignScan(ForeignScanState *node, ParallelContext *pcxt)
 	HiveScanState *state = node->fdw_state;
 	Size size = MAXALIGN(sizeof(SharedScan));
 
-	if (state->aggregation)
-		size += aggregation_shared_size(state->aggregation, pcxt->nworkers);
+	if (state->group_scan)
+		size += aggregation_shared_size(
+			group_scan_aggregation(state->group_scan), pcxt->nworkers);
 	return size;
 }
 
@@ -135,10 +119,11 @@ hiveInitializeDSMForeignScan(ForeignScanState *node, ParallelContext *pcxt,
 
 	state->shared = coordinate;
 	pg_atomic_init_u64(&state->shared->slow_values, 0);
-	feed_share(state->feed, &state->shared->feed);
-	if (state->aggregation)
-		aggregation_share(state->aggregation, aggregation_space(coordinate),
-						  pcxt->nworkers, pcxt->seg);
+	feed_share(state->input.feed, &state->shared->feed);
+	if (state->group_scan)
+		aggregation_share(group_scan_aggregation(state->group_scan),
+						  aggregation_space(coordinate), pcxt->nworkers,
+						  pcxt->seg);
 }
 
 void
@@ -147,9 +132,9 @@ hiveReInitializeDSMForeignScan(ForeignScanState *node, ParallelContext *pcxt,
 {
 	HiveScanState *state = node->fdw_state;
 
-	feed_share(state->feed, &((SharedScan *) coordinate)->feed);
-	if (state->aggregation)
-		aggregation_share_again(state->aggregation);
+	feed_share(state->input.feed, &((SharedScan *) coordinate)->feed);
+	if (state->group_scan)
+		aggregation_share_again(group_scan_aggregation(state->group_scan));
 }
 
 void
@@ -159,12 +144,16 @@ hiveInitializeWorkerForeignScan(ForeignScanState *node, shm_toc *toc,
 	HiveScanState *state = node->fdw_state;
 
 	state->shared = coordinate;
-	feed_join(state->feed, &state->shared->feed);
-	if (state->aggregation)
-		aggregation_attach(state->aggregation, aggregation_space(coordinate));
+	feed_join(state->input.feed, &state->shared->feed);
+	if (state->group_scan)
+		aggregation_attach(group_scan_aggregation(state->group_scan),
+						   aggregation_space(coordinate));
 }
 
-/* Is also called between the fetches of a cursor, which is never parallel. */
+/*
+ * The shared memory is about to go away.  This is also called between the
+ * fetches of a cursor, but a cursor never runs in parallel.
+ */
 void
 hiveShutdownForeignScan(ForeignScanState *node)
 {
@@ -173,13 +162,13 @@ hiveShutdownForeignScan(ForeignScanState *node)
 	if (state->shared == NULL)
 		return;
 	if (!IsParallelWorker())
-		state->others_slow_values +=
+		state->workers_slow_values +=
 			(int64) pg_atomic_read_u64(&state->shared->slow_values);
-	else if (state->program)
+	else if (state->input.program)
 		pg_atomic_fetch_add_u64(&state->shared->slow_values,
-								program_slow_values(state->program));
-	if (state->aggregation)
-		aggregation_detach(state->aggregation);
-	feed_shutdown(state->feed);
+								program_slow_values(state->input.program));
+	if (state->group_scan)
+		aggregation_detach(group_scan_aggregation(state->group_scan));
+	feed_shutdown(state->input.feed);
 	state->shared = NULL;
 }

@@ -9,6 +9,8 @@
 
 extern void hiveBeginForeignScan(ForeignScanState *node, int eflags);
 extern TupleTableSlot *hiveIterateForeignScan(ForeignScanState *node);
+extern bool hiveRecheckForeignScan(ForeignScanState *node,
+								   TupleTableSlot *slot);
 extern void hiveReScanForeignScan(ForeignScanState *node);
 extern void hiveEndForeignScan(ForeignScanState *node);
 

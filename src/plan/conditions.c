@@ -13,7 +13,7 @@
 #include "plan/conditions.h"
 #include "plan/estimate.h"
 
-/* pull_varattnos() adds this to each attnum. */
+/* pull_varattnos() adds this to each attnum, to make it positive. */
 #define ATTNUM_OFFSET (-FirstLowInvalidHeapAttributeNumber)
 
 bool enable_pushdown = true;
@@ -32,7 +32,7 @@ is_batch_expression(Node *node, RelOptInfo *baserel)
 {
 	Bitmapset *used = NULL;
 
-	/* Only the executor has system columns. */
+	/* A batch has no system columns. */
 	pull_varattnos(node, baserel->relid, &used);
 	return bms_is_empty(used) || bms_next_member(used, -1) >= ATTNUM_OFFSET;
 }
@@ -77,8 +77,9 @@ compare_conditions(const ListCell *left, const ListCell *right)
 
 /*
  * This is the executor's order, so each condition sees the same rows as it
- * would there.  The exception is that a leakproof one does not get ahead of a
- * security policy: reading a value can fail, and so tell of a hidden row.
+ * would there.  The one exception is that a leakproof condition is not moved
+ * ahead of a security policy: converting a value can fail, and the error would
+ * reveal a hidden row.
  */
 List *
 order_conditions(PlannerInfo *root, List *conditions)
@@ -150,7 +151,10 @@ filtered_read_cost(RelOptInfo *baserel)
 	const TableEstimate *estimate = baserel->fdw_private;
 	Cost testing = baserel->baserestrictcost.per_tuple;
 
-	/* Built-in operators cost one unit; what costs far more stays dear. */
+	/*
+	 * A built-in operator costs one unit, and is quicker on a batch.  Whatever
+	 * costs more than 20 units is probably a function that has no batch loop.
+	 */
 	if (can_push_conditions(baserel))
 		testing -=
 			Min(testing, 20 * cpu_operator_cost) * (1 - BATCH_COST_FACTOR);

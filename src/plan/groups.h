@@ -1,23 +1,28 @@
 /*
  * groups.h
- *		Plans in which the scan itself groups and aggregates.
+ *		Paths and plans in which the scan itself groups and aggregates.
  */
 #ifndef HIVEFDW_PLAN_GROUPS_H
 #define HIVEFDW_PLAN_GROUPS_H
 
-#include "foreign/fdwapi.h"
+#include "plan/join.h"
 
-extern void hiveGetForeignUpperPaths(PlannerInfo *root,
-									 UpperRelationKind stage,
-									 RelOptInfo *input_rel,
-									 RelOptInfo *output_rel, void *extra);
+/* The rows that are to be grouped. */
+typedef struct GroupInput
+{
+	RelOptInfo *baserel;  /* one of our tables */
+	const ScanJoin *join; /* or NULL */
+	double rows;		  /* after the join */
+} GroupInput;
 
-extern void install_planner_hooks(void);
+/*
+ * Add paths to "rel" if the scan can do this stage of the query.  "extra" is
+ * what the planner passes for the stage.
+ */
+extern void consider_groups(PlannerInfo *root, UpperRelationKind stage,
+							GroupInput input, RelOptInfo *rel, void *extra);
 
 extern ForeignScan *make_groups_plan(PlannerInfo *root, ForeignPath *path,
-									 List *tlist, Plan *other);
-
-/* An expression of such a plan, in terms of the table's columns again. */
-extern Node *restore_columns(Node *node, List *scan_tlist);
+									 List *tlist, Plan *build_plan);
 
 #endif /* HIVEFDW_PLAN_GROUPS_H */

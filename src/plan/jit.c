@@ -45,7 +45,7 @@ start_executor(QueryDesc *query, int eflags)
 	if (planned->jitFlags != PGJIT_NONE && planned->subplans == NIL &&
 		cost_is_in_scan(planned->planTree))
 	{
-		/* The plan may be a cached one. */
+		/* The plan may be cached, so we change a copy. */
 		query->plannedstmt = MemoryContextAlloc(GetMemoryChunkContext(query),
 												sizeof(PlannedStmt));
 		*query->plannedstmt = *planned;

@@ -1,41 +1,26 @@
 /*
  * join.h
- *		Joins that a scan can make itself, on the way to its groups.
+ *		Finds the joins that a scan can make itself, on the way to its groups.
  */
 #ifndef HIVEFDW_PLAN_JOIN_H
 #define HIVEFDW_PLAN_JOIN_H
 
-#include "optimizer/paths.h"
+#include "nodes/pathnodes.h"
 
-/* The scanned table is its left side.  The lists hold expressions. */
+#include "exec/pipeline.h"
+
 typedef struct ScanJoin
 {
-	JoinType type;
-	RelOptInfo *other;
-	List *hashed;
-	List *matching;	 /* the rest of ON */
-	List *filtering; /* the WHERE of an outer join */
+	RelOptInfo *build_rel; /* the table that goes into the hash table */
+	PipelineJoin step;
 } ScanJoin;
 
-/* What a plan keeps of it, as lists of expressions. */
-typedef enum JoinPart
-{
-	JOIN_COLUMNS, /* the Vars that the other table's plan returns */
-	JOIN_HASHED,
-	JOIN_MATCHING,
-	JOIN_FILTERING
-} JoinPart;
+/* If the scan of "probe_rel" can make this join, remember that. */
+extern void consider_join(PlannerInfo *root, RelOptInfo *joinrel,
+						  RelOptInfo *probe_rel, RelOptInfo *build_rel,
+						  JoinType type, List *restrictlist);
 
-/* Sees each join that the planner considers, and notes those we can make. */
-extern void note_join(PlannerInfo *root, RelOptInfo *joinrel,
-					  RelOptInfo *outerrel, RelOptInfo *innerrel,
-					  JoinType type, JoinPathExtraData *extra);
-
-/* NULL if "rel" is not one of our tables, or has none. */
+/* The join that was remembered for a relation of any kind, or NULL. */
 extern const ScanJoin *find_scan_join(const RelOptInfo *rel);
-
-/* The last entry of a plan's fdw_scan_tlist, and a part of that. */
-extern Expr *pack_join(List *parts);
-extern List *join_part(const ForeignScan *plan, JoinPart part);
 
 #endif /* HIVEFDW_PLAN_JOIN_H */

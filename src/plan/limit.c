@@ -1,10 +1,14 @@
 /*
  * limit.c
- *		What a scan may make of its query's LIMIT and ORDER BY.
+ *		What a scan can make of its query's LIMIT and ORDER BY.
  *
- * The Sort and the Limit stay in the plan.  So it is enough that a scan keeps
- * the first rows of its own, and that holds for each parallel worker and each
- * partition of a parent alike.
+ * The Sort and the Limit stay in the plan.  So it is enough that each scan
+ * keeps the first of its own rows, whether it is the only scan, one of several
+ * parallel workers, or one partition of a parent.
+ *
+ * The query need not be one that a user wrote.  For min() and max(), the
+ * planner makes up a subquery with ORDER BY and LIMIT 1, and plans only its
+ * scans.  That PlannerInfo has no upper relations and no upper targets.
  */
 #include "postgres.h"
 
@@ -15,7 +19,7 @@
 #include "optimizer/appendinfo.h"
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
-#include "optimizer/restrictinfo.h"
+#include "optimizer/paths.h"
 #include "parser/parse_coerce.h"
 
 #include "plan/conditions.h"
@@ -23,38 +27,31 @@
 #include "plan/limit.h"
 #include "vector/expr/expr.h"
 
+/* Does each row of the scan make exactly one row for the Limit to count? */
 static bool
-combines_rows(const PlannerInfo *root)
+rows_reach_limit(PlannerInfo *root, RelOptInfo *baserel)
 {
 	const Query *query = root->parse;
 
-	return query->hasAggs || query->groupClause != NIL ||
-		   query->groupingSets != NIL || root->hasHavingQual;
+	/* Joins, grouping and set-returning functions change the count. */
+	if (bms_membership(root->all_baserels) != BMS_SINGLETON ||
+		query->hasAggs || query->groupClause != NIL ||
+		query->groupingSets != NIL || root->hasHavingQual ||
+		query->distinctClause != NIL || query->hasTargetSRFs)
+		return false;
+
+	/* A window function needs to see the rows that the Limit drops. */
+	if (query->hasWindowFuncs)
+		return false;
+
+	/* Locking drops rows, and so do conditions that the executor tests. */
+	return query->commandType == CMD_SELECT && query->rowMarks == NIL &&
+		   can_push_conditions(baserel);
 }
 
-bool
-may_stop_early(PlannerInfo *root)
-{
-	return root->tuple_fraction > 0 && root->parse->sortClause == NIL &&
-		   !combines_rows(root);
-}
-
-/* Does each row of the scan make just one row for the Limit to count? */
-static bool
-feeds_limit(PlannerInfo *root, RelOptInfo *baserel)
-{
-	const Query *query = root->parse;
-
-	return query->limitCount != NULL && query->commandType == CMD_SELECT &&
-		   bms_membership(root->all_baserels) == BMS_SINGLETON &&
-		   !combines_rows(root) && query->distinctClause == NIL &&
-		   !query->hasWindowFuncs && !query->hasTargetSRFs &&
-		   query->rowMarks == NIL && can_push_conditions(baserel);
-}
-
-/* From the columns of the query's table to those of one of its descendants. */
+/* Rewrite an expression on the query's table for one of its descendants. */
 static Node *
-translate(PlannerInfo *root, Node *node, Index relid)
+translate_to_child(PlannerInfo *root, Node *node, Index relid)
 {
 	AppendRelInfo *link =
 		root->append_rel_array ? root->append_rel_array[relid] : NULL;
@@ -62,86 +59,124 @@ translate(PlannerInfo *root, Node *node, Index relid)
 	if (link == NULL)
 		return node;
 	return adjust_appendrel_attrs(
-		root, translate(root, node, link->parent_relid), 1, &link);
+		root, translate_to_child(root, node, link->parent_relid), 1, &link);
+}
+
+static List *
+sort_keys_of(PlannerInfo *root, RelOptInfo *baserel)
+{
+	List *keys = NIL;
+	ListCell *cell;
+
+	foreach(cell, root->parse->sortClause)
+	{
+		Node *key =
+			get_sortgroupclause_expr(lfirst(cell), root->processed_tlist);
+		Node *child_key = translate_to_child(root, key, baserel->relid);
+
+		/* A branch of UNION ALL may have another collation than the result. */
+		keys = lappend(keys, canonicalize_ec_expression((Expr *) child_key,
+														exprType(child_key),
+														exprCollation(key)));
+	}
+	return keys;
 }
 
 static bool
-can_compute(PlannerInfo *root, RelOptInfo *baserel, Node *node)
+scan_can_compute(RelOptInfo *baserel, Node *node)
 {
-	const TableEstimate *estimate = baserel->fdw_private;
-
 	return !expr_has_effects(node) && is_batch_expression(node, baserel) &&
-		   baserel->lateral_relids == NULL &&
-		   (!baserel->consider_parallel || estimate->workers == 0 ||
-			is_parallel_safe(root, node));
+		   baserel->lateral_relids == NULL;
 }
 
-ScanLimit
+bool
+limit_is_parallel_safe(PlannerInfo *root, const PipelineLimit *limit)
+{
+	return is_parallel_safe(root, (Node *) limit->counts) &&
+		   is_parallel_safe(root, (Node *) limit->sort_keys);
+}
+
+PipelineLimit
 find_scan_limit(PlannerInfo *root, RelOptInfo *baserel)
 {
 	const Query *query = root->parse;
-	ScanLimit none = {0};
-	ScanLimit limit = {0};
+	const TableEstimate *estimate = baserel->fdw_private;
+	const PipelineLimit none = {0};
+	PipelineLimit limit = {0};
 
 	/* LIMIT ALL is a constant NULL. */
-	if (!feeds_limit(root, baserel) ||
+	if (query->limitCount == NULL ||
 		(IsA(query->limitCount, Const) &&
-		 ((Const *) query->limitCount)->constisnull))
+		 ((Const *) query->limitCount)->constisnull) ||
+		!rows_reach_limit(root, baserel))
 		return none;
+
 	limit.counts = list_make1(query->limitCount);
 	if (query->limitOffset)
 		limit.counts = lappend(limit.counts, query->limitOffset);
-	if (!can_compute(root, baserel, (Node *) limit.counts))
-		return none;
-	if (query->sortClause == NIL)
-		return limit;
 
-	/* Volatile conditions are tested a row at a time, not a batch. */
-	if (!enable_pushdown ||
-		contain_volatile_functions((Node *) baserel->baserestrictinfo))
+	/* If WHERE makes every key of ORDER BY a constant, there is no Sort. */
+	if (root->sort_pathkeys != NIL)
+	{
+		/* Volatile conditions are tested row by row, and top-N by batch. */
+		if (!enable_pushdown ||
+			contain_volatile_functions((Node *) baserel->baserestrictinfo))
+			return none;
+		limit.sort_keys = sort_keys_of(root, baserel);
+		limit.sort_clauses = query->sortClause;
+		limit.with_ties = query->limitOption == LIMIT_OPTION_WITH_TIES;
+	}
+
+	if (!scan_can_compute(baserel, (Node *) limit.counts) ||
+		!scan_can_compute(baserel, (Node *) limit.sort_keys))
 		return none;
-	limit.orders = query->sortClause;
-	limit.with_ties = query->limitOption == LIMIT_OPTION_WITH_TIES;
-	limit.keys = (List *) translate(
-		root,
-		(Node *) get_sortgrouplist_exprs(limit.orders, root->processed_tlist),
-		baserel->relid);
-	return can_compute(root, baserel, (Node *) limit.keys) ? limit : none;
+
+	/* Workers are worth more than a limit that they cannot apply. */
+	if (baserel->consider_parallel && estimate->workers > 0 &&
+		!limit_is_parallel_safe(root, &limit))
+		return none;
+	return limit;
 }
 
-/* In random order, the n'th row is among the best k so far k times in n. */
+/*
+ * If rows come in random order, the n'th is among the best k so far with a
+ * chance of k/n.  The sum of those chances gives the formula.
+ */
 double
-limited_rows(PlannerInfo *root, const ScanLimit *limit, double rows)
+limited_rows(PlannerInfo *root, const PipelineLimit *limit, double rows)
 {
-	double wanted = root->limit_tuples;
+	double kept = root->limit_tuples;
 
-	if (limit->keys == NIL || wanted <= 0 || wanted >= rows)
+	if (limit->sort_keys == NIL || kept <= 0 || kept >= rows)
 		return rows;
-	return clamp_row_est(wanted * (1 + log(rows / wanted)));
+	return clamp_row_est(kept * (1 + log(rows / kept)));
 }
 
 /*
  * PostgreSQL computes the sort keys and the cheap outputs before it sorts, and
  * so reports an overflow or a division by zero in any row.  We do the same for
- * those that are numbers.
+ * the outputs that are numbers.
  */
 List *
-checked_outputs(PlannerInfo *root, RelOptInfo *baserel, const ScanLimit *limit)
+checked_outputs(PlannerInfo *root, const Path *path)
 {
 	PathTarget *before_sort = root->upper_targets[UPPERREL_GROUP_AGG];
 	List *checked = NIL;
 	ListCell *cell;
 
-	/* The planner's subquery for min() or max() has no such target. */
-	if (limit->keys == NIL || before_sort == NULL)
+	/* The subquery for min() or max() has no output but its sort key. */
+	if (before_sort == NULL)
 		return NIL;
+
 	foreach(cell, before_sort->exprs)
 	{
-		Node *output = translate(root, lfirst(cell), baserel->relid);
+		Node *output =
+			translate_to_child(root, lfirst(cell), path->parent->relid);
 
 		if (!IsA(output, Var) &&
 			TypeCategory(exprType(output)) == TYPCATEGORY_NUMERIC &&
-			can_compute(root, baserel, output))
+			scan_can_compute(path->parent, output) &&
+			(!path->parallel_safe || is_parallel_safe(root, output)))
 			checked = lappend(checked, output);
 	}
 	return checked;

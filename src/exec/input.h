@@ -1,0 +1,38 @@
+/*
+ * input.h
+ *		The first stage of a pipeline: a table's batches and its conditions.
+ */
+#ifndef HIVEFDW_EXEC_INPUT_H
+#define HIVEFDW_EXEC_INPUT_H
+
+#include "exec/feed.h"
+#include "exec/pipeline.h"
+#include "vector/expr/expr.h"
+
+typedef struct ScanInput
+{
+	ForeignScanState *node;
+	Feed *feed;
+	Program *program; /* NULL if the node has nothing to compute */
+	List *conditions; /* VectorExprs */
+
+	Batch *batch;	/* the current batch, or NULL */
+	Selection rows; /* its rows that are still of interest */
+} ScanInput;
+
+extern void input_begin(ScanInput *input, ForeignScanState *node,
+						const PipelineScan *scan);
+
+/* The Program in which all the node's expressions are compiled. */
+extern Program *input_program(ScanInput *input);
+
+/* Go to the next batch, which is not filtered yet.  False at the end. */
+extern bool input_next_batch(ScanInput *input);
+
+/* Keep those of "rows" that pass the conditions from number "first" on. */
+extern void input_filter(ScanInput *input, int first, Selection *rows);
+
+extern void input_rescan(ScanInput *input);
+extern void input_end(ScanInput *input);
+
+#endif /* HIVEFDW_EXEC_INPUT_H */

@@ -1,0 +1,243 @@
+/*
+ * row_scan.c
+ *		Runs a pipeline that returns rows.
+ *
+ * If the query is sure to read the whole scan, each batch is filtered at once.
+ * Otherwise the scan must not fail on a row that the query never reaches, nor
+ * call a volatile function for it.  Such a scan is lazy: it works on the whole
+ * batch only as long as that proves harmless, and does the rest in slices that
+ * have no more rows than are sure to be needed.
+ */
+#include "postgres.h"
+
+#include "common/int.h"
+#include "executor/executor.h"
+#include "miscadmin.h"
+#include "optimizer/optimizer.h"
+
+#include "exec/demand.h"
+#include "exec/emit.h"
+#include "exec/row_scan.h"
+#include "vector/topn.h"
+
+struct RowScan
+{
+	ScanInput *input;
+	const PipelineRows *plan;
+	TupleTableSlot *slot;
+	Emitter *emitter;
+	bool is_volatile; /* some condition calls a volatile function */
+
+	List *limit_counts; /* ExprStates of LIMIT and OFFSET */
+	TopN *topn;			/* NULL unless the limit has sort keys */
+	List *checked;		/* VectorExprs that are evaluated for their errors */
+
+	/* These are set when the first row is asked for. */
+	bool started;
+	RowDemand demand;
+	int64 remaining; /* rows until the limit; not positive if unknown */
+
+	/* These tell how far the current batch has got. */
+	int ntested;	 /* conditions that all of input->rows have passed */
+	bool may_fail;	 /* the work that is left might raise an error */
+	int next_row;	 /* the first of input->rows that was in no slice */
+	Selection slice; /* the rows that the emitter is returning */
+};
+
+RowScan *
+row_scan_create(ScanInput *input, const Pipeline *pipeline)
+{
+	RowScan *scan = palloc0(sizeof(RowScan));
+	const PipelineLimit *limit = &pipeline->rows.limit;
+
+	Assert(pipeline->output == OUTPUT_ROWS && pipeline->joins == NIL);
+	scan->input = input;
+	scan->plan = &pipeline->rows;
+	scan->slot = input->node->ss.ss_ScanTupleSlot;
+	scan->emitter = emitter_create(scan->slot, pipeline->rows.attnums);
+	scan->is_volatile =
+		contain_volatile_functions((Node *) pipeline->scan.conditions);
+	scan->limit_counts = ExecInitExprList(limit->counts, &input->node->ss.ps);
+
+	if (limit->sort_keys != NIL)
+	{
+		Program *program = input_program(input);
+
+		Assert(!scan->is_volatile);
+		scan->topn = topn_create(program, limit->sort_keys,
+								 limit->sort_clauses, limit->with_ties);
+		scan->checked = expr_compile_list(program, limit->checked);
+	}
+	return scan;
+}
+
+/*
+ * Returns LIMIT plus OFFSET, or -1 if there is no bound.  It is up to the
+ * Limit node to complain of a bad count.
+ */
+static int64
+evaluate_limit(RowScan *scan)
+{
+	ExprContext *econtext = scan->input->node->ss.ps.ps_ExprContext;
+	int64 total = 0;
+	ListCell *cell;
+
+	foreach(cell, scan->limit_counts)
+	{
+		bool isnull;
+		Datum count = ExecEvalExpr(lfirst(cell), econtext, &isnull);
+
+		/* A null LIMIT means all rows, and a null OFFSET means zero. */
+		if (isnull ? foreach_current_index(cell) == 0 :
+					 pg_add_s64_overflow(total, DatumGetInt64(count), &total))
+			return -1;
+	}
+	return total;
+}
+
+static void
+start_scan(RowScan *scan)
+{
+	scan->remaining = evaluate_limit(scan);
+	if (scan->topn)
+	{
+		/* The Sort above reads every row that top-N lets through. */
+		topn_start(scan->topn, scan->remaining);
+		scan->remaining = 0;
+		scan->demand = DEMAND_ALL;
+	}
+	else
+		scan->demand = scan_demand(scan->input->node);
+
+	scan->input->rows.count = scan->next_row = 0;
+	scan->started = true;
+}
+
+/* Apply all the conditions, and top-N, to a new batch. */
+static void
+filter_eagerly(RowScan *scan)
+{
+	ScanInput *input = scan->input;
+	ListCell *cell;
+
+	input_filter(input, 0, &input->rows);
+	scan->ntested = list_length(input->conditions);
+	scan->may_fail = false;
+	if (scan->topn == NULL || input->rows.count == 0)
+		return;
+	foreach(cell, scan->checked)
+		expr_eval(lfirst(cell), &input->rows);
+	topn_filter(scan->topn, &input->rows);
+}
+
+/* Apply as many conditions to a new batch as prove harmless. */
+static void
+filter_lazily(RowScan *scan)
+{
+	ScanInput *input = scan->input;
+	int nconditions = list_length(input->conditions);
+	int before = input->rows.count;
+
+	scan->ntested = 0;
+	while (scan->ntested < nconditions && input->rows.count > 0 &&
+		   expr_select_ahead(list_nth(input->conditions, scan->ntested),
+							 &input->rows))
+		scan->ntested++;
+	scan->may_fail = scan->ntested < nconditions;
+	InstrCountFiltered2(input->node, before - input->rows.count);
+}
+
+/* Would converting the returned columns at these rows raise an error? */
+static bool
+has_bad_output(RowScan *scan, const Selection *rows)
+{
+	ListCell *cell;
+
+	foreach(cell, scan->plan->attnums)
+	{
+		if (!batch_column_if_good(scan->input->batch,
+								  (AttrNumber) lfirst_int(cell), rows))
+			return true;
+	}
+	return false;
+}
+
+/* Take the next rows of the batch, and finish filtering them. */
+static void
+take_slice(RowScan *scan)
+{
+	const Selection *rows = &scan->input->rows;
+	Selection *slice = &scan->slice;
+	bool all_are_needed =
+		!scan->is_volatile &&
+		(scan->demand == DEMAND_ALL ||
+		 (scan->demand == DEMAND_TO_LIMIT && scan->remaining > 0));
+
+	slice->count = rows->count - scan->next_row;
+	if (scan->remaining > 0)
+		slice->count = (int) Min(slice->count, scan->remaining);
+	if (!all_are_needed && scan->may_fail)
+		slice->count = Min(slice->count, 1);
+	memcpy(slice->rows, rows->rows + scan->next_row,
+		   slice->count * sizeof(uint16));
+
+	if (!all_are_needed && slice->count > 1 && has_bad_output(scan, slice))
+	{
+		scan->may_fail = true;
+		slice->count = 1;
+	}
+
+	scan->next_row += slice->count;
+	input_filter(scan->input, scan->ntested, slice);
+	scan->remaining -= slice->count;
+}
+
+/* Give the emitter more rows.  It gets none only at the end of the scan. */
+static pg_noinline void
+load_rows(RowScan *scan)
+{
+	ScanInput *input = scan->input;
+	MemoryContext outer = CurrentMemoryContext;
+
+	if (!scan->started)
+		start_scan(scan);
+	do
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (scan->next_row < input->rows.count)
+			MemoryContextSwitchTo(batch_memory(input->batch));
+		else
+		{
+			scan->next_row = 0;
+			if (!input_next_batch(input))
+				break;
+			MemoryContextSwitchTo(batch_memory(input->batch));
+			if (scan->demand == DEMAND_ALL && !scan->is_volatile)
+				filter_eagerly(scan);
+			else
+				filter_lazily(scan);
+		}
+		take_slice(scan);
+		MemoryContextSwitchTo(outer);
+	} while (scan->slice.count == 0);
+
+	emitter_load(scan->emitter, input->batch, &scan->slice);
+}
+
+TupleTableSlot *
+row_scan_next(RowScan *scan)
+{
+	if (!emitter_next(scan->emitter))
+	{
+		load_rows(scan);
+		emitter_next(scan->emitter);
+	}
+	return scan->slot;
+}
+
+void
+row_scan_reset(RowScan *scan)
+{
+	emitter_load(scan->emitter, NULL, NULL);
+	scan->started = false;
+}

@@ -1,0 +1,35 @@
+/*
+ * path.c
+ *		What our paths for rows and our paths for groups have in common.
+ */
+#include "postgres.h"
+
+#include "plan/conditions.h"
+#include "plan/estimate.h"
+#include "plan/path.h"
+
+/*
+ * Only the leader may list files, and it can pass them on only to a scan that
+ * is parallel-aware.  So no other scan may run in a worker.
+ */
+void
+set_path_workers(Path *path, int workers, bool parallel_safe)
+{
+	Assert(parallel_safe || workers == 0);
+	path->parallel_aware = workers > 0;
+	path->parallel_safe = workers > 0;
+	path->parallel_workers = workers;
+}
+
+PipelineScan
+describe_scan(RelOptInfo *baserel, List *conditions, List *used)
+{
+	const TableEstimate *estimate = baserel->fdw_private;
+
+	return (PipelineScan){
+		.relid = estimate->table->relid,
+		.userid = baserel->userid,
+		.attnums = columns_of((Node *) list_make2(conditions, used), baserel),
+		.conditions = conditions,
+		.prune_conditions = estimate->prune_conditions};
+}

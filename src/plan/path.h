@@ -1,0 +1,25 @@
+/*
+ * path.h
+ *		What our paths for rows and our paths for groups have in common.
+ */
+#ifndef HIVEFDW_PLAN_PATH_H
+#define HIVEFDW_PLAN_PATH_H
+
+#include "nodes/pathnodes.h"
+
+#include "exec/pipeline.h"
+
+/*
+ * Make a path a parallel one or, with no workers, a serial one.
+ * "parallel_safe" tells whether a worker could compute all that it does.
+ */
+extern void set_path_workers(Path *path, int workers, bool parallel_safe);
+
+/*
+ * Describe the scan of a table that tests "conditions", and whose later stages
+ * compute the expressions in "used".
+ */
+extern PipelineScan describe_scan(RelOptInfo *baserel, List *conditions,
+								  List *used);
+
+#endif /* HIVEFDW_PLAN_PATH_H */
