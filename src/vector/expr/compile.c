@@ -74,6 +74,36 @@ program_set_batch(Program *program, Batch *batch)
 	program->generation++;
 }
 
+void
+program_forget(Program *program)
+{
+	program->generation++;
+}
+
+PlanState *
+program_parent(const Program *program)
+{
+	return program->parent;
+}
+
+void
+program_set_join(Program *program, TupleDesc desc, JoinedColumnReader reader,
+				 void *arg)
+{
+	program->read_joined = reader;
+	program->join = arg;
+	program->joined_slot =
+		ExecInitExtraTupleSlot(program->parent->state, desc, &TTSOpsVirtual);
+	ExecStoreAllNullTuple(program->joined_slot);
+	program->econtext->ecxt_innertuple = program->joined_slot;
+}
+
+void
+program_expect_size(Program *program, Size size)
+{
+	program->has_long_values |= size > 1024;
+}
+
 int64
 program_slow_values(const Program *program)
 {

@@ -183,6 +183,16 @@ eval_column(VectorExpr *expr, const Selection *rows)
 	return vector ? vector : give_up(expr, rows);
 }
 
+const Vector *
+eval_joined(VectorExpr *expr, const Selection *rows)
+{
+	Program *program = expr->program;
+
+	program->read_joined(program->join, ((Var *) expr->source)->varattno, rows,
+						 result_begin(expr), expr->dscales);
+	return &expr->result;
+}
+
 /* Is its value there already, so that fetching it cannot fail? */
 static bool
 constant_is_at_hand(const VectorExpr *expr)

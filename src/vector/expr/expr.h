@@ -28,6 +28,27 @@ extern void program_rescan(Program *program);
 /* Evaluation allocates in the current memory context: make it the batch's. */
 extern void program_set_batch(Program *program, Batch *batch);
 
+/* Forget all results, as the rows now stand for something else. */
+extern void program_forget(Program *program);
+
+extern PlanState *program_parent(const Program *program);
+
+/*
+ * Fills in "result" with a column of the joined table, at the rows of that
+ * table with which "rows" are paired.  "dscales" is space for the array of
+ * that name.
+ */
+typedef void (*JoinedColumnReader)(void *arg, AttrNumber attnum,
+								   const Selection *rows, Vector *result,
+								   uint8 *dscales);
+
+/* Let the expressions compiled from now on refer to INNER_VAR. */
+extern void program_set_join(Program *program, TupleDesc desc,
+							 JoinedColumnReader reader, void *arg);
+
+/* Report the size of the longest value that the reader may return. */
+extern void program_expect_size(Program *program, Size size);
+
 /* How many values PostgreSQL has had to compute for us, one at a time. */
 extern int64 program_slow_values(const Program *program);
 

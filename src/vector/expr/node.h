@@ -12,7 +12,6 @@
 #define HIVEFDW_VECTOR_EXPR_NODE_H
 
 #include "vector/expr/expr.h"
-#include "vector/join/lookup.h"
 
 struct Program
 {
@@ -28,13 +27,14 @@ struct Program
 	uint64 generation; /* changes when results go stale */
 
 	/* In a join: the other table, and its row for each row of the batch. */
-	const Lookup *lookup;
-	int32 *partners;
+	JoinedColumnReader read_joined;
+	void *join;
 	TupleTableSlot *joined_slot;
 
 	bool running_ahead; /* within expr_select_ahead() */
 	bool gave_up;
 
+	bool has_long_values;
 	int64 slow_values;
 };
 
@@ -117,7 +117,6 @@ extern bool select_by_bounds(VectorExpr *test, const Selection *rows,
 extern const Vector *eval_call(VectorExpr *expr, const Selection *rows);
 extern Datum call_at_row(VectorExpr *call, const Vector **args, int row);
 
-/* join.c */
 extern const Vector *eval_joined(VectorExpr *expr, const Selection *rows);
 
 /* logic.c */

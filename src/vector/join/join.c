@@ -15,13 +15,15 @@
 
 #include "vector/group/group.h"
 #include "vector/join/join.h"
-#include "vector/expr/node.h"
+#include "vector/join/lookup.h"
 
 struct BatchJoin
 {
 	Program *program;
 	JoinType type;
-	List *outer_keys; /* VectorExprs, as are the next three */
+	const Lookup *lookup;
+	int32 partners[BATCH_ROWS]; /* for each row of the batch, one of those */
+	List *outer_keys;			/* VectorExprs, as are the next three */
 	List *inner_keys;
 	List *matching;
 	List *filtering;
@@ -43,6 +45,16 @@ join_can_hash(const OpExpr *clause)
 						   clause->inputcollid);
 }
 
+static void
+read_joined(void *arg, AttrNumber attnum, const Selection *rows,
+			Vector *result, uint8 *dscales)
+{
+	const BatchJoin *join = arg;
+
+	lookup_gather(&join->lookup->columns[attnum - 1], join->partners, rows,
+				  result, dscales);
+}
+
 BatchJoin *
 join_create(Program *program, JoinType type, List *hashed, List *matching,
 			List *filtering)
@@ -53,12 +65,9 @@ join_create(Program *program, JoinType type, List *hashed, List *matching,
 
 	join->program = program;
 	join->type = type;
-	program->joined_slot = ExecInitExtraTupleSlot(
-		program->parent->state,
-		ExecGetResultType(outerPlanState(program->parent)), &TTSOpsVirtual);
-	ExecStoreAllNullTuple(program->joined_slot);
-	program->econtext->ecxt_innertuple = program->joined_slot;
-	program->partners = palloc(BATCH_ROWS * sizeof(int32));
+	program_set_join(
+		program, ExecGetResultType(outerPlanState(program_parent(program))),
+		read_joined, join);
 
 	foreach(cell, hashed)
 	{
@@ -89,17 +98,6 @@ join_create(Program *program, JoinType type, List *hashed, List *matching,
 	return join;
 }
 
-const Vector *
-eval_joined(VectorExpr *expr, const Selection *rows)
-{
-	const Program *program = expr->program;
-
-	lookup_gather(
-		&program->lookup->columns[((Var *) expr->source)->varattno - 1],
-		program->partners, rows, result_begin(expr), expr->dscales);
-	return &expr->result;
-}
-
 /* Drops the rows with a NULL among their keys, as that matches nothing. */
 static void
 eval_keys(List *exprs, Selection *rows, const Vector **keys)
@@ -115,7 +113,7 @@ eval_keys(List *exprs, Selection *rows, const Vector **keys)
 static void
 forget_partners(BatchJoin *join)
 {
-	join->program->generation++;
+	program_forget(join->program);
 	MemoryContextReset(join->pass_memory);
 }
 
@@ -129,7 +127,7 @@ index_rows(BatchJoin *join, int first, int count)
 
 	select_first(&rows, count);
 	foreach_row(row, &rows)
-		join->program->partners[row] = first + row;
+		join->partners[row] = first + row;
 	forget_partners(join);
 	eval_keys(join->inner_keys, &rows, keys);
 	if (rows.count == 0)
@@ -155,9 +153,10 @@ bool
 join_begin(BatchJoin *join)
 {
 	MemoryContext previous = MemoryContextSwitchTo(join->memory);
-	Lookup *lookup = lookup_load(outerPlanState(join->program->parent));
+	Lookup *lookup =
+		lookup_load(outerPlanState(program_parent(join->program)));
 
-	join->program->lookup = lookup;
+	join->lookup = lookup;
 	join->table = group_table_create(&join->layout, SIZE_MAX);
 	join->next_partners =
 		palloc_extended(lookup->nrows * sizeof(int32), MCXT_ALLOC_HUGE);
@@ -177,7 +176,7 @@ join_begin(BatchJoin *join)
 static pg_noinline void
 find_first_partners(BatchJoin *join, Selection *rows)
 {
-	int32 *partners = join->program->partners;
+	int32 *partners = join->partners;
 	const Vector *keys[MAX_GROUP_KEYS];
 	char *groups[BATCH_ROWS];
 	int count = 0;
@@ -201,13 +200,13 @@ find_first_partners(BatchJoin *join, Selection *rows)
 static void
 find_next_partners(BatchJoin *join, Selection *rows, const bool *matched)
 {
-	int32 *partners = join->program->partners;
+	int32 *partners = join->partners;
 	bool wants_all = join->type == JOIN_INNER || join->type == JOIN_LEFT;
 	int count = 0;
 	int row;
 
 	/* With no two rows of one key, spare us the cache misses. */
-	if (group_table_count(join->table) == join->program->lookup->nrows - 1)
+	if (group_table_count(join->table) == join->lookup->nrows - 1)
 		rows->count = 0;
 	foreach_row(row, rows)
 	{
@@ -260,7 +259,7 @@ join_batch(BatchJoin *join, const Selection *rows, JoinConsumer consumer,
 		result.count = 0;
 		foreach_row(row, rows)
 		{
-			join->program->partners[row] = LOOKUP_NO_ROW;
+			join->partners[row] = LOOKUP_NO_ROW;
 			result.rows[result.count] = (uint16) row;
 			result.count += !matched[row];
 		}
