@@ -5,7 +5,7 @@ EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" hivefdw.contro
 MODULE_big = hivefdw
 PGFILEDESC = "hivefdw - Hive's managed and external tables"
 
-# PG=18 picks a major version, and fetches it if this machine lacks it.
+# PG=18, PG=15.14 or PG=15-cassert picks a server, and fetches it if need be.
 ifdef PG
 override PG_CONFIG := $(shell test/harness/find-tool postgres $(PG))
 ifeq ($(PG_CONFIG),)
@@ -20,8 +20,8 @@ PG_HEADERS := $(wildcard $(shell $(PG_CONFIG) --includedir-server 2>/dev/null)/p
 PGXS := $(if $(PG_HEADERS),$(wildcard $(shell $(PG_CONFIG) --pgxs)))
 PG_MAJOR := $(shell $(PG_CONFIG) --version 2>/dev/null | sed 's/[^0-9]*\([0-9]*\).*/\1/')
 
-# Each major version and variant keeps its own objects.
-BUILD := build/pg$(PG_MAJOR)$(VARIANT:%=-%)
+# Each server and variant keeps its own objects.
+BUILD := build/pg$(or $(PG),$(PG_MAJOR))$(VARIANT:%=-%)
 
 SRCS := $(sort $(wildcard src/*.c src/*/*.c src/*/*/*.c))
 OBJS = $(SRCS:%.c=$(BUILD)/%.o)
@@ -83,6 +83,22 @@ build/exports.map: FORCE
 
 $(shlib): build/objects build/exports.map
 
+# The headers may be of a later minor release than the server; see src/compat.c.
+# Have the loader bind every symbol now, so that a library which the server
+# could not load is never installed.  A sanitizer's library cannot be preloaded.
+ifeq ($(filter sanitize fuzz,$(VARIANT)),)
+all: check-load
+endif
+
+check-load: $(shlib)
+	@[ ! -x '$(bindir)/postgres' ] || \
+	LD_BIND_NOW=1 LD_PRELOAD=./$(shlib) '$(bindir)/postgres' --version >/dev/null || { \
+		echo "$(shlib) was built with the headers of PostgreSQL" \
+			"$$(sed -n 's/^#define PG_VERSION //p' '$(includedir_server)/pg_config.h')" \
+			"and does not load into $$('$(bindir)/postgres' --version)."; \
+		echo 'If the two differ, install the headers of the same release as the server.'; \
+		exit 1; } >&2
+
 $(DATA_built): sql/install $(sort $(wildcard sql/install/*.sql))
 	@mkdir -p $(@D)
 	{ printf '%s\n' '\echo Use "CREATE EXTENSION hivefdw" to load this file. \quit'; \
@@ -98,4 +114,4 @@ endif
 
 include test/targets.mk
 
-.PHONY: FORCE
+.PHONY: FORCE check-load
