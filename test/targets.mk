@@ -1,8 +1,8 @@
 # Targets for development.  Those that people call start a script, which
 # installs what is missing and only then calls make again to build.
 
-.PHONY: deps test test-sanitize test-services fuzz soak lint lint-layers demo bench \
-	dist deb psql stop
+.PHONY: deps test test-sanitize test-cassert test-valgrind test-minors \
+	test-services fuzz sqlsmith soak lint lint-layers demo bench dist deb psql stop
 
 deps:
 	@test/harness/install-packages build
@@ -17,6 +17,22 @@ test:
 
 test-sanitize:
 	+@VARIANT=sanitize test/harness/run $(or $(T),unit regress isolation)
+
+# Debian 12 has the source of this major version only.
+DEBIAN_MAJOR = 15
+
+test-cassert:
+	@$(MAKE) -s test PG=$(DEBIAN_MAJOR)-cassert
+
+test-valgrind:
+	@VALGRIND=yes PGCTLTIMEOUT=600 PG_TEST_TIMEOUT_DEFAULT=3600 \
+		$(MAKE) -s test PG=$(DEBIAN_MAJOR)-cassert T='$(or $(T),regress isolation)'
+
+# Build with the latest minor release's headers, and run on the first's server.
+test-minors:
+	@headers=$$(test/harness/find-tool headers $(DEBIAN_MAJOR)) && \
+		$(MAKE) -s test PG=$(DEBIAN_MAJOR).0 VARIANT=minors includedir_server="$$headers" \
+			T='$(or $(T),regress isolation)'
 
 fuzz:
 	+@test/harness/fuzz $(T)
@@ -70,6 +86,11 @@ ifdef PGXS
 
 SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all -g -O1 \
 	-U_FORTIFY_SOURCE
+
+# That server is built for a short compile time, but we test the code that ships.
+ifneq ($(filter %-cassert,$(PG)),)
+override CFLAGS += -O2
+endif
 
 ifeq ($(VARIANT),sanitize)
 override CFLAGS += $(SANITIZE)

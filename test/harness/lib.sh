@@ -88,6 +88,25 @@ preload_sanitizer() {
 	chmod +x "$server"
 }
 
+# Put a script in the place of the server that runs it under Valgrind.  Valgrind
+# follows the server's forks, but not the programs that they execute.  The runs
+# that initdb and pg_ctl make for themselves do not load the extension, and are
+# spared.
+run_under_valgrind() {
+	local server
+
+	server=$work/install$("$PG_CONFIG" --bindir)/postgres
+	mv "$server" "$server.real"
+	cat >"$server" <<-SCRIPT
+		#!/bin/sh
+		case \$1 in -V | -C | --boot | --check | --single) exec "$server.real" "\$@" ;; esac
+		exec valgrind --quiet --leak-check=no --vgdb=no --num-callers=20 \\
+			--suppressions="$("$PG_CONFIG" --bindir)/../share/valgrind.supp" \\
+			--log-file="$work/sanitizer.%p" "$server.real" "\$@"
+	SCRIPT
+	chmod +x "$server"
+}
+
 # Install the extension into a copy of PostgreSQL under $work.  The programs
 # find their libraries relative to their own real path, so they are copied;
 # links will do for the rest.
@@ -105,7 +124,7 @@ private_install() {
 		link_entries "$sharedir"
 		link_entries "$sharedir/extension"
 		[[ ! -d $bindir/../conda-meta ]] || relocate_conda_server "$sharedir" "$pkglibdir"
-		preload_sanitizer
+		if [[ ${VALGRIND-} ]]; then run_under_valgrind; else preload_sanitizer; fi
 	fi
 	build install DESTDIR="$work/install"
 	use_private_install
@@ -181,35 +200,44 @@ save_tap_logs() {
 	cp -R "$work/tree/results/tap/tmp_check/log/." results/log 2>/dev/null || true
 }
 
-passed=0
-failed=()
-
-# Run a command as the test called $1, which a sanitizer's report also fails.
-# Its output is shown if it fails or VERBOSE is set.
+# Run a command as the test called $1, which a report from a sanitizer or from
+# Valgrind also fails.  Its output is shown if it fails or VERBOSE is set.  The
+# verdict is added to $work/verdicts.
 check() {
 	local label=$1 start=${EPOCHREALTIME//[.,]/} verdict=ok report
 
 	shift
 	"$@" >"$work/output" 2>&1 || verdict=FAILED
 	for report in "$work"/sanitizer.*; do
-		[[ -f $report ]] || continue
+		[[ -s $report ]] || continue
 		verdict=FAILED
-		{ head -n 40 "$report" && cat "$work/output"; } >"$work/both"
+		mkdir -p results/log
+		cat "$report" >>"results/log/${report##*/}"
+		{ tr -d '\0' <"$report" | sed -n 1,40p && cat "$work/output"; } >"$work/both"
 		mv "$work/both" "$work/output"
-		rm "$report"
+		: >"$report"
 	done
-	printf '%-6s %-44s %6d ms\n' "$verdict" "$label" \
-		$(((${EPOCHREALTIME//[.,]/} - start) / 1000))
-	if [[ $verdict == ok ]]; then passed=$((passed + 1)); else failed+=("$label"); fi
-	[[ $verdict == ok && ! ${VERBOSE-} ]] || head -n "${DIFF_LINES:-200}" "$work/output"
+	echo "$verdict $label" >>"$work/verdicts"
+
+	# One write keeps the lines of tests that run at the same time apart.
+	{
+		printf '%-6s %-44s %6d ms\n' "$verdict" "$label" \
+			$(((${EPOCHREALTIME//[.,]/} - start) / 1000))
+		[[ $verdict == ok && ! ${VERBOSE-} ]] || head -n "${DIFF_LINES:-200}" "$work/output"
+	} >"$work/shown"
+	cat "$work/shown"
 }
 
-# Count the checks, and fail if any did.
+# Count the verdicts in the files given, and fail if any test did.
 summarize() {
+	local passed failed
+
+	mapfile -t passed < <(sed -n 's/^ok //p' "$@")
+	mapfile -t failed < <(sed -n 's/^FAILED //p' "$@")
 	if ((${#failed[@]})); then
 		echo "Failed: ${failed[*]}"
 		echo "The actual output, the differences and the logs are in results/."
 	fi
-	echo "$passed passed, ${#failed[@]} failed"
+	echo "${#passed[@]} passed, ${#failed[@]} failed"
 	((${#failed[@]} == 0))
 }
