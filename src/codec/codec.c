@@ -3,7 +3,7 @@
  *		The table of codecs, and the backend's side of their streams.
  *
  * The streams of stream.h know nothing of the backend.  This file connects
- * them to files, errors, interrupts and memory contexts.
+ * them to errors, interrupts and memory contexts.
  */
 #include "postgres.h"
 
@@ -52,7 +52,8 @@ typedef struct Stream
 struct Decoder
 {
 	Stream stream;
-	StoreReader *input;
+	ReadFunction read;
+	void *read_arg;
 	char *path;
 };
 
@@ -148,13 +149,14 @@ stream_step(Stream *stream)
 }
 
 Decoder *
-decoder_begin(Codec codec, StoreReader *input, const char *path)
+decoder_begin(Codec codec, ReadFunction read, void *arg, const char *path)
 {
 	Decoder *decoder =
 		stream_create(sizeof(Decoder), codec, codecs[codec].decoder);
 
 	Assert(codec != CODEC_NONE);
-	decoder->input = input;
+	decoder->read = read;
+	decoder->read_arg = arg;
 	decoder->path = MemoryContextStrdup(decoder->stream.context, path);
 
 	/* As in Hadoop, an empty file is valid under any codec. */
@@ -188,8 +190,8 @@ decoder_read(Decoder *decoder, char *buffer, size_t size)
 		if (buffers->in_left == 0 && !buffers->in_ends)
 		{
 			buffers->in = stream->compressed;
-			buffers->in_left = store_read(decoder->input, stream->compressed,
-										  CODEC_BUFFER_SIZE);
+			buffers->in_left = decoder->read(
+				decoder->read_arg, stream->compressed, CODEC_BUFFER_SIZE);
 			buffers->in_ends = buffers->in_left < CODEC_BUFFER_SIZE;
 		}
 		exhausted = buffers->in_left == 0;

@@ -7,8 +7,6 @@
 #ifndef HIVEFDW_CODEC_CODEC_H
 #define HIVEFDW_CODEC_CODEC_H
 
-#include "storage/store.h"
-
 typedef enum Codec
 {
 	CODEC_NONE,
@@ -23,6 +21,9 @@ typedef enum Codec
 typedef struct Decoder Decoder;
 typedef struct Encoder Encoder;
 
+/* Fills the buffer, and returns less than "size" only at the end of input. */
+typedef size_t (*ReadFunction)(void *arg, char *buffer, size_t size);
+
 extern const char *codec_name(Codec codec);
 extern bool codec_from_name(const char *name, Codec *codec);
 
@@ -36,12 +37,12 @@ extern const char *codec_extension(Codec codec);
 extern Codec codec_for_file(const char *name, Codec otherwise);
 
 /*
- * A decoder decompresses "input", which the caller still owns.  The codec must
- * not be CODEC_NONE. decoder_read() returns fewer bytes than were asked for
- * only at the end of the data.  Damaged or truncated data raise an error that
- * names "path".
+ * A decoder decompresses what "read" gives it.  The codec must not be
+ * CODEC_NONE. decoder_read() returns fewer bytes than were asked for only at
+ * the end of the data.  Damaged or truncated data raise an error that names
+ * "path".
  */
-extern Decoder *decoder_begin(Codec codec, StoreReader *input,
+extern Decoder *decoder_begin(Codec codec, ReadFunction read, void *arg,
 							  const char *path);
 extern size_t decoder_read(Decoder *decoder, char *buffer, size_t size);
 extern void decoder_end(Decoder *decoder);

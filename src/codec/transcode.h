@@ -9,6 +9,7 @@
 
 #include "lib/stringinfo.h"
 
+#include "codec/codec.h"
 #include "text/span.h"
 
 typedef struct Transcoder Transcoder;
@@ -23,9 +24,6 @@ extern Transcoder *transcoder_create(const char *to, const char *from);
  * ends a file, and makes the transcoder ready for another.
  */
 extern bool transcode(Transcoder *transcoder, Span text, StringInfo out);
-
-/* Fills the buffer, and returns less than "size" only at the end of input. */
-typedef size_t (*ReadFunction)(void *arg, char *buffer, size_t size);
 
 /*
  * A Utf8Reader reads text in "encoding" by calling "read", and returns it in

@@ -48,6 +48,12 @@ text_stream_open(const TableDesc *table, Store *store, const TableFile *file,
 }
 
 static size_t
+read_stored(void *reader, char *buffer, size_t size)
+{
+	return store_read(reader, buffer, size);
+}
+
+static size_t
 read_decompressed(void *arg, char *buffer, size_t size)
 {
 	TextStream *stream = arg;
@@ -56,8 +62,8 @@ read_decompressed(void *arg, char *buffer, size_t size)
 
 	/* The decoder starts late, because many files may be open at once. */
 	if (file->codec != CODEC_NONE && stream->decoder == NULL)
-		stream->decoder =
-			decoder_begin(file->codec, stream->reader, file->path);
+		stream->decoder = decoder_begin(file->codec, read_stored,
+										stream->reader, file->path);
 
 	if (stream->decoder != NULL)
 		len = decoder_read(stream->decoder, buffer, size);

@@ -31,7 +31,7 @@ glob_base(const char *pattern)
 	return path_parent(pnstrdup(pattern, wildcard + 1 - pattern));
 }
 
-/* The first of "stops" in "text" that is outside any braces; or NULL. */
+/* Find the first character of "stops" outside any braces, or return NULL. */
 static const char *
 find_unnested(const char *text, const char *stops)
 {
@@ -75,7 +75,7 @@ expand_braces(List *patterns, const char *pattern)
 	return patterns;
 }
 
-/* Do the two agree for as many components as both have? */
+/* Does the path match the pattern, for as many components as both have? */
 static bool
 components_agree(const char *pattern, const char *path)
 {

@@ -1,6 +1,6 @@
 /*
  * path.c
- *		Takes paths apart and puts them together, touching no store.
+ *		Takes paths apart and puts them together, without touching any store.
  */
 #include "postgres.h"
 

@@ -8,25 +8,31 @@
 #include "storage/store.h"
 
 /*
- * A location as a user gave it, in store.h's form.  Relative paths, ".." and
- * unknown schemes are errors.  Touches no store.
+ * Convert a location that a user gave to the form that store.h describes.  A
+ * relative path, a ".." or an unknown scheme raises an error.
  */
 extern char *path_normalize(const char *location);
 
-/* "/a/b" for "s3://bucket/a/b" and for "/a/b"; "" for a remote root. */
+/*
+ * Strip the scheme and the host or bucket, so that "s3://bucket/a/b" gives
+ * "/a/b", and "s3://bucket" gives "".  A local path is returned as it is.
+ */
 extern const char *path_in_store(const char *path);
 
-/* Either part may be "". */
+/* Join two parts with a slash.  Either part may be empty. */
 extern char *path_join(const char *directory, const char *name);
 
-/* NULL for a root. */
+/* path_parent() returns NULL for a root. */
 extern char *path_parent(const char *path);
 extern const char *path_base(const char *path);
 
-/* The rest of "path" below "directory": "" if the same, NULL if outside. */
+/*
+ * Returns the part of "path" below "directory".  That is "" if the two are the
+ * same, and NULL if the path lies outside the directory.
+ */
 extern const char *path_below(const char *path, const char *directory);
 
-/* In or at.  Compares the spelling only. */
+/* Is the path the directory, or below it?  Links are not resolved. */
 static inline bool
 path_is_inside(const char *path, const char *directory)
 {
@@ -39,7 +45,7 @@ path_is_local(const char *path)
 	return path[0] == '/';
 }
 
-/* For one component: is it a name that Hive skips? */
+/* Does Hive skip files and directories of this name? */
 static inline bool
 path_is_hidden(const char *name)
 {
@@ -52,15 +58,17 @@ path_is_hidden(const char *name)
  */
 extern bool path_is_glob(const char *path);
 
-/* The directory above the first wildcard; the path itself if there is none. */
+/*
+ * Returns the directory above the first wildcard, or the path if it has none.
+ */
 extern char *glob_base(const char *pattern);
 
 /* Could the pattern match "path", a directory above it, or what is in it? */
 extern bool glob_reaches(const char *pattern, const char *path);
 
 /*
- * The StoreEntries that match, in order of path.  A path that exists as it is
- * spelled is not taken for a pattern.
+ * Returns the StoreEntries that match, in order of path.  If a file or
+ * directory has exactly the name of the pattern, it is the only match.
  */
 extern List *glob_expand(Store *store, const char *pattern);
 

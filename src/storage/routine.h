@@ -1,11 +1,12 @@
 /*
  * routine.h
- *		What each kind of store supplies.
+ *		The callbacks that each kind of store supplies.
  *
- * The members mean what the functions of the same names in store.h do.  Those
- * that return a StoreStatus report through store_fail() and raise no error.
- * While interrupts are held, as they are at commit and abort, nobody can
- * cancel: a remote store then makes one attempt with a short time limit.
+ * Each member does what the function of the same name in store.h does.  Those
+ * that return a StoreStatus report failure through store_fail(), and raise no
+ * error.  While interrupts are held, as they are during commit and abort,
+ * nobody can cancel a wait, so a remote store then makes a single attempt with
+ * a short time limit.
  */
 #ifndef HIVEFDW_ROUTINE_H
 #define HIVEFDW_ROUTINE_H
@@ -42,12 +43,17 @@ typedef struct StoreRoutine
 	StoreStatus (*remove_directory)(Store *store, const char *path);
 	StoreStatus (*remove_tree)(Store *store, const char *path);
 
-	/* The rest may be NULL. */
+	/*
+	 * The remaining members may be NULL.  Without remove_version, which is
+	 * store_remove_file() with a version, stat and remove_file are used.
+	 */
 	StoreStatus (*list_many)(Store *store, List *directories, List **lists);
 	bool (*wants_more_reads)(const Store *store);
 	void (*copy)(Store *store, const StoreEntry *file, const char *path);
 	StoreStatus (*find_copy)(Store *store, const StoreEntry *file,
 							 const char *to);
+	StoreStatus (*remove_version)(Store *store, const char *path,
+								  const char *version);
 	StoreStatus (*take_steps)(Store *store, const List *steps);
 	StoreStatus (*prepare_moves)(Store *store, const List *steps);
 	void (*cancel_move)(Store *store, const char *to, const char *ticket);

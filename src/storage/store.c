@@ -1,42 +1,15 @@
 /*
  * store.c
- *		Chooses the store for a path, and passes calls on to it.
+ *		The operations of store.h, in terms of each store's routine.
  */
 #include "postgres.h"
 
 #include "miscadmin.h"
 
-#include "storage/local/local.h"
 #include "storage/path.h"
-#include "storage/http/remote.h"
+#include "storage/routine.h"
 
 #define COPY_BUFFER_SIZE ((size_t) 1024 * 1024)
-
-Store *
-store_open(const char *path, Oid serverid, Oid userid)
-{
-	/* A managed table gets its location at the end of its CREATE. */
-	if (path == NULL)
-		ereport(ERROR,
-				(errcode(ERRCODE_OBJECT_IN_USE),
-				 errmsg("cannot use a table while it is being created")));
-
-	if (path_is_local(path))
-		return local_open();
-	if (strncmp(path, "hdfs://", strlen("hdfs://")) == 0)
-		return webhdfs_open(serverid, userid);
-	if (strncmp(path, "s3://", strlen("s3://")) == 0)
-		return s3_open(serverid, userid);
-
-	ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-					errmsg("no store serves location \"%s\"", path)));
-}
-
-bool
-store_is_local(const Store *store)
-{
-	return store->routine == &local_routine;
-}
 
 bool
 store_has_rename(const Store *store)
@@ -50,6 +23,8 @@ store_fail(Store *store, StoreStatus status, int sqlstate, const char *format,
 {
 	char message[sizeof(store->message)];
 	va_list arguments;
+
+	Assert(status != STORE_OK);
 
 	/* The old message may be one of the arguments. */
 	va_start(arguments, format);
@@ -144,6 +119,7 @@ StoreReader *
 store_begin_read(Store *store, const StoreEntry *file, int64 offset,
 				 int64 expected)
 {
+	Assert(offset >= 0 && !file->is_directory);
 	return store->routine->begin_read(store, file, offset, expected);
 }
 
@@ -305,22 +281,37 @@ store_move_directory(Store *store, const char *from, const char *to)
 	return store->routine->move_directory(store, from, to);
 }
 
+/* This serves a store that has no conditional removal of its own. */
+static StoreStatus
+check_and_remove(Store *store, const char *path, const char *version)
+{
+	StoreEntry *entry;
+	StoreStatus status = store_try_stat(store, path, &entry);
+
+	if (status != STORE_OK)
+		return status;
+	if (entry->version == NULL || strcmp(entry->version, version) != 0)
+		return STORE_CHANGED;
+	return store->routine->remove_file(store, path);
+}
+
 StoreStatus
 store_remove_file(Store *store, const char *path, const char *version)
 {
-	if (version != NULL)
-	{
-		StoreEntry *entry;
-		StoreStatus status = store_try_stat(store, path, &entry);
+	StoreStatus status;
 
-		if (status != STORE_OK)
-			return status;
-		if (entry->version == NULL || strcmp(entry->version, version) != 0)
-			return store_fail(store, STORE_CHANGED, ERRCODE_OBJECT_IN_USE,
-							  "file \"%s\" has changed, and was not removed",
-							  path);
-	}
-	return store->routine->remove_file(store, path);
+	if (version == NULL)
+		return store->routine->remove_file(store, path);
+
+	if (store->routine->remove_version != NULL)
+		status = store->routine->remove_version(store, path, version);
+	else
+		status = check_and_remove(store, path, version);
+	if (status == STORE_CHANGED)
+		return store_fail(store, status, ERRCODE_OBJECT_IN_USE,
+						  "file \"%s\" has changed, and was not removed",
+						  path);
+	return status;
 }
 
 StoreStatus

@@ -1,13 +1,13 @@
 /*
  * store.h
- *		Bytes and directories, on local disk, HDFS or S3.
+ *		One interface to files and directories on local disk, HDFS and S3.
  *
- * A path is always whole and literal, never URL-encoded, with no trailing
- * slash: "/a/b", "hdfs://host:8020/a/b" or "s3://bucket/a/b".
+ * A path is always absolute and literal.  It is never URL-encoded and has no
+ * trailing slash: "/a/b", "hdfs://host:8020/a/b" or "s3://bucket/a/b".
  *
- * Whatever holds a descriptor, a connection or malloc'd memory lets go of it
- * when the memory context in which it was opened is reset, so an error needs
- * no cleanup from the caller.
+ * Descriptors, connections and malloc'd memory are released when the memory
+ * context in which they were acquired is reset, so the caller has nothing to
+ * clean up after an error.
  */
 #ifndef HIVEFDW_STORE_H
 #define HIVEFDW_STORE_H
@@ -26,41 +26,46 @@ typedef struct StoreEntry
 	char *path;
 	bool is_directory;
 
-	/* Set for files only, so that listing directories costs no stat(). */
+	/* These are set only for files, so that a directory needs no stat(). */
 	int64 size;
 	TimestampTz modified;
 	char *version; /* differs once the file is replaced; or NULL */
 
-	/* Local disk only.  The fields above describe what a link leads to. */
+	/* Only local disk has links.  The fields above describe the target. */
 	bool is_link;
 	const char *problem; /* a sentence on why it cannot be read; or NULL */
 } StoreEntry;
 
-/* The store that holds "path", with the role's user mapping for the server. */
+/* Opens the store that holds "path", with the role's user mapping. */
 extern Store *store_open(const char *path, Oid serverid, Oid userid);
 extern bool store_is_local(const Store *store);
 
-/* NULL if nothing is there; an error if it is neither file nor directory. */
+/*
+ * Returns NULL if nothing is at the path.  Anything but a file or a directory
+ * raises an error.
+ */
 extern StoreEntry *store_stat(Store *store, const char *path);
 
-/* Raises the entry's problem, if it has one. */
+/* Raises an error if the entry has a problem. */
 extern void store_check_entry(const StoreEntry *entry);
 
-/* The StoreEntries of one directory, hidden ones too, in no order. */
+/* Returns the StoreEntries of a directory, hidden ones included, unsorted. */
 extern List *store_list(Store *store, const char *directory);
 
 /*
- * The listings of several directories, in the same order, if the store can get
- * them faster together than one at a time.  Else, or on any failure, NIL.
+ * Returns a listing for each directory, if the store can get them faster
+ * together than one at a time.  Otherwise, and after any failure, it returns
+ * NIL, and the caller should use store_list().
  */
 extern List *store_list_many(Store *store, List *directories);
 
 /*
- * Reading is sequential, from "offset" up to the size that was listed.  A file
- * that has vanished, shrunk or been replaced is an error.  "expected" is how
- * many bytes the caller is sure to want: a remote store starts to fetch them
- * at once, without blocking, and fetches any others on demand.  store_read()
- * comes back short only at the end of the file.
+ * A reader is sequential, and runs from "offset" up to the size that was
+ * listed.  A file that has vanished, shrunk or been replaced raises an error.
+ * "expected" is the number of bytes that the caller is sure to want.  A remote
+ * store starts to fetch those at once, without blocking, and fetches any
+ * others on demand. store_read() returns fewer bytes than were asked for only
+ * at the end of the file.
  */
 extern StoreReader *store_begin_read(Store *store, const StoreEntry *file,
 									 int64 offset, int64 expected);
@@ -68,9 +73,9 @@ extern size_t store_read(StoreReader *reader, char *buffer, size_t size);
 extern void store_end_read(StoreReader *reader);
 
 /*
- * Is it worth beginning another read before those now open are consumed?
- * Never for local files; a remote store says so until its requests in flight
- * or its buffers are used up.
+ * Is it worth beginning another read before the open ones are consumed?  For
+ * local files it never is.  A remote store says yes until it has used up its
+ * requests or its buffer memory.
  */
 extern bool store_wants_more_reads(const Store *store);
 
@@ -92,8 +97,9 @@ extern void store_read_ranges(Store *store, const StoreEntry *file,
 							  const StoreRange *ranges, int nranges);
 
 /*
- * Writes a new file in a directory that exists.  Writes are not buffered, so
- * make them large.  What is left of a file that was not ended is undefined.
+ * A writer creates a new file in an existing directory.  Writes are not
+ * buffered, so make them large.  If the writer is not ended, it is undefined
+ * what remains of the file.
  */
 extern StoreWriter *store_begin_write(Store *store, const char *path);
 extern void store_write(StoreWriter *writer, const char *data, size_t size);
@@ -109,10 +115,10 @@ extern void store_copy(Store *from, const StoreEntry *file, Store *to,
 					   const char *path, CopyProgress progress);
 
 /*
- * The functions from here on serve warehouse/, which also calls them once a
- * transaction has committed, when an error would be a PANIC.  So they raise
- * none, though they answer a cancel unless interrupts are held.  After any
- * status but STORE_OK, store_report() says what went wrong.
+ * The remaining functions serve warehouse/, which also calls them after a
+ * transaction has committed, when an error would be a PANIC.  They therefore
+ * raise no errors, though they do respond to a cancel unless interrupts are
+ * held.  After any status but STORE_OK, store_report() says what went wrong.
  */
 typedef enum StoreStatus
 {
@@ -138,55 +144,64 @@ extern StoreStatus store_try_list(Store *store, const char *directory,
 								  List **entries);
 
 /*
- * Small files, whole.  With "replace", a reader sees the old or the new
- * content and never a part, also after a crash.
+ * These read and write the whole of a small file.  With "replace", a reader
+ * sees either the old or the new content, even after a crash.
  */
 extern StoreStatus store_get(Store *store, const char *path,
 							 StringInfo content);
 extern StoreStatus store_put(Store *store, const char *path,
 							 const StringInfoData *content, bool replace);
 
-/* One level, with the group and permissions of its parent. */
+/* Creates one directory, with the group and permissions of its parent. */
 extern StoreStatus store_make_directory(Store *store, const char *path);
 
 /*
- * The same with any missing parents, so never STORE_MISSING.  Unless "made" is
- * NULL, those that were made are appended to it, outermost first.
+ * Creates a directory and any missing parents, so it never returns
+ * STORE_MISSING.  Unless "made" is NULL, the directories that it created are
+ * appended to that list, outermost first.
  */
 extern StoreStatus store_make_directories(Store *store, const char *path,
 										  List **made);
 
 /*
- * Moves a file into a directory that exists, replacing nothing.  If an attempt
- * is interrupted, the next one finishes it.
+ * Moves a file into an existing directory, and replaces nothing.  If an
+ * attempt is interrupted, the next one finishes it.
  *
- * Until then a store that has to copy may hold the file in both places.  That
- * is so if store_find_copy() gives STORE_OK; STORE_EXISTS means another file.
+ * Until then, a store that moves by copying may hold the file in both places.
+ * store_find_copy() returns STORE_OK in that case, and STORE_EXISTS if the
+ * target is some other file.
  */
 extern StoreStatus store_move(Store *store, const char *from, const char *to);
 extern StoreStatus store_find_copy(Store *store, const StoreEntry *file,
 								   const char *to);
 
 /*
- * Where store_has_rename(), this is one step and "to" must not exist.
- * Elsewhere files go one at a time over whatever is at "to", in order of name
- * but with hidden top-level names last, and the call can be repeated.
+ * If the store has an atomic rename, moving a directory is one step, and "to"
+ * must not exist.  Otherwise the files move one at a time, replacing whatever
+ * is at "to", and the call can be repeated.  They go in order of name, except
+ * that hidden top-level names go last.
  */
 extern bool store_has_rename(const Store *store);
 extern StoreStatus store_move_directory(Store *store, const char *from,
 										const char *to);
 
-/* With a "version", only if the file is still that one.  Follows no link. */
+/*
+ * Removes a file, without following links.  Unless "version" is NULL, a file
+ * that no longer has that version stays, and the status is STORE_CHANGED.
+ */
 extern StoreStatus store_remove_file(Store *store, const char *path,
 									 const char *version);
 
-/* Only if it is empty. */
+/* Removes a directory if it is empty. */
 extern StoreStatus store_remove_directory(Store *store, const char *path);
 
-/* Follows no link and crosses no mount.  Hidden top-level names go last. */
+/*
+ * Removes a directory and all that it holds, hidden top-level names last.  It
+ * follows no link and crosses no mount point.
+ */
 extern StoreStatus store_remove_tree(Store *store, const char *path);
 
-/* A call of one of the functions above, as data. */
+/* A StoreStep describes a call of one of the functions above. */
 typedef enum StoreStepKind
 {
 	STEP_REMOVE_FILE,
@@ -200,24 +215,24 @@ typedef struct StoreStep
 	StoreStepKind kind;
 	const char *path;
 	const char *version; /* of a file to remove, or NULL */
-	const char *from;	 /* of a move */
-	char *ticket;		 /* likewise, or NULL */
+	const char *from;	 /* the source of a move */
+	char *ticket;		 /* see store_prepare_moves(); or NULL */
 	bool is_done;
 } StoreStep;
 
 /*
- * Where each call would cost a round trip, takes those StoreSteps that go
- * smoothly side by side, kind after kind.  Unless that fails, the caller must
- * then take the others.
+ * On a store where each call costs a round trip, this runs the steps side by
+ * side, one kind after another, and sets is_done in those that succeed.
+ * Unless it fails, the caller must then take the other steps one at a time.
  */
 extern StoreStatus store_take_steps(Store *store, const List *steps);
 
 /*
- * A store that moves by copying can do that beforehand, out of sight.  It
- * gives each step a ticket, with which store_take_steps() needs one quick
- * request.  A move without a ticket always works.  A ticket must be used or
- * cancelled; the last function cancels those that this process got for a
- * directory.
+ * A store that moves by copying can make the copies beforehand, invisibly.  It
+ * then gives each step a ticket, with which store_take_steps() finishes the
+ * move in one quick request.  A move without a ticket works too.  Every ticket
+ * must be used or cancelled. store_cancel_moves_below() cancels all that this
+ * process holds for paths in a directory.
  */
 extern StoreStatus store_prepare_moves(Store *store, const List *steps);
 extern void store_cancel_move(Store *store, const char *to,

@@ -12,6 +12,7 @@
 #include "utils/relcache.h"
 
 #include "codec/codec.h"
+#include "storage/store.h"
 #include "text/span.h"
 
 /* The name of every file that hivefdw writes begins with this. */

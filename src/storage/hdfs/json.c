@@ -1,9 +1,10 @@
 /*
  * json.c
- *		Parses the JSON documents with which WebHDFS answers.
+ *		Parses the JSON documents in WebHDFS's responses.
  *
- * A FileStatus is an object that is, or is an element of, the member of that
- * name.  So one pass reads the answers of GETFILESTATUS and LISTSTATUS_BATCH.
+ * In the response to GETFILESTATUS, the member "FileStatus" is one object.  In
+ * the response to LISTSTATUS_BATCH it is an array of them.  The same pass
+ * reads both.
  */
 #include "postgres.h"
 
@@ -14,10 +15,10 @@
 #include "compat.h"
 #include "storage/hdfs/json.h"
 
-/* The start of the year 10000, in milliseconds. */
+/* This is the start of the year 10000, in milliseconds since 1970. */
 #define LATEST_TIME INT64CONST(253402300800000)
 
-typedef struct JsonReading
+typedef struct JsonState
 {
 	HdfsAnswer *answer;
 	char *field;	  /* the name of the member being read */
@@ -26,14 +27,14 @@ typedef struct JsonReading
 	bool saw_statuses;
 	bool malformed;
 
-	/* The FileStatus being read.  Numbers are -1 until they are seen. */
+	/* These describe the current FileStatus.  A number is -1 until seen. */
 	HdfsStatus *status;
 	char *type;
 	int64 file_id;
 	int64 modified;
-} JsonReading;
+} JsonState;
 
-/* -1 unless all of "text" is a number of at most 18 digits. */
+/* Returns -1 unless all of "text" is a number of at most 18 digits. */
 static int64
 parse_count(const char *text, int base)
 {
@@ -46,7 +47,7 @@ parse_count(const char *text, int base)
 }
 
 static void
-finish_status(JsonReading *state)
+finish_status(JsonState *state)
 {
 	StoreEntry *entry = &state->status->entry;
 
@@ -72,7 +73,7 @@ finish_status(JsonReading *state)
 static JsonActionResult
 on_object_start(void *arg)
 {
-	JsonReading *state = arg;
+	JsonState *state = arg;
 
 	if (++state->depth == state->status_depth)
 	{
@@ -87,7 +88,7 @@ on_object_start(void *arg)
 static JsonActionResult
 on_object_end(void *arg)
 {
-	JsonReading *state = arg;
+	JsonState *state = arg;
 
 	if (state->depth-- == state->status_depth)
 		finish_status(state);
@@ -97,7 +98,7 @@ on_object_end(void *arg)
 static JsonActionResult
 on_field_start(void *arg, char *name, bool isnull)
 {
-	JsonReading *state = arg;
+	JsonState *state = arg;
 
 	state->field = name;
 	if (state->status_depth == 0 && strcmp(name, "FileStatus") == 0)
@@ -111,7 +112,7 @@ on_field_start(void *arg, char *name, bool isnull)
 static JsonActionResult
 on_field_end(void *arg, char *name, bool isnull)
 {
-	JsonReading *state = arg;
+	JsonState *state = arg;
 
 	state->field = NULL;
 	if (state->depth + 1 == state->status_depth)
@@ -120,7 +121,7 @@ on_field_end(void *arg, char *name, bool isnull)
 }
 
 static void
-set_status_field(JsonReading *state, const char *field, char *value)
+set_status_field(JsonState *state, const char *field, char *value)
 {
 	HdfsStatus *status = state->status;
 
@@ -141,7 +142,7 @@ set_status_field(JsonReading *state, const char *field, char *value)
 static JsonActionResult
 on_scalar(void *arg, char *value, JsonTokenType type)
 {
-	JsonReading *state = arg;
+	JsonState *state = arg;
 	HdfsAnswer *answer = state->answer;
 	const char *field = state->field;
 
@@ -167,7 +168,7 @@ on_scalar(void *arg, char *value, JsonTokenType type)
 HdfsAnswer *
 webhdfs_parse_answer(const char *data, size_t size)
 {
-	JsonReading state = {0};
+	JsonState state = {0};
 	JsonSemAction actions = {.semstate = &state,
 							 .object_start = on_object_start,
 							 .object_end = on_object_end,

@@ -1,6 +1,6 @@
 /*
  * json.h
- *		The JSON documents with which WebHDFS answers.
+ *		Parses the JSON documents in WebHDFS's responses.
  */
 #ifndef HIVEFDW_STORAGE_HDFS_JSON_H
 #define HIVEFDW_STORAGE_HDFS_JSON_H
@@ -8,8 +8,8 @@
 #include "storage/store.h"
 
 /*
- * A FileStatus.  The entry has no path, and its name may be "".  Its version
- * is "ID-TIME LENGTH".
+ * An HdfsStatus is one FileStatus object.  Its entry has no path, and the name
+ * may be "".  The version has the form "ID-TIME LENGTH".
  */
 typedef struct HdfsStatus
 {
@@ -17,7 +17,7 @@ typedef struct HdfsStatus
 	int permission;
 } HdfsStatus;
 
-/* The fields of all the kinds that we use. */
+/* This has the fields of every document that we use. */
 typedef struct HdfsAnswer
 {
 	char *exception; /* NULL unless it is a RemoteException */
@@ -27,7 +27,7 @@ typedef struct HdfsAnswer
 	bool is_false;	 /* {"boolean": false} */
 } HdfsAnswer;
 
-/* NULL if the document is malformed, or a FileStatus lacks something. */
+/* Returns NULL if the document is malformed, or a FileStatus is incomplete. */
 extern HdfsAnswer *webhdfs_parse_answer(const char *data, size_t size);
 
 #endif /* HIVEFDW_STORAGE_HDFS_JSON_H */

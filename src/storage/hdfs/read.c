@@ -1,10 +1,11 @@
 /*
  * read.c
- *		Lists and reads HDFS's files.
+ *		Lists and reads files on HDFS.
  *
- * OPEN takes no condition, so a DataNode sends whichever file has the name by
- * then.  A range is therefore held back until the NameNode has confirmed,
- * after its last byte came, that the file is still the one that was listed.
+ * OPEN takes no condition, so a DataNode sends whichever file has the name at
+ * that moment.  A range is therefore held back until its last byte has arrived
+ * and the NameNode has then confirmed that the file is still the one that was
+ * listed.
  */
 #include "postgres.h"
 
@@ -25,7 +26,7 @@ single_status(HdfsCall *call)
 	return NULL;
 }
 
-/* Copies into the current memory context. */
+/* Copy an entry into the current memory context, under a new path. */
 static void
 copy_entry(StoreEntry *to, const StoreEntry *from, char *path)
 {
@@ -127,14 +128,15 @@ list_directory(RemoteStore *store, const char *directory)
 {
 	static const HttpMethods methods = {.prepare = webhdfs_prepare,
 										.judge = judge_page};
-	HdfsCall *call = webhdfs_call(store, "GET", directory, LIST_OPERATION);
+	HdfsCall *call = webhdfs_custom_call(store, &methods, sizeof(HdfsCall),
+										 "GET", directory);
 
-	call->remote.http.methods = &methods;
+	call->operation = LIST_OPERATION;
 	call->expect_json = true;
 	return &call->remote;
 }
 
-/* A range's call alternates between two steps; this tells them apart. */
+/* The call for a range alternates between fetching and confirming. */
 static bool
 is_confirming(const HdfsCall *call)
 {
@@ -193,7 +195,7 @@ confirm_range(HdfsCall *call)
 	if (range->verified == range->size)
 		return HTTP_DONE;
 
-	/* The file is not to blame for the missing bytes, so ask again. */
+	/* The file has not changed, so ask again for the missing bytes. */
 	set_confirming(call, false);
 	return http_fail(&call->remote.http, HTTP_RETRY, ERRCODE_IO_ERROR, "%s",
 					 call->shortfall);
@@ -213,8 +215,9 @@ judge_range(HttpCall *http)
 		return verdict == HTTP_DONE ? confirm_range(call) : verdict;
 
 	/*
-	 * The NameNode refuses an offset past the end, and a DataNode may fail or
-	 * send too little, because the file has changed.  If so, say that.
+	 * Confirm after certain failures as well as after success.  If the file
+	 * has changed, the NameNode may refuse the offset, or a DataNode may fail
+	 * or send too little, and the change is then the error to report.
 	 */
 	if (verdict == HTTP_DONE || range->received == range->size ||
 		(call->answer != NULL && http->sqlstate == ERRCODE_IO_ERROR &&
@@ -235,9 +238,9 @@ fetch_range(RemoteStore *store, RemoteRange *range)
 	static const HttpMethods methods = {.prepare = prepare_range,
 										.judge = judge_range,
 										.receive = receive_range};
-	HdfsCall *call = webhdfs_call(store, "GET", range->file->path, NULL);
+	HdfsCall *call = webhdfs_custom_call(store, &methods, sizeof(HdfsCall),
+										 "GET", range->file->path);
 
-	call->remote.http.methods = &methods;
 	set_confirming(call, false);
 	return &call->remote;
 }

@@ -1,18 +1,18 @@
 /*
  * request.c
- *		Words WebHDFS's requests and judges its answers.
+ *		Builds requests to WebHDFS, and interprets the responses.
  *
- * Every call begins at a NameNode, and goes on to the next of the server's if
- * that one is down or on standby.  For file data the NameNode redirects to a
- * DataNode.  That is the only redirect that is followed, and never from HTTPS
- * to HTTP.
+ * Every call begins at a NameNode.  If that one is down or on standby, the
+ * call goes on to the next in the server's list.  For file data the NameNode
+ * redirects to a DataNode.  That is the only redirect that we follow, and we
+ * never follow it from HTTPS to HTTP.
  */
 #include "postgres.h"
 
 #include "storage/path.h"
 #include "storage/hdfs/webhdfs.h"
 
-/* The NameNode that answered last, so that only one call meets a dead one. */
+/* Calls begin at the NameNode that answered last, to avoid a dead one. */
 static char last_active[256];
 
 /* "size" is that of the struct that begins with the HdfsCall. */
@@ -114,7 +114,10 @@ refuse_user(HttpCall *http, const char *detail)
 	return HTTP_FAILED;
 }
 
-/* The part of HDFS's refusal that names no user: ' (access=X, inode="/y")'. */
+/*
+ * Extract ' (access=X, inode="/y")' from a permission error.  The rest of the
+ * message names the user, which is a credential.
+ */
 static char *
 refused_access(const char *message)
 {
@@ -125,7 +128,7 @@ refused_access(const char *message)
 						 "";
 }
 
-/* The status is 403 for nearly all of them, so the class's name decides. */
+/* Nearly all exceptions have status 403, so we go by the name of the class. */
 static HttpVerdict
 judge_exception(HdfsCall *call)
 {
@@ -148,7 +151,7 @@ judge_exception(HdfsCall *call)
 	HttpCall *http = &call->remote.http;
 	const char *name = call->answer->exception;
 	const char *message = call->answer->message ? call->answer->message : "";
-	bool passing;
+	bool transient;
 
 	for (size_t i = 0; i < lengthof(known); i++)
 	{
@@ -166,13 +169,13 @@ judge_exception(HdfsCall *call)
 		strcmp(name, "SecurityException") == 0)
 		return refuse_user(http, refused_access(message));
 
-	/* A DataNode's trouble need not be the next one's. */
-	passing = strcmp(name, "StandbyException") == 0 ||
-			  strcmp(name, "RetriableException") == 0 ||
-			  strcmp(name, "ObserverRetryOnActiveException") == 0 ||
-			  strcmp(name, "SafeModeException") == 0 || http->status >= 500 ||
-			  call->datanode != NULL;
-	return http_fail(http, passing ? HTTP_RETRY : HTTP_FAILED,
+	/* Any error from a DataNode is worth a retry, which may reach another. */
+	transient = strcmp(name, "StandbyException") == 0 ||
+				strcmp(name, "RetriableException") == 0 ||
+				strcmp(name, "ObserverRetryOnActiveException") == 0 ||
+				strcmp(name, "SafeModeException") == 0 ||
+				http->status >= 500 || call->datanode != NULL;
+	return http_fail(http, transient ? HTTP_RETRY : HTTP_FAILED,
 					 strstr(name, "Quota") != NULL ? ERRCODE_DISK_FULL :
 													 ERRCODE_IO_ERROR,
 					 "%s: %s", name, message);

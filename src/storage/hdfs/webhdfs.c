@@ -2,8 +2,8 @@
  * webhdfs.c
  *		The HDFS store: writes, moves and removals over WebHDFS.
  *
- * HDFS renames atomically, files and directories alike, and has made a change
- * durable by the time it answers.  But an upload that is cut off leaves the
+ * HDFS renames files and directories atomically, and a change is durable by
+ * the time it responds.  However, an upload that is cut off leaves behind the
  * part that arrived.
  */
 #include "postgres.h"
@@ -30,8 +30,8 @@ typedef struct HdfsUpload
 	int permission;
 	StringInfoData content; /* all of it, or the start of a stream */
 	bool streamed;
-	int64 fed; /* bytes after "content" that this attempt has been given */
-	bool sent; /* a DataNode may have created the file */
+	int64 supplied; /* bytes after "content" given to this attempt */
+	bool sent;		/* a DataNode may have created the file */
 } HdfsUpload;
 
 typedef struct HdfsWriter
@@ -39,13 +39,13 @@ typedef struct HdfsWriter
 	StoreWriter base;
 	HdfsUpload *upload; /* whose memory context holds the writer */
 
-	/* Of a stream: all that follows upload->content. */
+	/* A stream keeps all that follows upload->content in a temporary file. */
 	File spool;
 	int64 spooled;
 	char *piece;
 } HdfsWriter;
 
-/* The permissions that "path" is to inherit.  HDFS sees to the group. */
+/* Get the permissions that "path" should inherit.  HDFS sets the group. */
 static StoreStatus
 parent_permission(Store *store, const char *path, int *permission)
 {
@@ -58,7 +58,10 @@ parent_permission(Store *store, const char *path, int *permission)
 	return status;
 }
 
-/* Runs an operation that says no with {"boolean": false}, as "if_false". */
+/*
+ * Run an operation that may report failure as {"boolean": false}, and return
+ * "if_false" if it does.
+ */
 static StoreStatus
 run_change(HdfsCall *call, const char *action, StoreStatus if_false)
 {
@@ -117,7 +120,7 @@ rename_path(Store *store, const char *from, const char *to, bool replace)
 	if (status != STORE_MISSING)
 		return status;
 
-	/* What is missing may also be the target's parent. */
+	/* The missing path may be the target's parent rather than the source. */
 	status = webhdfs_stat(store, from, &entry);
 	if (status == STORE_OK)
 		return store_fail(
@@ -125,7 +128,10 @@ rename_path(Store *store, const char *from, const char *to, bool replace)
 			"could not rename \"%s\" to \"%s\": No such file or directory",
 			from, to);
 
-	/* Or an attempt whose answer was lost has done the work. */
+	/*
+	 * The source is gone, so an attempt whose response was lost may have moved
+	 * it.
+	 */
 	if (status == STORE_MISSING)
 		return webhdfs_stat(store, to, &entry);
 	return status;
@@ -176,9 +182,9 @@ webhdfs_remove_tree(Store *store, const char *path)
 }
 
 /*
- * The NameNode is asked without the data, so that they are sent once.  Uploads
- * go to names that only this process uses, so a second attempt may replace
- * what the first one left.
+ * The request to the NameNode carries no data, so that the data are sent only
+ * once.  Uploads go to names that only this process uses, so a second attempt
+ * may overwrite what the first one left.
  */
 static bool
 prepare_upload(HttpCall *http)
@@ -190,7 +196,7 @@ prepare_upload(HttpCall *http)
 		psprintf("CREATE&overwrite=%s&permission=%o",
 				 upload->sent ? "true" : "false", upload->permission & 0666);
 	upload->sent |= at_datanode;
-	upload->fed = 0;
+	upload->supplied = 0;
 	http->upload = upload->content.data;
 	http->upload_size = at_datanode ? upload->content.len : 0;
 	http->fresh_connection = at_datanode;
@@ -222,7 +228,7 @@ begin_upload(Store *store, const char *path, HdfsUpload **result)
 	return STORE_OK;
 }
 
-/* Under a hidden name first, so that nobody sees a part. */
+/* Write under a hidden name and then rename, so that nobody sees a part. */
 static StoreStatus
 webhdfs_put(Store *store, const char *path, const StringInfoData *content,
 			bool replace)
@@ -266,7 +272,7 @@ webhdfs_begin_write(Store *store, const char *path)
 	return &writer->base;
 }
 
-/* For a stream that ended before it was told to. */
+/* Report an upload that ended before all of its data had been sent. */
 static void
 report_broken_stream(HdfsWriter *writer)
 {
@@ -291,7 +297,7 @@ check_spool_io(int done, int wanted)
 			 errmsg("could not use temporary file for upload to HDFS: %m")));
 }
 
-/* Send what the current attempt lacks; a retry on the way starts over. */
+/* Send what the current attempt still lacks.  A retry starts from the top. */
 static void
 send_spool(HdfsWriter *writer)
 {
@@ -300,14 +306,16 @@ send_spool(HdfsWriter *writer)
 
 	while (http_drain(http))
 	{
-		int size = (int) Min(writer->spooled - upload->fed, STREAM_PIECE_SIZE);
+		int size =
+			(int) Min(writer->spooled - upload->supplied, STREAM_PIECE_SIZE);
 
 		if (size == 0)
 			return;
 		check_spool_io((int) FileRead(writer->spool, writer->piece, size,
-									  upload->fed, WAIT_EVENT_BUFFILE_READ),
+									  upload->supplied,
+									  WAIT_EVENT_BUFFILE_READ),
 					   size);
-		upload->fed += size;
+		upload->supplied += size;
 		http_feed(http, writer->piece, size);
 	}
 	report_broken_stream(writer);

@@ -1,6 +1,6 @@
 /*
  * webhdfs.h
- *		Shared by the files of the WebHDFS store.
+ *		Declarations shared by the files of the WebHDFS store.
  */
 #ifndef HIVEFDW_STORAGE_HDFS_WEBHDFS_H
 #define HIVEFDW_STORAGE_HDFS_WEBHDFS_H
@@ -23,13 +23,16 @@ typedef struct HdfsCall
 	bool expect_redirect;
 	HdfsAnswer *answer;
 
-	int namenode;		   /* the one to ask */
-	int tried;			   /* how many have failed since the last pause */
-	const char *datanode;  /* where it sent us; NULL while asking it */
-	const char *shortfall; /* why a range came incomplete */
+	int namenode;		   /* index of the NameNode to ask */
+	int tried;			   /* NameNodes that failed since the last pause */
+	const char *datanode;  /* URL of the redirect; NULL until then */
+	const char *shortfall; /* why a range arrived incomplete */
 } HdfsCall;
 
-/* webhdfs_request.c */
+/* webhdfs.c */
+extern Store *webhdfs_open(Oid serverid, Oid userid);
+
+/* request.c */
 extern HdfsCall *webhdfs_call(RemoteStore *store, const char *method,
 							  const char *path, const char *operation);
 extern void *webhdfs_custom_call(RemoteStore *store,
@@ -38,7 +41,7 @@ extern void *webhdfs_custom_call(RemoteStore *store,
 extern bool webhdfs_prepare(HttpCall *http);
 extern HttpVerdict webhdfs_judge(HttpCall *http);
 
-/* webhdfs_read.c */
+/* read.c */
 extern const RemoteRoutine webhdfs_remote_routine;
 extern StoreStatus webhdfs_status(Store *store, const char *path,
 								  HdfsStatus *result);

@@ -44,9 +44,6 @@ struct RemoteStore
 	MemoryContextCallback cleanup;
 };
 
-extern Store *s3_open(Oid serverid, Oid userid);
-extern Store *webhdfs_open(Oid serverid, Oid userid);
-
 /* "size" is that of the struct that begins with RemoteStore or RemoteCall. */
 extern void *remote_open(const StoreRoutine *routine,
 						 const RemoteRoutine *remote_routine, size_t size,

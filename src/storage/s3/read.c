@@ -1,9 +1,9 @@
 /*
  * read.c
- *		Lists and reads S3's objects.
+ *		Lists and reads objects on S3.
  *
- * A file's version is "ETAG SECONDS".  Every range is asked for on condition
- * that the entity tag is still that one.
+ * The version of a file is "ETAG SECONDS".  Every range is requested on
+ * condition that the entity tag is still the one that was listed.
  */
 #include "postgres.h"
 
@@ -17,7 +17,7 @@
 #include "storage/http/range.h"
 #include "storage/s3/s3.h"
 
-/* Amazon EMR's way of marking a directory: an empty object beside it. */
+/* Amazon EMR marks a directory with an empty object of this name beside it. */
 #define EMR_MARKER_SUFFIX "_$folder$"
 
 typedef struct ListCall
@@ -39,8 +39,8 @@ make_version(const char *etag, TimestampTz modified)
 					(int64) timestamptz_to_time_t(modified));
 }
 
-static bool
-prepare_page(HttpCall *http)
+bool
+s3_prepare_page(HttpCall *http)
 {
 	ListCall *call = (ListCall *) http;
 	S3Call *s3 = &call->s3;
@@ -58,7 +58,10 @@ prepare_page(HttpCall *http)
 	return s3_prepare(http);
 }
 
-/* Adds a listed key to the result.  False if it is not what was asked for. */
+/*
+ * Add a listed key to the result.  Returns false if the key does not belong in
+ * this listing.
+ */
 static bool
 add_entry(ListCall *call, const StoreEntry *listed)
 {
@@ -124,8 +127,8 @@ take_page(HttpCall *http)
 					 "No such file or directory");
 }
 
-static HttpVerdict
-judge_page(HttpCall *http)
+HttpVerdict
+s3_judge_page(HttpCall *http)
 {
 	return remote_judge_page(http, s3_judge, take_page);
 }
@@ -133,14 +136,14 @@ judge_page(HttpCall *http)
 static ListCall *
 list_call(RemoteStore *store, const char *directory)
 {
-	static const HttpMethods methods = {.prepare = prepare_page,
-										.judge = judge_page};
-	ListCall *call = remote_call(store, &methods, sizeof(ListCall), directory);
+	static const HttpMethods methods = {.prepare = s3_prepare_page,
+										.judge = s3_judge_page};
+	ListCall *call =
+		s3_custom_call(store, &methods, sizeof(ListCall), "GET", directory);
 	HttpCall *http = &call->s3.remote.http;
 	MemoryContext caller = MemoryContextSwitchTo(http->context);
 	const char *key = path_in_store(directory);
 
-	http->method = "GET";
 	call->s3.target = pnstrdup(directory, key - directory);
 	call->s3.expect = "ListBucketResult";
 	call->prefix = key[0] != '\0' ? psprintf("%s/", key + 1) : "";
@@ -165,8 +168,9 @@ s3_keys_call(RemoteStore *store, const char *directory, int limit)
 }
 
 /*
- * The objects at any depth below a directory, markers too, named by their
- * relative keys.  The directory's own marker has the name "".
+ * List the objects at any depth below a directory, including markers.  Each is
+ * named by its key relative to the directory, so the directory's own marker
+ * has the name "".
  */
 StoreStatus
 s3_list_keys(RemoteStore *store, const char *directory, int limit,
@@ -190,7 +194,10 @@ new_entry(const char *path)
 	return entry;
 }
 
-/* Of a HEAD that succeeded.  The size is -1 if the server gave none. */
+/*
+ * Describe the object that a successful HEAD found.  The size is -1 if the
+ * server gave none.
+ */
 StoreEntry *
 s3_head_result(const RemoteCall *call)
 {
@@ -207,7 +214,10 @@ s3_head_result(const RemoteCall *call)
 	return file;
 }
 
-/* Looks up an object.  "origin" may be NULL, and gets "" if there is none. */
+/*
+ * Look up an object.  Unless "origin" is NULL, it receives the origin that the
+ * object records, or "" if it records none.
+ */
 StoreStatus
 s3_head(RemoteStore *store, const char *path, StoreEntry **entry,
 		char **origin)
@@ -232,9 +242,10 @@ s3_head(RemoteStore *store, const char *path, StoreEntry **entry,
 }
 
 /*
- * Asks about a prefix and an object of that name at once.  Some programs leave
- * an empty object in a directory's place, so that does not count against one.
- * If both fail we report the listing, which unlike HEAD can say why.
+ * Ask at the same time whether the path is a prefix and whether it is an
+ * object.  Some programs leave an empty object in place of a directory, so the
+ * prefix wins over an empty object.  If both requests fail we report the
+ * listing's error, because a response to HEAD gives no reason.
  */
 StoreStatus
 s3_stat(Store *store, const char *path, StoreEntry **entry)
@@ -290,7 +301,7 @@ prepare_range(HttpCall *http)
 	return s3_prepare(http);
 }
 
-/* In case the server does not honor If-Match. */
+/* We compare the entity tag too, in case the server ignores If-Match. */
 static bool
 is_other_version(const RemoteCall *call)
 {
@@ -302,9 +313,8 @@ is_other_version(const RemoteCall *call)
 			version[strlen(etag)] != ' ');
 }
 
-/* Does the body start where it was asked to? */
 static bool
-is_right_place(const RemoteCall *call)
+starts_at_requested_offset(const RemoteCall *call)
 {
 	const char *sent = http_header(&call->http, "content-range");
 	int64 start = 0;
@@ -321,7 +331,7 @@ receive_range(HttpCall *http, const char *data, size_t size)
 	RemoteRange *range = call->range;
 
 	if (range->received == range->credited &&
-		(is_other_version(call) || !is_right_place(call)))
+		(is_other_version(call) || !starts_at_requested_offset(call)))
 	{
 		range->refused = true;
 		return false;
@@ -362,9 +372,9 @@ fetch_range(RemoteStore *store, RemoteRange *range)
 	static const HttpMethods methods = {.prepare = prepare_range,
 										.judge = judge_range,
 										.receive = receive_range};
-	S3Call *call = s3_call(store, "GET", range->file->path);
+	S3Call *call = s3_custom_call(store, &methods, sizeof(S3Call), "GET",
+								  range->file->path);
 
-	call->remote.http.methods = &methods;
 	s3_add_condition(call, "if-match", range->file);
 	return &call->remote;
 }

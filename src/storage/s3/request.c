@@ -1,8 +1,8 @@
 /*
  * request.c
- *		Words S3's requests and judges its answers.
+ *		Builds requests to S3, and interprets the responses.
  *
- * A redirect is never followed: requests go to the server's endpoint only.
+ * A redirect is never followed, so requests go only to the server's endpoint.
  */
 #include "postgres.h"
 
@@ -15,15 +15,39 @@
 static const HttpMethods s3_methods = {.prepare = s3_prepare,
 									   .judge = s3_judge};
 
-S3Call *
-s3_call(RemoteStore *store, const char *method, const char *path)
+/* "size" is that of the struct that begins with the S3Call. */
+void *
+s3_custom_call(RemoteStore *store, const HttpMethods *methods, size_t size,
+			   const char *method, const char *path)
 {
-	S3Call *call = remote_call(store, &s3_methods, sizeof(S3Call), path);
+	S3Call *call = remote_call(store, methods, size, path);
 
 	call->remote.http.method = method;
 	call->target = path;
 	call->query = "";
 	return call;
+}
+
+S3Call *
+s3_call(RemoteStore *store, const char *method, const char *path)
+{
+	return s3_custom_call(store, &s3_methods, sizeof(S3Call), method, path);
+}
+
+/* A judge returns this to go on with a plain request, with fresh retries. */
+HttpVerdict
+s3_continue_with(S3Call *call, const char *method, const char *target)
+{
+	HttpCall *http = &call->remote.http;
+
+	Assert(call->headers == NIL && http->upload == NULL);
+	http->methods = &s3_methods;
+	http->method = method;
+	http->failures = 0;
+	call->target = target;
+	call->query = "";
+	call->expect = NULL;
+	return HTTP_NEXT;
 }
 
 /* Parameters must be added in order of name. */
@@ -47,7 +71,7 @@ s3_add_header(S3Call *call, const char *name, const char *value)
 	MemoryContextSwitchTo(caller);
 }
 
-/* A header that holds the entity tag, with which a version begins. */
+/* Add a header that holds the file's entity tag, if we know it. */
 void
 s3_add_condition(S3Call *call, const char *name, const StoreEntry *file)
 {
@@ -75,7 +99,7 @@ fits_in_header(const char *text)
 	return true;
 }
 
-/* What keeps the store from making any request; NULL if nothing does. */
+/* Returns why the store cannot make any request, or NULL if it can. */
 static const char *
 configuration_problem(const S3Store *store)
 {
@@ -164,7 +188,7 @@ is_among(const char *code, const char *codes)
 	return strstr(codes, psprintf(" %s ", code)) != NULL;
 }
 
-/* Failures that may pass, though their status does not say so. */
+/* These errors are transient, even if their HTTP status does not say so. */
 #define TRANSIENT_CODES                                                         \
 	" InternalError ServiceUnavailable SlowDown RequestTimeout IncompleteBody " \
 	"ConditionalRequestConflict OperationAborted "
@@ -196,7 +220,7 @@ judge_error(S3Call *call, const S3Answer *answer)
 			return HTTP_RETRY;
 	}
 
-	/* An answer to HEAD has no body to name its error. */
+	/* A response to HEAD has no body that could name the error. */
 	if (is_among(code, " NoSuchKey NoSuchUpload ") ||
 		(http->status == 404 && strcmp(http->method, "HEAD") == 0))
 	{

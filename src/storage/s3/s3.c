@@ -1,12 +1,12 @@
 /*
  * s3.c
- *		The S3 store: moves, removals and directories, on a service with none.
+ *		The S3 store, which builds directories and moves out of plain objects.
  *
- * A move is a copy and then a delete.  The copy goes into an open upload,
- * which nobody sees, and appears whole when that is completed with
- * If-None-Match, so it replaces nothing.  It carries a digest of its source.
- * An attempt that finds both objects can therefore tell that only the delete
- * is left to do.
+ * A move is a copy followed by a delete.  The copy goes into a multipart
+ * upload, which nobody can see.  The object appears whole when the upload is
+ * completed, and If-None-Match keeps it from replacing another.  The copy
+ * carries a digest of its source, so an attempt that finds both objects can
+ * tell that only the delete is left to do.
  */
 #include "postgres.h"
 
@@ -20,33 +20,20 @@
 /* Larger objects are copied in parts, side by side.  S3's limit is 5 GB. */
 #define WHOLE_COPY_LIMIT ((int64) 128 * 1024 * 1024)
 
-/* How many objects a directory's move copies before it deletes them. */
+/* Moving a directory copies this many objects before it deletes them. */
 #define MOVE_BATCH (4 * HTTP_CONCURRENCY)
 
-char *
-s3_origin_of(const StoreEntry *source)
-{
-	char *text = psprintf("%s %s", source->path,
-						  source->version != NULL ? source->version : "");
-
-	return sigv4_digest(text, strlen(text));
-}
-
-/* S3 does not say whether there was anything to delete. */
 static StoreStatus
-s3_remove_file(Store *store, const char *path)
+s3_remove_version(Store *store, const char *path, const char *version)
 {
-	return remote_do(&s3_call((RemoteStore *) store, "DELETE", path)->remote,
+	return remote_do(s3_remove_file_call((RemoteStore *) store, path, version),
 					 "remove file");
 }
 
-RemoteCall *
-s3_marker_call(RemoteStore *store, const char *directory)
+static StoreStatus
+s3_remove_file(Store *store, const char *path)
 {
-	S3Call *call = s3_call(store, "PUT", directory);
-
-	call->target = psprintf("%s/", directory);
-	return &call->remote;
+	return s3_remove_version(store, path, NULL);
 }
 
 static StoreStatus
@@ -70,27 +57,11 @@ s3_make_directory(Store *store, const char *path)
 	return put_marker((RemoteStore *) store, path);
 }
 
-/* Do the first two keys below a directory show it to be empty? */
-bool
-s3_is_only_marker(const List *keys)
-{
-	return list_length(keys) == 1 &&
-		   ((StoreEntry *) linitial(keys))->name[0] == '\0';
-}
-
 static StoreStatus
 s3_remove_directory(Store *store, const char *path)
 {
-	List *keys;
-	StoreStatus status = s3_list_keys((RemoteStore *) store, path, 2, &keys);
-
-	if (status != STORE_OK)
-		return status;
-	if (!s3_is_only_marker(keys))
-		return store_fail(
-			store, STORE_EXISTS, ERRCODE_WRONG_OBJECT_TYPE,
-			"could not remove directory \"%s\": Directory not empty", path);
-	return s3_remove_file(store, ((StoreEntry *) linitial(keys))->path);
+	return remote_do(s3_remove_directory_call((RemoteStore *) store, path),
+					 "remove directory");
 }
 
 static StoreStatus
@@ -123,7 +94,7 @@ s3_find_copy(Store *store, const StoreEntry *source, const char *to)
 	return s3_check_origin((RemoteStore *) store, to, s3_origin_of(source));
 }
 
-/* Sees to it that "to" is a copy of "from", whatever was tried before. */
+/* Make "to" a copy of "from", unless an earlier attempt has done so. */
 static StoreStatus
 ensure_copy(RemoteStore *store, const char *from, const char *to)
 {
@@ -148,7 +119,7 @@ s3_move(Store *store, const char *from, const char *to)
 static RemoteCall *
 make_delete(RemoteStore *store, void *item, void *arg)
 {
-	return &s3_call(store, "DELETE", ((StoreEntry *) item)->path)->remote;
+	return s3_remove_file_call(store, ((StoreEntry *) item)->path, NULL);
 }
 
 static RemoteCall *
@@ -188,7 +159,7 @@ copy_objects(RemoteStore *store, const List *objects, const char *directory)
 						  unconstify(char *, directory), "copy to file");
 }
 
-/* Visible names, then hidden ones, then the directory's own marker. */
+/* Visible names go first, then hidden ones, then the directory's marker. */
 static int
 removal_rank(const StoreEntry *object)
 {
@@ -206,11 +177,12 @@ compare_for_removal(const ListCell *a, const ListCell *b)
 }
 
 /*
- * Deletes everything in a directory, after copying it to "to" unless that is
- * NULL.  Hidden files prove whose directory it is, so they go last and singly.
+ * Delete everything in a directory, after copying it to "to" unless that is
+ * NULL.  The hidden files prove who owns the directory, so they go last, one
+ * at a time.
  */
 static StoreStatus
-drain_directory(RemoteStore *store, const char *from, const char *to)
+empty_directory(RemoteStore *store, const char *from, const char *to)
 {
 	List *objects;
 	StoreStatus status = s3_list_keys(store, from, 0, &objects);
@@ -239,21 +211,21 @@ drain_directory(RemoteStore *store, const char *from, const char *to)
 									"remove file");
 	}
 
-	/* One object that vanished does not make the directory a missing one. */
+	/* STORE_MISSING would mean the directory here, not just one object. */
 	return status == STORE_OK ? STORE_OK : STORE_FAILED;
 }
 
 static StoreStatus
 s3_move_directory(Store *store, const char *from, const char *to)
 {
-	return drain_directory((RemoteStore *) store, from, to);
+	return empty_directory((RemoteStore *) store, from, to);
 }
 
 static StoreStatus
 s3_remove_tree(Store *store, const char *path)
 {
 	s3_abort_below(store, path);
-	return drain_directory((RemoteStore *) store, path, NULL);
+	return empty_directory((RemoteStore *) store, path, NULL);
 }
 
 static const StoreRoutine s3_routine = {
@@ -281,6 +253,7 @@ static const StoreRoutine s3_routine = {
 	.move = s3_move,
 	.move_directory = s3_move_directory,
 	.remove_file = s3_remove_file,
+	.remove_version = s3_remove_version,
 	.remove_directory = s3_remove_directory,
 	.remove_tree = s3_remove_tree,
 };

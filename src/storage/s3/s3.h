@@ -1,10 +1,11 @@
 /*
  * s3.h
- *		Shared by the files of the S3 store.
+ *		Declarations shared by the files of the S3 store.
  *
- * A directory is a key prefix.  It exists while a key starts with it, and an
- * empty one is kept alive by a marker: an empty object whose key ends in a
- * slash, as Hadoop makes them.  Only here may a path end in a slash.
+ * A directory is a key prefix.  It exists while some key starts with it.  An
+ * empty directory is represented by a marker, which is an empty object whose
+ * key ends in a slash, as Hadoop makes them.  A path may end in a slash only
+ * within this folder.
  */
 #ifndef HIVEFDW_STORAGE_S3_S3_H
 #define HIVEFDW_STORAGE_S3_S3_H
@@ -14,8 +15,10 @@
 #include "storage/s3/sigv4.h"
 
 /*
- * Each object that we create says where it came from, so that a request whose
- * answer was lost can tell its own work from somebody else's.
+ * Each object that we create records its origin in this header: a digest of
+ * its source if it is a copy, and otherwise a random name.  When a response is
+ * lost and the request is repeated, the origin tells our own object from one
+ * that another program wrote.
  */
 #define S3_ORIGIN_HEADER "x-amz-meta-hivefdw-origin"
 
@@ -31,22 +34,24 @@ typedef struct S3Call
 	RemoteCall remote;
 	const char *target; /* the path of the object or bucket addressed */
 	const char *query;	/* in canonical form */
-	List *headers;		/* likewise */
-	const char *expect; /* the answer's root element, if it has one */
+	List *headers;		/* in canonical form too */
+	const char *expect; /* the response's root element, or NULL */
 	S3Answer *answer;
 } S3Call;
 
-/* An object on its way into an upload. */
+/* An S3Copy is a server-side copy of an object into a multipart upload. */
 typedef struct S3Copy S3Copy;
 
 /* s3.c */
-extern char *s3_origin_of(const StoreEntry *source);
-extern RemoteCall *s3_marker_call(RemoteStore *store, const char *directory);
-extern bool s3_is_only_marker(const List *keys);
+extern Store *s3_open(Oid serverid, Oid userid);
 
-/* s3_request.c */
+/* request.c */
 extern S3Call *s3_call(RemoteStore *store, const char *method,
 					   const char *path);
+extern void *s3_custom_call(RemoteStore *store, const HttpMethods *methods,
+							size_t size, const char *method, const char *path);
+extern HttpVerdict s3_continue_with(S3Call *call, const char *method,
+									const char *target);
 extern void s3_set_query(S3Call *call, const char *name, const char *value);
 extern void s3_add_header(S3Call *call, const char *name, const char *value);
 extern void s3_add_condition(S3Call *call, const char *name,
@@ -54,28 +59,38 @@ extern void s3_add_condition(S3Call *call, const char *name,
 extern bool s3_prepare(HttpCall *http);
 extern HttpVerdict s3_judge(HttpCall *http);
 
-/* s3_read.c */
+/* read.c */
 extern const RemoteRoutine s3_remote_routine;
 extern StoreStatus s3_stat(Store *store, const char *path, StoreEntry **entry);
 extern StoreStatus s3_get(Store *store, const char *path, StringInfo content);
 extern StoreStatus s3_head(RemoteStore *store, const char *path,
 						   StoreEntry **entry, char **origin);
 extern StoreEntry *s3_head_result(const RemoteCall *call);
+extern bool s3_prepare_page(HttpCall *http);
+extern HttpVerdict s3_judge_page(HttpCall *http);
 extern RemoteCall *s3_keys_call(RemoteStore *store, const char *directory,
 								int limit);
 extern StoreStatus s3_list_keys(RemoteStore *store, const char *directory,
 								int limit, List **entries);
 
-/* s3_steps.c */
+/* remove.c */
+extern RemoteCall *s3_remove_file_call(RemoteStore *store, const char *path,
+									   const char *version);
+extern RemoteCall *s3_remove_directory_call(RemoteStore *store,
+											const char *path);
+
+/* steps.c */
 extern StoreStatus s3_prepare_moves(Store *base, const List *steps);
 extern StoreStatus s3_take_steps(Store *base, const List *steps);
 
-/* s3_upload.c */
+/* upload.c */
 extern StoreWriter *s3_begin_write(Store *store, const char *path);
 extern void s3_write(StoreWriter *base, const char *data, size_t size);
 extern void s3_end_write(StoreWriter *base);
 extern StoreStatus s3_put(Store *store, const char *path,
 						  const StringInfoData *content, bool replace);
+extern RemoteCall *s3_marker_call(RemoteStore *store, const char *directory);
+extern char *s3_origin_of(const StoreEntry *source);
 extern S3Copy *s3_copy_create(const StoreEntry *source, const char *to);
 extern StoreStatus s3_copy_parts(RemoteStore *store, const List *copies);
 extern char *s3_copy_ticket(S3Copy *copy);

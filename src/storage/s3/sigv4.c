@@ -74,7 +74,7 @@ header_name(const char *header)
 	return pnstrdup(header, strcspn(header, ":"));
 }
 
-/* By name alone: "a-b: 1" comes after "a: 2". */
+/* Headers are sorted by name alone, so "a-b: 1" comes after "a: 2". */
 static int
 compare_headers(const ListCell *a, const ListCell *b)
 {
@@ -87,7 +87,7 @@ sigv4_sign(HttpCall *call, const SigV4Key *key, const char *path,
 {
 	pg_time_t now = (pg_time_t) time(NULL);
 	char *payload = sigv4_digest(call->upload, call->upload_size);
-	char moment[sizeof("20240131T235959Z")];
+	char timestamp[sizeof("20240131T235959Z")];
 	List *headers = call->headers;
 	StringInfoData request;
 	StringInfoData names;
@@ -96,11 +96,12 @@ sigv4_sign(HttpCall *call, const SigV4Key *key, const char *path,
 	char *text;
 	ListCell *cell;
 
-	pg_strftime(moment, sizeof(moment), "%Y%m%dT%H%M%SZ", pg_gmtime(&now));
-	date = pnstrdup(moment, strcspn(moment, "T"));
+	pg_strftime(timestamp, sizeof(timestamp), "%Y%m%dT%H%M%SZ",
+				pg_gmtime(&now));
+	date = pnstrdup(timestamp, strcspn(timestamp, "T"));
 	scope = psprintf("%s/%s/s3/aws4_request", date, key->region);
 
-	headers = lappend(headers, psprintf("x-amz-date: %s", moment));
+	headers = lappend(headers, psprintf("x-amz-date: %s", timestamp));
 	headers = lappend(headers, psprintf("x-amz-content-sha256: %s", payload));
 	if (key->session_token != NULL)
 		headers = lappend(
@@ -121,7 +122,7 @@ sigv4_sign(HttpCall *call, const SigV4Key *key, const char *path,
 	}
 	appendStringInfo(&request, "\n%s\n%s", names.data, payload);
 
-	text = psprintf(ALGORITHM "\n%s\n%s\n%s", moment, scope,
+	text = psprintf(ALGORITHM "\n%s\n%s\n%s", timestamp, scope,
 					sigv4_digest(request.data, request.len));
 	call->headers = lappend(
 		headers, psprintf("authorization: " ALGORITHM

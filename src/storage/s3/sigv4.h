@@ -23,7 +23,7 @@ typedef struct SigV4Key
 extern void sigv4_sign(HttpCall *call, const SigV4Key *key, const char *path,
 					   const char *query);
 
-/* SHA-256, in hexadecimal. */
+/* Returns the SHA-256 of the data, in hexadecimal. */
 extern char *sigv4_digest(const char *data, size_t size);
 
 #endif /* HIVEFDW_STORAGE_S3_SIGV4_H */

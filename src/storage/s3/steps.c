@@ -1,16 +1,17 @@
 /*
  * steps.c
- *		Takes the many steps of a commit side by side.
+ *		Runs the many steps of a commit side by side.
  *
- * Each kind of request goes out for all steps in one round, so a commit costs
- * a few round trips for every HTTP_CONCURRENCY files and not for each.  Only
- * the plain case is dealt with here.  A step that finds anything unexpected
- * drops out, and is left to the functions of s3.c.
+ * All the steps of one kind go out together, so a commit costs a few round
+ * trips for every HTTP_CONCURRENCY files rather than for every file.  A step
+ * that does not simply succeed is not marked as done.  The caller then repeats
+ * it alone, and so learns what is wrong.
  */
 #include "postgres.h"
 
 #include "storage/s3/s3.h"
 
+/* Select the steps of one kind, leaving out moves that were not prepared. */
 static List *
 steps_of_kind(const List *steps, StoreStepKind kind)
 {
@@ -34,96 +35,33 @@ mark_done(RemoteCall *call, void *item, void *arg)
 }
 
 static RemoteCall *
-make_head(RemoteStore *store, void *item, void *arg)
+make_step_call(RemoteStore *store, void *item, void *arg)
 {
 	const StoreStep *step = item;
 
-	return &s3_call(store, "HEAD",
-					step->kind == STEP_MOVE ? step->from : step->path)
-				->remote;
-}
-
-static RemoteCall *
-make_delete(RemoteStore *store, void *item, void *arg)
-{
-	const StoreStep *step = item;
-	const char *path = step->path;
-
-	if (step->kind == STEP_MOVE)
-		path = step->from;
-	else if (step->kind == STEP_REMOVE_DIRECTORY)
-		path = psprintf("%s/", path);
-	return &s3_call(store, "DELETE", path)->remote;
-}
-
-static StoreStatus
-delete_each(RemoteStore *store, const List *steps)
-{
-	return remote_try_each(store, steps, make_delete, mark_done, NULL,
-						   "remove");
-}
-
-static void
-keep_if_unchanged(RemoteCall *call, void *item, void *kept)
-{
-	const StoreStep *step = item;
-	const char *version = s3_head_result(call)->version;
-
-	if (step->version == NULL ||
-		(version != NULL && strcmp(version, step->version) == 0))
-		*(List **) kept = lappend(*(List **) kept, item);
-}
-
-/* A few at a time, so that each is deleted right after it was checked. */
-static StoreStatus
-remove_files(RemoteStore *store, const List *steps)
-{
-	StoreStatus status = STORE_OK;
-	int next = 0;
-
-	while (status == STORE_OK && next < list_length(steps))
+	switch (step->kind)
 	{
-		List *some = NIL;
-		List *unchanged = NIL;
-
-		while (next < list_length(steps) &&
-			   list_length(some) < HTTP_CONCURRENCY)
-			some = lappend(some, list_nth(steps, next++));
-		status = remote_try_each(store, some, make_head, keep_if_unchanged,
-								 &unchanged, "stat file");
-		if (status == STORE_OK)
-			status = delete_each(store, unchanged);
+		case STEP_REMOVE_FILE:
+			return s3_remove_file_call(store, step->path, step->version);
+		case STEP_REMOVE_DIRECTORY:
+			return s3_remove_directory_call(store, step->path);
+		case STEP_MAKE_DIRECTORY:
+			return s3_marker_call(store, step->path);
+		case STEP_MOVE:
+			break;
 	}
-	return status;
-}
 
-static RemoteCall *
-make_listing(RemoteStore *store, void *item, void *arg)
-{
-	return s3_keys_call(store, ((StoreStep *) item)->path, 2);
-}
-
-static void
-keep_if_empty(RemoteCall *call, void *item, void *kept)
-{
-	if (s3_is_only_marker(call->entries))
-		*(List **) kept = lappend(*(List **) kept, item);
+	/* The target of the move has been completed, so only its source is left.
+	 */
+	Assert(step->ticket == NULL);
+	return s3_remove_file_call(store, step->from, NULL);
 }
 
 static StoreStatus
-remove_directories(RemoteStore *store, const List *steps)
+run_steps(RemoteStore *store, const List *steps, const char *action)
 {
-	List *empty = NIL;
-	StoreStatus status = remote_try_each(
-		store, steps, make_listing, keep_if_empty, &empty, "list directory");
-
-	return status == STORE_OK ? delete_each(store, empty) : status;
-}
-
-static RemoteCall *
-make_marker(RemoteStore *store, void *item, void *arg)
-{
-	return s3_marker_call(store, ((StoreStep *) item)->path);
+	return remote_try_each(store, steps, make_step_call, mark_done, NULL,
+						   action);
 }
 
 static RemoteCall *
@@ -161,10 +99,11 @@ finish_moves(RemoteStore *store, const List *steps)
 	{
 		StoreStep *step = lfirst(cell);
 
-		store_cancel_move(&store->base, step->path, step->ticket);
+		if (step->ticket != NULL)
+			s3_abort(&store->base, step->path, step->ticket);
 		step->ticket = NULL;
 	}
-	return delete_each(store, completed);
+	return run_steps(store, completed, "remove");
 }
 
 StoreStatus
@@ -172,18 +111,23 @@ s3_take_steps(Store *base, const List *steps)
 {
 	RemoteStore *store = (RemoteStore *) base;
 	StoreStatus status =
-		remove_files(store, steps_of_kind(steps, STEP_REMOVE_FILE));
+		run_steps(store, steps_of_kind(steps, STEP_REMOVE_FILE), "remove");
 
 	if (status == STORE_OK)
-		status = remove_directories(
-			store, steps_of_kind(steps, STEP_REMOVE_DIRECTORY));
+		status = run_steps(store, steps_of_kind(steps, STEP_REMOVE_DIRECTORY),
+						   "remove");
 	if (status == STORE_OK)
-		status =
-			remote_try_each(store, steps_of_kind(steps, STEP_MAKE_DIRECTORY),
-							make_marker, mark_done, NULL, "create directory");
+		status = run_steps(store, steps_of_kind(steps, STEP_MAKE_DIRECTORY),
+						   "create directory");
 	if (status == STORE_OK)
 		status = finish_moves(store, steps_of_kind(steps, STEP_MOVE));
 	return status;
+}
+
+static RemoteCall *
+make_head(RemoteStore *store, void *item, void *arg)
+{
+	return &s3_call(store, "HEAD", ((StoreStep *) item)->from)->remote;
 }
 
 static void

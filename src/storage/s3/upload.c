@@ -1,10 +1,10 @@
 /*
  * upload.c
- *		Creates S3's objects, in one request or in parts.
+ *		Creates objects on S3, in one request or as a multipart upload.
  *
- * An upload in parts shows nothing until it is completed.  One that is ready
- * for that is described by a ticket: its id, a newline, and the body of the
- * request that completes it.
+ * A multipart upload is invisible until it is completed.  An upload that is
+ * ready for completion is described by a ticket, which consists of the
+ * upload's id, a newline, and the body of the request that completes it.
  */
 #include "postgres.h"
 
@@ -13,9 +13,12 @@
 #include "storage/path.h"
 #include "storage/s3/s3.h"
 
-/* S3's limits: every part but the last has this size or more. */
+/* S3 wants at least this much in every part but the last. */
 #define MIN_PART_SIZE ((size_t) 5 * 1024 * 1024)
 #define MAX_PARTS 10000
+
+/* Parts double in size this often, so that MAX_PARTS hold over 1 TB. */
+#define PARTS_PER_DOUBLING (MAX_PARTS / 8)
 
 #define COPY_PART_SIZE ((int64) 64 * 1024 * 1024)
 #define PARTS_IN_FLIGHT 4
@@ -25,7 +28,7 @@ typedef struct Upload
 	const char *path;
 	char *origin;
 	char *id;
-	int parts; /* those that are in the ticket */
+	int parts; /* how many the ticket lists so far */
 	StringInfoData ticket;
 } Upload;
 
@@ -52,13 +55,14 @@ typedef struct CopyPart
 } CopyPart;
 
 /*
- * The uploads that this process has begun and not ended.  Listings do not show
- * them, but their parts take up space, so they go with their directory.
+ * We remember the uploads that this process has begun and not ended.  No
+ * listing shows them, but their parts take up space, so they must be aborted
+ * when their directory is removed.
  */
 typedef struct OpenUpload
 {
 	dlist_node link;
-	char *id; /* follows the path */
+	char *id; /* stored after the path */
 	char path[FLEXIBLE_ARRAY_MEMBER];
 } OpenUpload;
 
@@ -104,7 +108,7 @@ s3_forget_upload(const char *ticket)
 }
 
 static RemoteCall *
-make_beginning(RemoteStore *store, void *item, void *arg)
+make_initiation(RemoteStore *store, void *item, void *arg)
 {
 	const Upload *upload = item;
 	S3Call *call = s3_call(store, "POST", upload->path);
@@ -121,7 +125,7 @@ begin_ticket(RemoteCall *call, void *item, void *arg)
 	const char *id = ((S3Call *) call)->answer->upload_id;
 	Upload *upload = item;
 
-	/* Should the id be missing or odd, the first part will be refused. */
+	/* If the id is missing or malformed, S3 will refuse the first part. */
 	upload->id = ticket_id(id != NULL ? id : "");
 	initStringInfo(&upload->ticket);
 	appendStringInfo(&upload->ticket, "%s\n<CompleteMultipartUpload>",
@@ -132,7 +136,7 @@ begin_ticket(RemoteCall *call, void *item, void *arg)
 static StoreStatus
 begin_uploads(RemoteStore *store, const List *uploads)
 {
-	return remote_do_each(store, uploads, make_beginning, begin_ticket, NULL,
+	return remote_do_each(store, uploads, make_initiation, begin_ticket, NULL,
 						  "create file");
 }
 
@@ -177,6 +181,7 @@ s3_completion_call(RemoteStore *store, const char *path, const char *ticket,
 	HttpCall *http = &call->remote.http;
 	char *id = ticket_id(ticket);
 
+	Assert(ticket[strlen(id)] == '\n');
 	s3_set_query(call, "uploadId", id);
 	if (!replace)
 		s3_add_header(call, "if-none-match", "*");
@@ -198,7 +203,10 @@ s3_complete(RemoteStore *store, const char *path, const char *ticket,
 	return status;
 }
 
-/* Tried once.  The store's last failure stays the one to report. */
+/*
+ * Abort an upload.  We try only once, and leave the store's record of its last
+ * failure alone, since that is usually the reason for the abort.
+ */
 void
 s3_abort(Store *store, const char *path, const char *ticket)
 {
@@ -228,7 +236,10 @@ s3_abort_below(Store *store, const char *directory)
 	}
 }
 
-/* STORE_OK if the object has that origin, and STORE_EXISTS if another. */
+/*
+ * Returns STORE_OK if the object has this origin, and STORE_EXISTS if it has
+ * another.
+ */
 StoreStatus
 s3_check_origin(RemoteStore *store, const char *path, const char *origin)
 {
@@ -243,8 +254,9 @@ s3_check_origin(RemoteStore *store, const char *path, const char *origin)
 }
 
 /*
- * Takes the outcome of creating an object.  If an earlier attempt got through
- * unnoticed, the last one found the object there, or the upload gone.
+ * Given the status of a request that creates an object, return the real
+ * outcome.  If an earlier attempt succeeded and its response was lost, the
+ * last attempt found the object already there, or the upload gone.
  */
 StoreStatus
 s3_recognize(RemoteStore *store, const char *path, const char *origin,
@@ -254,6 +266,16 @@ s3_recognize(RemoteStore *store, const char *path, const char *origin,
 		return status;
 	status = s3_check_origin(store, path, origin);
 	return status == STORE_MISSING ? STORE_FAILED : status;
+}
+
+/* Returns a call that creates the marker of a directory. */
+RemoteCall *
+s3_marker_call(RemoteStore *store, const char *directory)
+{
+	S3Call *call = s3_call(store, "PUT", directory);
+
+	call->target = psprintf("%s/", directory);
+	return &call->remote;
 }
 
 StoreStatus
@@ -309,6 +331,16 @@ add_copied_part(RemoteCall *call, void *item, void *arg)
 	add_part(&((CopyPart *) item)->copy->upload, call);
 }
 
+/* Returns the origin that a copy of this version of "source" records. */
+char *
+s3_origin_of(const StoreEntry *source)
+{
+	char *text = psprintf("%s %s", source->path,
+						  source->version != NULL ? source->version : "");
+
+	return sigv4_digest(text, strlen(text));
+}
+
 S3Copy *
 s3_copy_create(const StoreEntry *source, const char *to)
 {
@@ -322,7 +354,7 @@ s3_copy_create(const StoreEntry *source, const char *to)
 	return copy;
 }
 
-/* Copies objects, inside the store, into uploads that are left open. */
+/* Copy objects within the store, into uploads that are left open. */
 StoreStatus
 s3_copy_parts(RemoteStore *store, const List *copies)
 {
@@ -353,7 +385,8 @@ s3_copy_parts(RemoteStore *store, const List *copies)
 	{
 		const Upload *upload = lfirst(cell);
 
-		store_cancel_move(&store->base, upload->path, upload->id);
+		if (upload->id != NULL)
+			s3_abort(&store->base, upload->path, upload->id);
 	}
 	return STORE_FAILED;
 }
@@ -388,9 +421,12 @@ check_write(S3Writer *writer, StoreStatus status)
 		store_report(writer->base.store, ERROR);
 }
 
-/* Takes in the parts that are sent, and waits until at most "keep" are not. */
+/*
+ * Add the parts that have been sent to the ticket, and wait until at most
+ * "keep" are still in flight.
+ */
 static void
-reap_parts(S3Writer *writer, int keep)
+collect_parts(S3Writer *writer, int keep)
 {
 	while (writer->sending != NIL)
 	{
@@ -416,7 +452,7 @@ send_part(S3Writer *writer)
 
 	if (upload->id == NULL)
 		check_write(writer, begin_uploads(store, list_make1(upload)));
-	reap_parts(writer, PARTS_IN_FLIGHT - 1);
+	collect_parts(writer, PARTS_IN_FLIGHT - 1);
 
 	call = part_call(store, upload,
 					 upload->parts + list_length(writer->sending) + 1);
@@ -435,13 +471,12 @@ s3_write(StoreWriter *base, const char *data, size_t size)
 
 	appendBinaryStringInfoNT(&writer->part, data, (int) size);
 
-	/* Parts grow with the file, so that MAX_PARTS hold more than 1 TB. */
-	if ((size_t) writer->part.len >= MIN_PART_SIZE
-										 << (writer->upload.parts / 1250))
+	if ((size_t) writer->part.len >=
+		MIN_PART_SIZE << (writer->upload.parts / PARTS_PER_DOUBLING))
 		send_part(writer);
 	while (http_poll())
 		continue;
-	reap_parts(writer, PARTS_IN_FLIGHT);
+	collect_parts(writer, PARTS_IN_FLIGHT);
 	MemoryContextSwitchTo(caller);
 }
 
@@ -460,7 +495,7 @@ s3_end_write(StoreWriter *base)
 	{
 		if (writer->part.len > 0)
 			send_part(writer);
-		reap_parts(writer, 0);
+		collect_parts(writer, 0);
 		check_write(writer,
 					s3_recognize(store, upload->path, upload->origin,
 								 s3_complete(store, upload->path,

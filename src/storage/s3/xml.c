@@ -1,6 +1,6 @@
 /*
  * xml.c
- *		Parses the XML documents with which S3 answers.
+ *		Parses the XML documents in S3's responses.
  */
 #include "postgres.h"
 
@@ -12,7 +12,7 @@
 
 #include "storage/s3/xml.h"
 
-typedef struct XmlReading
+typedef struct XmlState
 {
 	XML_Parser parser;
 	S3Answer *answer;
@@ -21,7 +21,7 @@ typedef struct XmlReading
 	StoreEntry *entry;	 /* the one being filled, if any */
 	char *truncated;
 	bool url_encoded;
-} XmlReading;
+} XmlState;
 
 /* With expat's memory in our context, an error in a handler leaks nothing. */
 static void *
@@ -40,18 +40,18 @@ xml_free(void *pointer)
 static const XML_Memory_Handling_Suite xml_memory = {palloc, xml_realloc,
 													 xml_free};
 
-/* S3 sends no DTD, and entities could blow a small answer up. */
+/* S3 sends no DTD, and entities could make a small document expand hugely. */
 static void
 on_doctype(void *arg, const char *name, const char *system_id,
 		   const char *public_id, int has_subset)
 {
-	XML_StopParser(((XmlReading *) arg)->parser, XML_FALSE);
+	XML_StopParser(((XmlState *) arg)->parser, XML_FALSE);
 }
 
 static void
 on_start(void *arg, const char *name, const char **attributes)
 {
-	XmlReading *state = arg;
+	XmlState *state = arg;
 	bool is_prefix = strcmp(name, "CommonPrefixes") == 0;
 
 	resetStringInfo(&state->text);
@@ -69,10 +69,10 @@ on_start(void *arg, const char *name, const char **attributes)
 static void
 on_text(void *arg, const char *text, int length)
 {
-	appendBinaryStringInfo(&((XmlReading *) arg)->text, text, length);
+	appendBinaryStringInfo(&((XmlState *) arg)->text, text, length);
 }
 
-/* To the second, which is all that a HEAD request tells of the same object. */
+/* We drop fractions of a second, because a HEAD request does not give them. */
 static TimestampTz
 parse_time(const char *text)
 {
@@ -83,7 +83,7 @@ parse_time(const char *text)
 	return time_t_to_timestamptz(timegm(&fields));
 }
 
-/* -1 if it is not one. */
+/* Returns -1 if the text is not a valid size. */
 static int64
 parse_size(const char *text)
 {
@@ -108,7 +108,7 @@ set_entry_field(StoreEntry *entry, const char *name, const char *text)
 }
 
 static void
-set_answer_field(XmlReading *state, const char *name, const char *text)
+set_answer_field(XmlState *state, const char *name, const char *text)
 {
 	S3Answer *answer = state->answer;
 
@@ -131,7 +131,7 @@ set_answer_field(XmlReading *state, const char *name, const char *text)
 static void
 on_end(void *arg, const char *name)
 {
-	XmlReading *state = arg;
+	XmlState *state = arg;
 
 	if (state->depth == 3 && state->entry != NULL)
 		set_entry_field(state->entry, name, state->text.data);
@@ -143,7 +143,7 @@ on_end(void *arg, const char *name)
 	state->depth--;
 }
 
-/* In place.  S3 encodes keys as HTML forms do, with a plus for a space. */
+/* Decode a key in place.  As in HTML forms, a plus stands for a space. */
 static bool
 decode_key(char *key)
 {
@@ -168,9 +168,9 @@ decode_key(char *key)
 	return true;
 }
 
-/* A listing that we only half understand could lose rows in silence. */
+/* Reject a listing that we do not fully understand, as it could lose rows. */
 static bool
-finish_listing(XmlReading *state)
+finish_listing(XmlState *state)
 {
 	S3Answer *answer = state->answer;
 	ListCell *cell;
@@ -196,7 +196,7 @@ finish_listing(XmlReading *state)
 S3Answer *
 s3_parse_answer(const char *data, size_t size)
 {
-	XmlReading state = {0};
+	XmlState state = {0};
 	bool parsed;
 
 	/* A slow operation sends spaces to keep its connection alive. */

@@ -1,13 +1,13 @@
 /*
  * xml.h
- *		The XML documents with which S3 answers.
+ *		Parses the XML documents in S3's responses.
  */
 #ifndef HIVEFDW_STORAGE_S3_XML_H
 #define HIVEFDW_STORAGE_S3_XML_H
 
 #include "storage/store.h"
 
-/* The fields of all the kinds that we use.  Absent ones are NULL. */
+/* This has the fields of every document that we use.  Absent ones are NULL. */
 typedef struct S3Answer
 {
 	char *kind; /* the root element's name */
@@ -29,7 +29,7 @@ typedef struct S3Answer
 	char *etag;
 } S3Answer;
 
-/* NULL if the document is malformed, or a listing that lacks something. */
+/* Returns NULL if the document is malformed, or is an incomplete listing. */
 extern S3Answer *s3_parse_answer(const char *data, size_t size);
 
 /* Is this an entity tag that can be sent back in a header, or in XML? */
