@@ -1,9 +1,9 @@
 /*
  * cursor.h
- *		Small steps through a span, for parsers that need no padding.
+ *		Helpers for parsers that step through a span and need no padding.
  *
- * Each function that takes something moves the span's start past it, and
- * leaves the span alone when it is not there.
+ * A function that takes something advances the start of the span past it.  If
+ * the thing is not there, the span is left unchanged.
  */
 #ifndef HIVEFDW_CURSOR_H
 #define HIVEFDW_CURSOR_H
@@ -30,7 +30,7 @@ char_to_lower(char c)
 	return (char) (char_is_letter(c) ? c | 0x20 : c);
 }
 
-/* NUL at the end. */
+/* Returns the next character, or NUL at the end of the text. */
 static inline char
 cursor_peek(Span text)
 {
@@ -47,7 +47,7 @@ cursor_take(Span *text, int len)
 	return taken;
 }
 
-/* One of the characters in "set", or NUL. */
+/* Take one character that is in "set" and return it, or return NUL. */
 static inline char
 cursor_take_any(Span *text, const char *set)
 {
@@ -57,7 +57,7 @@ cursor_take_any(Span *text, const char *set)
 	return '\0';
 }
 
-/* Any number of them. */
+/* Skip characters that are in "set", and return whether there were any. */
 static inline bool
 cursor_skip(Span *text, const char *set)
 {
@@ -68,7 +68,7 @@ cursor_skip(Span *text, const char *set)
 	return text->len < before;
 }
 
-/* Never takes an empty prefix. */
+/* Take an exact prefix.  An empty prefix never matches. */
 static inline bool
 cursor_take_prefix(Span *text, Span prefix)
 {
@@ -78,7 +78,7 @@ cursor_take_prefix(Span *text, Span prefix)
 	return true;
 }
 
-/* The same in any letter case. */
+/* Take a word in any letter case. */
 static inline bool
 cursor_take_word(Span *text, const char *word)
 {
@@ -115,7 +115,10 @@ cursor_take_digits(Span *text)
 	return cursor_take(text, cursor_count_digits(*text));
 }
 
-/* A number of "min" to "max" digits, at most 9; more digits may follow it. */
+/*
+ * Take a number of "min" to "max" digits, where "max" is at most 9.  More
+ * digits may follow it.
+ */
 static inline bool
 cursor_take_number(Span *text, int min, int max, int *number)
 {
@@ -132,7 +135,10 @@ cursor_take_number(Span *text, int min, int max, int *number)
 	return true;
 }
 
-/* Two hexadecimal digits.  No branch depends on which, as they are random. */
+/*
+ * Take two hexadecimal digits.  The test has no branches, because the digits
+ * are usually random.
+ */
 static inline bool
 cursor_take_hex_byte(Span *text, unsigned char *byte)
 {
@@ -156,7 +162,7 @@ cursor_take_hex_byte(Span *text, unsigned char *byte)
 	return true;
 }
 
-/* Drop what Java calls white space, all controls included, from both ends. */
+/* Trim spaces and control characters from both ends, as Java's trim() does. */
 static inline Span
 span_trim_as_java(Span text)
 {

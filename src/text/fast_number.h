@@ -19,7 +19,7 @@
 
 #define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 
-/* digits / 10^scale */
+/* The magnitude of a PlainDecimal is digits / 10^scale. */
 typedef struct PlainDecimal
 {
 	uint64_t digits;
@@ -55,14 +55,14 @@ power_of_ten(int exponent)
 	return powers[exponent];
 }
 
-/* A mask, as a branch would keep a loop from being vectorized. */
+/* We use masks because a branch would keep a loop from being vectorized. */
 static ALWAYS_INLINE uint64_t
 mask_if_zero(uint64_t value)
 {
 	return 0 - (uint64_t) (value == 0);
 }
 
-/* Eight bytes, the first of them lowest. */
+/* Load eight bytes, with the first in the lowest position. */
 static inline uint64_t
 load_word(const char *bytes)
 {
@@ -75,14 +75,14 @@ load_word(const char *bytes)
 	return word;
 }
 
-/* One to eight characters as digit values, with zeros put before them. */
+/* Load one to eight characters as digit values, with leading zeros. */
 static inline uint64_t
 load_digits(const char *text, int len)
 {
 	return (load_word(text) ^ EACH_BYTE('0')) << (64 - 8 * len);
 }
 
-/* The top bit of each byte that is above nine. */
+/* Returns a word with the top bit set in each byte that is above nine. */
 static inline uint64_t
 non_digits(uint64_t word)
 {
@@ -99,7 +99,7 @@ join_digits(uint64_t word)
 	return (word * (UINT64_C(10000) << 32 | 1)) >> 32;
 }
 
-/* One to FAST_MAX_DIGITS digits, and nothing else. */
+/* Parse a text of one to FAST_MAX_DIGITS digits and nothing else. */
 static ALWAYS_INLINE bool
 fast_digits(const char *text, int len, uint64_t *result)
 {
@@ -147,7 +147,7 @@ apply_sign(uint64_t magnitude, bool negative)
 	return (int64_t) ((magnitude ^ sign) - sign);
 }
 
-/* An integer from -max - 1 to max. */
+/* Parse an integer from -max - 1 to max. */
 static ALWAYS_INLINE bool
 fast_integer(Span text, int64_t max, int64_t *result)
 {
@@ -161,7 +161,7 @@ fast_integer(Span text, int64_t max, int64_t *result)
 	return true;
 }
 
-/* The unsigned part of a decimal that is longer than one word. */
+/* Parse the unsigned part of a decimal that is longer than one word. */
 static ALWAYS_INLINE bool
 fast_long_decimal(Span text, char point, PlainDecimal *result)
 {
@@ -189,7 +189,7 @@ fast_long_decimal(Span text, char point, PlainDecimal *result)
 	return true;
 }
 
-/* Digits, perhaps with a minus, and perhaps with a point and more digits. */
+/* Parse digits, with an optional minus and an optional fraction. */
 static ALWAYS_INLINE bool
 fast_decimal(Span text, char point, PlainDecimal *result)
 {
@@ -221,9 +221,10 @@ fast_decimal(Span text, char point, PlainDecimal *result)
 }
 
 /*
- * A decimal as *mantissa times a power of two, which is returned (zero if we
- * cannot).  The mantissa has ten bits more than a double, the last of them set
- * if anything was cut off, so that converting it rounds correctly.
+ * Express a decimal as *mantissa times a power of two, and return that power,
+ * or zero if we cannot.  The mantissa has ten bits more than a double's.  Its
+ * last bit is set if anything was cut off, so that converting it rounds
+ * correctly.
  */
 static inline double
 decimal_to_binary(PlainDecimal decimal, int64_t *mantissa)
@@ -249,7 +250,7 @@ decimal_to_binary(PlainDecimal decimal, int64_t *mantissa)
 #endif
 }
 
-/* A float8 or, if "single", a float4. */
+/* Parse a float8 or, if "single" is set, a float4. */
 static ALWAYS_INLINE bool
 fast_float(Span text, char point, bool single, double *result)
 {

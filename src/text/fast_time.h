@@ -1,8 +1,9 @@
 /*
  * fast_time.h
- *		Parsers for ISO dates and timestamps, on the terms of fast_number.h.
+ *		Parsers for ISO dates and timestamps.
  *
- * Results count from 2000-01-01, as PostgreSQL's do.
+ * They follow the rules stated in fast_number.h.  Results count from
+ * 2000-01-01, as PostgreSQL's do.
  */
 #ifndef HIVEFDW_FAST_TIME_H
 #define HIVEFDW_FAST_TIME_H
@@ -28,9 +29,10 @@ three_pairs(uint64_t word, char separator, uint64_t *bad)
 }
 
 /*
- * For a year from 1 to 9999; wraps round for a date before 2000.  Years are
- * taken to begin with March, which puts the leap day last and makes the starts
- * of the months lie on a line.  Dividing is spelled out as it must vectorize.
+ * Count the days from 2000-01-01 to a date in the years 1 to 9999.  Years are
+ * taken to begin with March, which puts the leap day last and makes the start
+ * of each month a linear function of its number.  The division by 100 is
+ * written as a multiplication, so that it can be vectorized.
  */
 static ALWAYS_INLINE int32_t
 days_since_2000(uint32_t year, uint32_t month, uint32_t day)
@@ -44,7 +46,7 @@ days_since_2000(uint32_t year, uint32_t month, uint32_t day)
 		   ((months * 979 + 15) >> 5) + day - 730426;
 }
 
-/* The first FAST_DATE_LENGTH bytes of "text", in days. */
+/* Parse the first FAST_DATE_LENGTH bytes of "text" into a number of days. */
 static ALWAYS_INLINE bool
 fast_date_prefix(const char *text, int32_t *result)
 {
@@ -75,7 +77,7 @@ fast_date(Span text, int32_t *result)
 	return text.len == FAST_DATE_LENGTH && fast_date_prefix(text.data, result);
 }
 
-/* "Z", "+02", "+0230" or "+02:30", in seconds east of Greenwich. */
+/* Parse "Z", "+02", "+0230" or "+02:30" into seconds east of Greenwich. */
 static ALWAYS_INLINE bool
 fast_zone(Span zone, int *result)
 {
@@ -102,8 +104,8 @@ fast_zone(Span zone, int *result)
 }
 
 /*
- * A date, a space or a T, and a time with up to six digits of fraction, in
- * microseconds.  Whatever follows is left in *zone.
+ * Parse a date, a space or a T, and a time with up to six fractional digits,
+ * into microseconds.  Whatever follows is returned in *zone.
  */
 static ALWAYS_INLINE bool
 fast_timestamp(Span text, int64_t *result, Span *zone)

@@ -9,7 +9,7 @@
 
 #define FAST_UUID_LENGTH 36
 
-/* Eight hex digits as four bytes.  Adds to *bad if they are not that. */
+/* Decode eight hex digits into four bytes, or make *bad nonzero. */
 static ALWAYS_INLINE void
 put_hex_word(uint64_t word, unsigned char *bytes, uint64_t *bad)
 {
@@ -28,7 +28,7 @@ put_hex_word(uint64_t word, unsigned char *bytes, uint64_t *bad)
 		bytes[i] = (unsigned char) (pairs >> 16 * i);
 }
 
-/* The two groups of four characters in "1234-5678". */
+/* Load the two groups of four characters in "1234-5678" as one word. */
 static ALWAYS_INLINE uint64_t
 load_two_groups(const char *text)
 {

@@ -1,6 +1,6 @@
 /*
  * field_text.c
- *		The inside of a field: Hive's separators and escapes, and broken UTF-8.
+ *		Works inside a field, on Hive's separators, escapes and invalid UTF-8.
  */
 #include "text/cursor.h"
 #include "text/field_text.h"
@@ -56,7 +56,7 @@ field_unescape(Span text, int escape, char *out)
 	return span_make(out, len);
 }
 
-/* The length of the first character, or of as much as was right about it. */
+/* Returns the length of the first character, or of its valid beginning. */
 static int
 measure_sequence(Span text, bool *valid)
 {
@@ -112,7 +112,9 @@ field_base64_padding(Span text)
 	while (len > 0 && text.data[len - 1] == '=')
 		len--;
 
-	/* Without branches, which random digits would mispredict. */
+	/*
+	 * The test has no branches, because random digits would mispredict them.
+	 */
 	for (int i = 0; i < len; i++)
 	{
 		unsigned char c = text.data[i];

@@ -1,8 +1,8 @@
 /*
  * field_text.h
- *		The inside of a field: Hive's separators and escapes, and broken UTF-8.
+ *		Works inside a field, on Hive's separators, escapes and invalid UTF-8.
  *
- * "escape" is a byte, or negative if there is none.
+ * In each function, "escape" is a byte value, or negative if there is none.
  */
 #ifndef HIVEFDW_FIELD_TEXT_H
 #define HIVEFDW_FIELD_TEXT_H
@@ -10,15 +10,16 @@
 #include "text/span.h"
 
 /*
- * Take what precedes the first separator that is not escaped, and the
- * separator.  If there is none it takes all, and sets rest->data to NULL.
+ * Return the text before the first unescaped separator, and advance *rest past
+ * the separator.  If there is none, return all of the text and set rest->data
+ * to NULL.
  */
 extern Span field_take_item(Span *rest, char separator, int escape);
 
-/* One more than there are such separators. */
+/* Count the items that field_take_item() would return. */
 extern int field_count_items(Span text, char separator, int escape);
 
-/* "out" has room for text.len bytes. */
+/* Remove the escapes.  "out" must have room for text.len bytes. */
 extern Span field_unescape(Span text, int escape, char *out);
 
 /*
@@ -28,8 +29,8 @@ extern Span field_unescape(Span text, int escape, char *out);
 extern Span field_repair_utf8(Span text, char *out);
 
 /*
- * How many "=" the text lacks to be padded base64, which has either all of
- * its padding or none; -1 if it is not base64.
+ * Returns how many "=" must be appended to make the text padded base64, or -1
+ * if it is not base64.  The text must have all of its padding or none.
  */
 extern int field_base64_padding(Span text);
 

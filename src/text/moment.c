@@ -1,6 +1,6 @@
 /*
  * moment.c
- *		Dates and times that are read without a layout from the user.
+ *		Parses dates and times for which the user has given no pattern.
  */
 #include "text/moment_fields.h"
 #include "text/numeral.h"
@@ -11,7 +11,7 @@
 /* Hive does not look at a shorter date or timestamp. */
 #define HIVE_SHORTEST_MOMENT 8
 
-/* 10:11, 10:11:12.5, 101112 */
+/* Take a time such as 10:11, 10:11:12.5 or 101112. */
 static bool
 take_time(Span *text, MomentFields *fields)
 {
@@ -39,7 +39,7 @@ take_time(Span *text, MomentFields *fields)
 	return true;
 }
 
-/* Each of these may follow a time. */
+/* Take what may follow a time: AM or PM, an offset, a zone and an era. */
 static void
 take_time_suffixes(Span *text, MomentFields *fields)
 {
@@ -73,7 +73,7 @@ take_year(Span *text, MomentFields *fields)
 											 MOMENT_BAD_SYNTAX;
 }
 
-/* 2024-01-05, 2024/1/5, 2024-Jan-05, 20240105 */
+/* Take a date such as 2024-01-05, 2024/1/5, 2024-Jan-05 or 20240105. */
 static MomentStatus
 take_year_first(Span *text, MomentFields *fields)
 {
@@ -100,7 +100,7 @@ take_year_first(Span *text, MomentFields *fields)
 	return MOMENT_BAD_SYNTAX;
 }
 
-/* 5 January 2024, 05-Jan-2024, 05JAN2024 */
+/* Take a date such as 5 January 2024, 05-Jan-2024 or 05JAN2024. */
 static MomentStatus
 take_day_first(Span *text, MomentFields *fields)
 {
@@ -119,7 +119,10 @@ take_day_first(Span *text, MomentFields *fields)
 	return take_year(text, fields);
 }
 
-/* Jan 5, 2024; and Jan 5 10:11:12 UTC 2024, as the date command has it */
+/*
+ * Take a date such as Jan 5, 2024.  A time may precede the year, as in the
+ * output of the date command: Jan 5 10:11:12 UTC 2024.
+ */
 static MomentStatus
 take_month_first(Span *text, MomentFields *fields, bool *has_time)
 {
@@ -163,7 +166,7 @@ moment_parse(Span text, Moment *moment)
 	if (status != MOMENT_OK)
 		return status;
 
-	/* The colon is how web servers log a time. */
+	/* Web servers' logs put a colon between the date and the time. */
 	(void) cursor_skip(&text, ", ");
 	if (!has_time &&
 		(cursor_take_any(&text, "Tt:") || char_is_digit(cursor_peek(text))))
@@ -210,7 +213,7 @@ moment_parse_epoch(Span text, bool milliseconds, Moment *moment)
 	return MOMENT_OK;
 }
 
-/* Hive's year may be short or negative, and a minus zero is none. */
+/* Hive accepts a short or negative year, but not minus zero. */
 static bool
 take_hive_date(Span *text, int year_digits, MomentFields *fields)
 {

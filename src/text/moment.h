@@ -2,8 +2,9 @@
  * moment.h
  *		The syntax of dates and times, in every spelling that we read.
  *
- * PostgreSQL's own parsers will not do: they guess (01/02/03, "today", a
- * template that half fits), and before version 16 they raise errors.
+ * We cannot use PostgreSQL's own parsers.  They guess when given 01/02/03,
+ * "today" or a template that only partly fits, and before version 16 they can
+ * report bad input only by raising an error.
  */
 #ifndef HIVEFDW_MOMENT_H
 #define HIVEFDW_MOMENT_H
@@ -14,7 +15,7 @@
 
 #define NANOS_PER_SECOND INT64_C(1000000000)
 
-/* What a clock and a calendar showed, and perhaps where. */
+/* A Moment is a local date and time, with a time zone if the text had one. */
 typedef struct Moment
 {
 	int64_t day;   /* from 2000-01-01 */
@@ -32,19 +33,25 @@ typedef enum MomentStatus
 	MOMENT_AMBIGUOUS /* which number is the day, or which is the century? */
 } MomentStatus;
 
-/* A date that starts with its year or names its month, and perhaps a time. */
+/*
+ * Parse a date that starts with its year or names its month.  A time may
+ * follow.
+ */
 extern MomentStatus moment_parse(Span text, Moment *moment);
 
-/* A count of seconds, or of thousandths, from 1970; up to the year 9999. */
+/* Parse a count of seconds or milliseconds since 1970, up to the year 9999. */
 extern MomentStatus moment_parse_epoch(Span text, bool milliseconds,
 									   Moment *moment);
 
-/* As Hive 4 reads a date, which ignores the *rest, and a timestamp. */
+/*
+ * These parse as Hive 4 does.  Hive ignores any text after a date, so that
+ * text is returned in *rest.
+ */
 extern MomentStatus moment_parse_hive_date(Span text, Moment *moment,
 										   Span *rest);
 extern MomentStatus moment_parse_hive_timestamp(Span text, Moment *moment);
 
-/* A layout given by the user, compiled. */
+/* A MomentLayout is the compiled form of a pattern that the user gave. */
 typedef struct MomentLayout MomentLayout;
 
 typedef enum LayoutSyntax
@@ -53,7 +60,7 @@ typedef enum LayoutSyntax
 	LAYOUT_JAVA		 /* a pattern of java.time, as in timestamp.formats */
 } LayoutSyntax;
 
-/* How many bytes the compiled form of this text needs. */
+/* Returns the number of bytes that the compiled form of this text needs. */
 extern size_t moment_layout_size(Span text);
 
 /* Returns NULL, or a sentence on what is wrong with the text. */

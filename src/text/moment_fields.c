@@ -15,7 +15,9 @@ static const char *const weekday_names[] = {"Monday",	"Tuesday", "Wednesday",
 											"Thursday", "Friday",  "Saturday",
 											"Sunday",	NULL};
 
-/* The name's number from 1, or 0.  "Sept" and "Thurs" count too. */
+/*
+ * Take a name and return its number from 1, or 0.  "Sept" and "Thurs" count.
+ */
 static int
 take_name(Span *text, const char *const *names, NameForm form)
 {
@@ -73,7 +75,7 @@ fields_take_fraction(Span *text, int min, int max, int *nanos)
 	return true;
 }
 
-/* A word that is not merely the start of a zone's name, as in "America". */
+/* Take a word, unless it only begins a longer one, as "Am" does "America". */
 static bool
 take_whole_word(Span *text, const char *word)
 {
@@ -106,7 +108,7 @@ fields_take_era(Span *text, MomentFields *fields)
 		   take_whole_word(text, "a.d.");
 }
 
-/* Z, or a sign and H, HH, HHMM, HH:MM or HH:MM:SS. */
+/* Take Z, or a sign followed by H, HH, HHMM, HH:MM or HH:MM:SS. */
 bool
 fields_take_offset(Span *text, MomentFields *fields)
 {
@@ -143,8 +145,9 @@ fields_take_offset(Span *text, MomentFields *fields)
 }
 
 /*
- * An offset, or a name such as CET or Europe/Oslo.  "UTC+2" is left unread, as
- * it is east of Greenwich to Java and west of it to PostgreSQL.
+ * Take an offset, or a name such as CET or Europe/Oslo.  The "+2" of "UTC+2"
+ * is left unread, because Java takes it as east of Greenwich and PostgreSQL as
+ * west.
  */
 bool
 fields_take_zone(Span *text, MomentFields *fields)

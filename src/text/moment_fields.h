@@ -48,13 +48,14 @@ extern bool fields_take_era(Span *text, MomentFields *fields);
 extern bool fields_take_offset(Span *text, MomentFields *fields);
 extern bool fields_take_zone(Span *text, MomentFields *fields);
 
-/* Year 0 is 1 BC here. */
+/* For these two functions, year 0 is 1 BC. */
 extern int fields_days_in_month(int year, int month);
 extern int64_t fields_day_number(int year, int month, int day);
 
 /*
- * Java has a year 0 and no leap second.  PostgreSQL has it the other way
- * round.  Both let a day end at 24:00.
+ * Check the fields and combine them.  With "java" there is a year 0 and no
+ * leap second; without it, as in PostgreSQL, the opposite holds.  Either way a
+ * day may end at 24:00.
  */
 extern MomentStatus fields_to_moment(const MomentFields *fields, bool java,
 									 Moment *moment);

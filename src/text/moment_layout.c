@@ -1,6 +1,6 @@
 /*
  * moment_layout.c
- *		Dates and times in a layout that the user gives.
+ *		Parses dates and times by a pattern that the user gives.
  *
  * A template of to_timestamp and a pattern of java.time both compile to a list
  * of steps.  Unlike to_timestamp, a layout must account for the whole text,
@@ -10,7 +10,7 @@
 
 #include "text/moment_fields.h"
 
-/* Those up to STEP_FRACTION are made of digits. */
+/* The steps up to and including STEP_FRACTION match digits. */
 typedef enum StepKind
 {
 	STEP_YEAR,
@@ -77,7 +77,7 @@ typedef struct Keyword
 	Step step;
 } Keyword;
 
-/* A word comes before any other with which it starts. */
+/* A keyword must be listed before any shorter one that is a prefix of it. */
 static const Keyword keywords[] = {
 	{"YYYY", {STEP_YEAR, 4, 4}},
 	{"YYY", {STEP_UNSUPPORTED, 0, 0}},
@@ -161,7 +161,7 @@ take_keyword(Span *text)
 	const Keyword *keyword = keywords;
 	Span rest = *text;
 
-	/* The T of ISO 8601 is often left unquoted, and is no TH. */
+	/* The T of ISO 8601 is often unquoted, so "THH" must not be read as TH. */
 	if (!cursor_take_word(&rest, "THH") && cursor_take_word(text, "TH"))
 		return (Step){STEP_ORDINAL, 0, 0};
 
@@ -223,7 +223,7 @@ compile_postgres(Span text, MomentLayout *layout)
 	return NULL;
 }
 
-/* The step for "count" of the same letter. */
+/* Returns the step for a letter that is repeated "count" times. */
 static Step
 java_step(char letter, int count)
 {
@@ -324,7 +324,7 @@ moment_layout_compile(Span text, LayoutSyntax syntax, MomentLayout *layout)
 						  compile_postgres(text, layout);
 }
 
-/* How far a text has been matched against a layout. */
+/* A Match records how far a text has been matched against a layout. */
 typedef struct Match
 {
 	Span text;
@@ -343,7 +343,9 @@ match_number(const MomentLayout *layout, const Step *step, Match *match)
 	if (step->kind == STEP_FRACTION)
 		return fields_take_fraction(&match->text, step->min, max, number);
 
-	/* A number of free width leaves their digits to those right after it. */
+	/*
+	 * A number of variable width leaves enough digits for those that follow.
+	 */
 	if (step->min < max && step + 1 < end && is_number(step + 1))
 	{
 		int spare = cursor_count_digits(match->text);
@@ -376,8 +378,8 @@ match_offset(const Step *step, Match *match)
 }
 
 /*
- * As in to_timestamp, any mark stands for any other, and a space for any
- * number of spaces.
+ * As in to_timestamp, any punctuation mark matches any other, and a space
+ * matches any number of spaces.
  */
 static bool
 match_separator(const Step *step, Match *match)
@@ -487,7 +489,10 @@ match_section(const MomentLayout *layout, int *index, Match *match)
 	return ok;
 }
 
-/* Dates that are not given as a month and a day of it. */
+/*
+ * Compute the day from a Julian day, a day of the year or an ISO week, if the
+ * layout has one.  Returns false if it is out of range.
+ */
 static bool
 count_days(const Match *match, int year, Moment *moment)
 {
@@ -535,7 +540,7 @@ fill_date(Match *match, bool java)
 						BIT(STEP_MONTH_NAME))) == BIT(STEP_QUARTER))
 		fields->month = numbers[STEP_QUARTER] * 3 - 2;
 
-	/* To Java, the 31st is the last day of any month. */
+	/* Java takes a day up to 31 that the month lacks as the month's last. */
 	fields->day = numbers[STEP_DAY];
 	if (java && fields->month >= 1 && fields->month <= 12 &&
 		fields->day <= 31 &&
@@ -555,7 +560,7 @@ fill_time(Match *match, bool java)
 	fields->second = numbers[STEP_SECOND] + seconds % 60;
 	fields->nanos = numbers[STEP_FRACTION];
 
-	/* Hive makes nothing of an hour that lacks its AM or PM. */
+	/* Hive ignores a 12-hour value that comes without AM or PM. */
 	if ((match->seen & BIT(STEP_HOUR_OF_HALF_DAY)) &&
 		(fields->meridiem != MERIDIEM_NONE ||
 		 numbers[STEP_HOUR_OF_HALF_DAY] > 12))

@@ -67,7 +67,9 @@ numeral_may_be_grouped(const Numeral *numeral)
 		   numeral->whole.len <= 3 && numeral->whole.data[0] != '0';
 }
 
-/* Counting from the first as written, across the point; '0' past the last. */
+/*
+ * Returns the digit at an index that ignores the point, or '0' past the end.
+ */
 static char
 digit_at(const Numeral *numeral, int index)
 {
@@ -155,7 +157,7 @@ numeral_delocalize(Span text, Span decimal, Span thousands, char *out)
 	return span_make(out, (int) (end - out));
 }
 
-/* Unlike C, Java insists on the exponent. */
+/* Unlike C, Java requires a hexadecimal float to have an exponent. */
 static bool
 is_hex_float(Span text)
 {

@@ -9,13 +9,16 @@
 
 #include "text/span.h"
 
-/* U+2212, which some locales and all typesetters write. */
+/* This is U+2212, which some locales use in place of a hyphen. */
 #define MINUS_SIGN "\xE2\x88\x92"
 
 /* A larger exponent is taken as this one, which no type can hold either. */
 #define NUMERAL_MAX_EXPONENT 1000000
 
-/* [sign] [digits] [. [digits]] [e [sign] digits], with at least one digit. */
+/*
+ * A Numeral holds the parts of a written number, which has the form [sign]
+ * [digits] [. [digits]] [e [sign] digits] with at least one digit.
+ */
 typedef struct Numeral
 {
 	bool negative;
@@ -27,30 +30,33 @@ typedef struct Numeral
 
 extern bool numeral_parse(Span text, Numeral *numeral);
 
-/* The part before the point, if it lies from -max - 1 to max. */
+/* Get the part before the point.  Fails unless it is from -max - 1 to max. */
 extern bool numeral_whole(const Numeral *numeral, int64_t max,
 						  int64_t *result);
 
 extern bool numeral_fraction_is_zero(const Numeral *numeral);
 
-/* In much of the world, 12.000 is twelve thousand. */
+/*
+ * Could the point be a thousands separator, as in 12.000 for twelve thousand?
+ */
 extern bool numeral_may_be_grouped(const Numeral *numeral);
 
-/* Rounded half away from zero, has it at most "precision" digits? */
+/* Does it fit numeric(precision, scale), once rounded half away from zero? */
 extern bool numeral_fits(const Numeral *numeral, int precision, int scale);
 
 /*
- * Rewrite a number with a point, a plain minus and no thousands separator, to
- * "out", which has room for text.len bytes.  The result's data is NULL if a
- * separator stands where it cannot, since that may mean that the two are the
- * other way round.
+ * Rewrite a localized number with a decimal point, a plain minus and no
+ * thousands separators.  "out" must have room for text.len bytes.  The
+ * result's data is NULL if a separator is misplaced, since that may mean that
+ * the two separators have been mixed up.
  */
 extern Span numeral_delocalize(Span text, Span decimal, Span thousands,
 							   char *out);
 
 /*
- * If Java reads the text as a floating-point number, the part of it from which
- * strtod() reads the same.  Otherwise data is NULL.
+ * If Java would read the text as a floating-point number, return the part of
+ * it from which strtod() reads the same value.  Otherwise the result's data is
+ * NULL.
  */
 extern Span numeral_java_float(Span text);
 

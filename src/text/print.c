@@ -1,6 +1,6 @@
 /*
  * print.c
- *		Numbers, dates and times as text that PostgreSQL and Hive both read.
+ *		Prints numbers, dates and times so that PostgreSQL and Hive read them.
  *
  * All digits are copied four at a time from one table.  A number's leading
  * zeros are dropped by starting the copy later, so that its length, which the
@@ -19,7 +19,7 @@
 	DIGITS_2(p"3") DIGITS_2(p"4") DIGITS_2(p"5") DIGITS_2(p"6") \
 	DIGITS_2(p"7") DIGITS_2(p"8") DIGITS_2(p"9")
 
-/* "0000" to "9999", and padding for a copy that starts late in the last. */
+/* This holds "0000" to "9999", padded so that any copy can take four bytes. */
 static const char groups[] =
 	DIGITS_3("0") DIGITS_3("1") DIGITS_3("2") DIGITS_3("3") DIGITS_3("4")
 	DIGITS_3("5") DIGITS_3("6") DIGITS_3("7") DIGITS_3("8") DIGITS_3("9")
@@ -28,7 +28,7 @@ static const char groups[] =
 
 #define GROUP 10000
 
-/* The last "width" digits of a value below 10000. */
+/* Print the last "width" digits of a value below 10000. */
 static inline char *
 print_digits(char *out, size_t value, int width)
 {

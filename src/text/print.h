@@ -1,6 +1,6 @@
 /*
  * print.h
- *		Numbers, dates and times as text that PostgreSQL and Hive both read.
+ *		Prints numbers, dates and times so that PostgreSQL and Hive read them.
  *
  * Each function writes at "out", adds no NUL, and returns the end of the text.
  * It may scribble on bytes beyond that end, within the room stated.
@@ -11,16 +11,16 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Room for any value but a decimal. */
+/* This much room is enough for any value but a decimal. */
 #define PRINT_ROOM 40
 
-/* The years 1 to 9999, in days since 2000-01-01. */
+/* We print dates in the years 1 to 9999.  These count days from 2000-01-01. */
 #define PRINT_FIRST_DAY (-730119)
 #define PRINT_LAST_DAY 2921939
 
 #define PRINT_DAY_USECS INT64_C(86400000000)
 
-/* A decimal number, held as PostgreSQL's numeric holds it. */
+/* This describes a decimal number as PostgreSQL's numeric stores it. */
 typedef struct NumericDigits
 {
 	bool negative;
@@ -33,11 +33,13 @@ typedef struct NumericDigits
 extern char *print_integer(char *out, int64_t value);
 extern char *print_decimal(char *out, const NumericDigits *decimal);
 
-/* Only for the years above.  A fraction has no trailing zeros. */
+/*
+ * The value must lie in the years above.  A fraction gets no trailing zeros.
+ */
 extern char *print_date(char *out, int32_t days);
 extern char *print_timestamp(char *out, int64_t microseconds);
 
-/* Up to 24:00:00. */
+/* The time may be 24:00:00 at most. */
 extern char *print_time(char *out, uint64_t microseconds);
 
 extern char *print_uuid(char *out, const unsigned char bytes[16]);

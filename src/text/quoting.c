@@ -30,7 +30,7 @@ is_escape_at(const Dialect *dialect, Span field, int at, bool in_quotes)
 		   span_starts_with(span_from(field, at + 1), dialect->delimiter);
 }
 
-/* The number of bytes before the first quote or escape. */
+/* Returns the number of bytes before the first quote or escape. */
 static int
 plain_length(const Dialect *dialect, Span text)
 {
@@ -48,7 +48,9 @@ plain_length(const Dialect *dialect, Span text)
 	return quote != NULL ? (int) (quote - text.data) : text.len;
 }
 
-/* As COPY has it: quotes may open and close anywhere, and are dropped. */
+/*
+ * As in COPY, quotes may open and close anywhere in a field, and are dropped.
+ */
 static int
 unquote_csv(const Dialect *dialect, Span field, char *out, bool *quoted)
 {

@@ -1,10 +1,10 @@
 /*
  * simd.h
- *		All that the tokenizer does differently on each CPU.
+ *		The tokenizer's primitives, for each instruction set.
  *
- * A SIMD level compares a block of 64 bytes into a mask, in which bit i stands
- *for byte i.  Each function names the instructions that it needs, so the
- * library is built for the baseline CPU and picks a SIMD level at run time.
+ * The primitives compare a block of 64 bytes and return a mask, in which bit i
+ * stands for byte i.  Each function declares the instructions that it needs,
+ * so the library is built for the baseline CPU and chooses at run time.
  */
 #ifndef HIVEFDW_SIMD_H
 #define HIVEFDW_SIMD_H
@@ -15,14 +15,16 @@
 
 typedef struct BlockOps
 {
+	/* Returns the mask of the bytes that equal "byte". */
 	uint64_t (*equal)(const char *block, char byte);
-	/* Not zero if any byte is NUL or beyond ASCII. */
+
+	/* Returns nonzero if any byte is NUL or beyond ASCII. */
 	uint64_t (*non_ascii)(const char *block);
 
 	/* Bit i of the result is the XOR of bits 0 to i. */
 	uint64_t (*running_xor)(uint64_t mask);
 
-	/* Write base + i for each bit i; may scribble on up to 64 entries. */
+	/* Writes base + i for each set bit i.  It may overwrite 64 entries. */
 	void (*offsets)(uint64_t mask, int32_t base, int32_t *out);
 } BlockOps;
 
@@ -35,7 +37,10 @@ portable_running_xor(uint64_t mask)
 	return mask;
 }
 
-/* Eight at a time whether or not they exist, as a loop would mispredict. */
+/*
+ * We write eight offsets at a time, whether or not that many bits are set,
+ * because the end of an exact loop would be mispredicted.
+ */
 static inline void
 portable_offsets(uint64_t mask, int32_t base, int32_t *out)
 {
@@ -120,7 +125,7 @@ avx2_non_ascii(const char *block)
 		_mm256_cmpgt_epi8(_mm256_set1_epi8(1), least));
 }
 
-/* That is a product with all ones, if nothing is carried. */
+/* A running XOR is a carry-less multiplication by all ones. */
 TARGET_AVX2 static inline uint64_t
 clmul_running_xor(uint64_t mask)
 {
@@ -128,7 +133,7 @@ clmul_running_xor(uint64_t mask)
 		_mm_cvtsi64_si128((int64_t) mask), _mm_set1_epi8(-1), 0));
 }
 
-/* For each value of a byte, the numbers of its set bits, one to a byte. */
+/* BIT_NUMBERS(m) packs the positions of the set bits of m, one to a byte. */
 #define BIT_NUMBER(m, i)                                                      \
 	((uint64_t) ((m) >> (i) &1) * (i)                                         \
 	 << 8 * __builtin_popcount((m) & ((1 << (i)) - 1)))
@@ -146,7 +151,7 @@ clmul_running_xor(uint64_t mask)
 	BIT_NUMBERS_16(m), BIT_NUMBERS_16((m) + 16), BIT_NUMBERS_16((m) + 32),    \
 		BIT_NUMBERS_16((m) + 48)
 
-/* A byte of the mask at a time, which takes no branch however dense it is. */
+/* Looking up each byte of the mask takes no branch, however dense it is. */
 TARGET_AVX2 static inline void
 avx2_offsets(uint64_t mask, int32_t base, int32_t *out)
 {
@@ -210,7 +215,7 @@ avx512_offsets(uint64_t mask, int32_t base, int32_t *out)
 
 #define HAVE_NEON
 
-/* NEON has no movemask: weigh each lane by its bit, and add neighbours. */
+/* NEON has no movemask, so we give each lane its bit and add neighbors. */
 static inline uint64_t
 neon_join(uint8x16_t a, uint8x16_t b, uint8x16_t c, uint8x16_t d)
 {

@@ -1,6 +1,6 @@
 /*
  * span.h
- *		A run of bytes that lives in somebody else's buffer.
+ *		A pointer and a length that refer to bytes in some other buffer.
  */
 #ifndef HIVEFDW_SPAN_H
 #define HIVEFDW_SPAN_H
@@ -16,10 +16,12 @@
  */
 #define TEXT_PADDING 64
 
-/* This folder cannot use PostgreSQL's spelling of it. */
+/*
+ * This folder includes no backend header, so it cannot use PostgreSQL's macro.
+ */
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
-/* Not NUL-terminated, and may contain NUL. */
+/* A span is not NUL-terminated, and may contain NUL bytes. */
 typedef struct Span
 {
 	const char *data;

@@ -1,6 +1,6 @@
 /*
  * special.h
- *		Copy a string, and notice on the way if it may need quoting.
+ *		Copies a string, and notices on the way whether it may need quoting.
  *
  * The strings come from tuples and have no padding, so short ones are loaded
  * as two overlapping words.  The compiler's vector types become SSE2 or NEON,
@@ -17,9 +17,9 @@ typedef unsigned char ByteLanes __attribute__((vector_size(16)));
 typedef uint64_t WordLanes __attribute__((vector_size(16)));
 
 /*
- * Line breaks, three chosen bytes, and any byte that has one of "bits".  Each
- * is repeated in every lane; these are arrays because palloc() does not align
- * for vectors.
+ * The special bytes are the line breaks, three chosen bytes, and any byte that
+ * has one of "bits" set.  Each is repeated in every lane.  The members are
+ * arrays because palloc() does not align its memory for vector types.
  */
 typedef struct SpecialBytes
 {
@@ -27,7 +27,7 @@ typedef struct SpecialBytes
 	unsigned char bits[sizeof(ByteLanes)];
 } SpecialBytes;
 
-/* A negative byte chooses nothing. */
+/* A negative entry in "chosen" is unused. */
 static inline void
 special_bytes_init(SpecialBytes *special, const int chosen[3], bool non_ascii)
 {

@@ -2,16 +2,16 @@
  * tokenizer.c
  *		Finds where the records and fields of delimited text end.
  *
- * A state machine defines every dialect.  The scalar SIMD level shows it each
- * byte.  The others first try to work out its answer for 64 bytes at once,
- * from bit masks; where that cannot be done they show it only the bytes that
- * can matter.  All of this is written once, over BlockOps, and is inlined into
- * one function for each CPU.
+ * A state machine defines every dialect, and the scalar tokenizer feeds it
+ * every byte.  The SIMD tokenizers first try to compute the same result for 64
+ * bytes at a time, from bit masks.  Where that is not possible, they feed the
+ * machine only the bytes that can matter.  The algorithm is written once, in
+ * terms of BlockOps, and is inlined into one function for each SIMD level.
  */
 #include "text/simd.h"
 #include "text/tokenizer.h"
 
-typedef struct Machine
+typedef struct StateMachine
 {
 	const Dialect *dialect;
 	Span text;
@@ -19,7 +19,7 @@ typedef struct Machine
 	int resume; /* bytes before this were escaped, or part of a delimiter */
 	bool in_quotes;
 	bool in_comment;
-} Machine;
+} StateMachine;
 
 static ALWAYS_INLINE bool
 index_is_full(const FieldIndex *index)
@@ -42,7 +42,7 @@ text_has_at(Span text, int at, Span wanted)
 }
 
 static ALWAYS_INLINE void
-machine_start_line(Machine *machine, int at)
+machine_start_line(StateMachine *machine, int at)
 {
 	Span comment = machine->dialect->comment;
 
@@ -52,7 +52,7 @@ machine_start_line(Machine *machine, int at)
 }
 
 static ALWAYS_INLINE void
-machine_line_end(Machine *machine, int at)
+machine_line_end(StateMachine *machine, int at)
 {
 	const char *byte = machine->text.data + at;
 	FieldIndex *index = &machine->index;
@@ -71,8 +71,9 @@ machine_line_end(Machine *machine, int at)
 	machine_start_line(machine, at + 1);
 }
 
+/* Does an escape character just before "at" make the byte there literal? */
 static ALWAYS_INLINE bool
-machine_escapes(const Machine *machine, int at)
+machine_escapes(const StateMachine *machine, int at)
 {
 	const Dialect *dialect = machine->dialect;
 	char next = machine->text.data[at];
@@ -86,7 +87,7 @@ machine_escapes(const Machine *machine, int at)
 }
 
 static ALWAYS_INLINE void
-machine_step(Machine *machine, int at)
+machine_step(StateMachine *machine, int at)
 {
 	const Dialect *dialect = machine->dialect;
 	FieldIndex *index = &machine->index;
@@ -119,17 +120,18 @@ machine_step(Machine *machine, int at)
 }
 
 static ALWAYS_INLINE void
-machine_init(Machine *machine, const Dialect *dialect, Span text,
+machine_init(StateMachine *machine, const Dialect *dialect, Span text,
 			 const FieldIndex *index)
 {
-	*machine = (Machine){.dialect = dialect, .text = text, .index = *index};
+	*machine =
+		(StateMachine){.dialect = dialect, .text = text, .index = *index};
 	machine_start_line(machine, 0);
 }
 
 static void
 tokenize_scalar(const Dialect *dialect, Span text, FieldIndex *index)
 {
-	Machine machine;
+	StateMachine machine;
 
 	machine_init(&machine, dialect, text, index);
 	for (int at = 0; at < text.len; at++)
@@ -143,7 +145,7 @@ tokenize_scalar(const Dialect *dialect, Span text, FieldIndex *index)
 	*index = machine.index;
 }
 
-/* The bits of the block at "base" that lie within the text. */
+/* Returns the bits of the block at "base" that lie within the text. */
 static ALWAYS_INLINE uint64_t
 block_extent(Span text, int base)
 {
@@ -152,7 +154,7 @@ block_extent(Span text, int base)
 	return left >= BLOCK_SIZE ? UINT64_MAX : (UINT64_C(1) << left) - 1;
 }
 
-/* As ops.non_ascii(), for a block that the text may end in. */
+/* This is ops.non_ascii() for a block in which the text may end. */
 static ALWAYS_INLINE uint64_t
 non_ascii_in(BlockOps ops, Span text, int base)
 {
@@ -165,13 +167,14 @@ non_ascii_in(BlockOps ops, Span text, int base)
 	return any;
 }
 
+/* Run the state machine on just the bytes that can change its state. */
 static ALWAYS_INLINE void
 tokenize_candidates(BlockOps ops, const Dialect *dialect, Span text,
 					FieldIndex *index)
 {
 	Dialect local = *dialect;
 	uint64_t non_ascii = 0;
-	Machine machine;
+	StateMachine machine;
 
 	machine_init(&machine, &local, text, index);
 	for (int base = 0; base < text.len && !index_is_full(&machine.index);
@@ -196,7 +199,7 @@ tokenize_candidates(BlockOps ops, const Dialect *dialect, Span text,
 		index->flags |= SAW_NON_ASCII;
 }
 
-/* The bytes that follow one in "mask".  *carry passes to the next block. */
+/* Returns the bytes that follow one in "mask". *carry links the blocks. */
 static ALWAYS_INLINE uint64_t
 following(uint64_t mask, uint64_t *carry)
 {
@@ -206,7 +209,7 @@ following(uint64_t mask, uint64_t *carry)
 	return result;
 }
 
-/* What a pass by masks takes from block to block. */
+/* The mask-based tokenizer carries this state from block to block. */
 typedef struct MaskPass
 {
 	int64_t base;
@@ -214,13 +217,13 @@ typedef struct MaskPass
 	int64_t nrecords;
 	uint64_t in_quotes; /* all ones or none */
 
-	/* For following(). */
+	/* These are the carries of following(). */
 	uint64_t after_cr;
 	uint64_t after_quote;
 	uint64_t after_bare;
 	uint64_t after_escape;
 
-	/* Not zero once one has been seen. */
+	/* Each of these becomes nonzero once such a byte has been seen. */
 	uint64_t any_cr;
 	uint64_t any_non_ascii;
 	uint64_t any_quote;
@@ -232,7 +235,7 @@ typedef struct MaskPass
 } MaskPass;
 
 /*
- * The bytes of a block that lie within quotes, which is a running XOR of the
+ * Returns the bytes of a block that lie within quotes, as a running XOR of the
  * quotes.  A doubled quote closes and opens again, so it needs no special
  * case.  A quote is stray if it touches bare text.
  *
@@ -257,8 +260,9 @@ quoted_bytes(BlockOps ops, MaskPass *pass, uint64_t quotes, uint64_t edges)
 }
 
 /*
- * What a loop of mask_blocks() is compiled for.  One without WITH_CR stops at
- * the first block that has a CR, and one without WITH_TAIL at a partial block.
+ * These flags select what a copy of mask_blocks() is compiled to handle.
+ * Without WITH_CR it stops at the first block that has a CR, and without
+ * WITH_TAIL it stops at a partial block.
  */
 #define WITH_QUOTES 0x01
 #define WITH_ESCAPES 0x02
@@ -323,7 +327,10 @@ mask_blocks(BlockOps ops, int with, const Dialect *dialect, Span text,
 			ends &= ~quoted;
 		}
 
-		/* Most blocks end one record or none: store one without a branch. */
+		/*
+		 * Most blocks end at most one record, so we store one without a
+		 * branch.
+		 */
 		do
 		{
 			out.ends[pass->nrecords] =
@@ -339,9 +346,10 @@ mask_blocks(BlockOps ops, int with, const Dialect *dialect, Span text,
 }
 
 /*
- * Tokenize by masks alone, for a delimiter of one byte.  Returns false, with
- * the index's counts untouched, if the text turns out to need the machine.
- * "with" is a constant, so that each dialect gets loops with nothing to spare.
+ * Tokenize with masks alone, which takes a delimiter of one byte.  If the text
+ * turns out to need the state machine, return false and leave the counts in
+ * the index untouched.  "with" is a constant, so that the loops for each
+ * dialect contain no tests that it does not need.
  */
 static ALWAYS_INLINE bool
 tokenize_masks(BlockOps ops, int with, const Dialect *dialect, Span text,

@@ -36,14 +36,15 @@ typedef struct Dialect
 	Span delimiter;
 	Quoting quoting;
 	char quote;
-	bool has_escape; /* not for an escape that is the quote itself */
+	bool has_escape; /* false if the quote is its own escape */
 	char escape;
-	Span comment; /* quotes mean nothing in a line that starts so */
+	Span comment; /* a line with this prefix has no quoting */
 } Dialect;
 
 /*
- * What the tokenizer may have seen.  A flag that is clear is a promise about
- * the records found, and lets their readers skip a test.
+ * These flags say what the tokenizer may have seen.  A flag that is clear
+ * guarantees that the indexed records have no such thing, so their readers can
+ * skip a test.
  */
 #define SAW_CR 0x01
 #define SAW_NON_ASCII 0x02 /* or NUL */
@@ -81,8 +82,9 @@ extern bool simd_level_is_supported(SimdLevel simd);
 extern SimdLevel best_simd_level(void);
 
 /*
- * Index the whole records at the start of "text", until either limit is
- * reached.  The caller holds back a last CR if an LF may yet follow.
+ * Index the complete records at the start of "text", until either limit is
+ * reached.  If the text ends in a CR that an LF may yet follow, the caller
+ * must leave that CR out.
  */
 extern void tokenize(SimdLevel simd, const Dialect *dialect, Span text,
 					 FieldIndex *index);
@@ -95,7 +97,9 @@ is_line_end(char c)
 	return c == '\n' || c == '\r';
 }
 
-/* The mark before a record's first field.  "record" may be nrecords. */
+/*
+ * Returns the mark before a record's first field.  "record" may be nrecords.
+ */
 static inline int
 index_first_mark(const FieldIndex *index, Span text, int record)
 {
@@ -112,14 +116,14 @@ index_first_mark(const FieldIndex *index, Span text, int record)
 				   text.data[at + 1] == '\n');
 }
 
-/* The offset at which a record starts.  "record" may be nrecords. */
+/* Returns the offset at which a record starts.  "record" may be nrecords. */
 static inline int
 index_record_start(const FieldIndex *index, Span text, int record)
 {
 	return index->marks[index_first_mark(index, text, record)] + 1;
 }
 
-/* A record's text, without its line end. */
+/* Returns the text of a record, without its line end. */
 static inline Span
 index_record(const FieldIndex *index, Span text, int record)
 {
@@ -135,7 +139,7 @@ index_field_count(const FieldIndex *index, Span text, int record)
 	return index->ends[record] - index_first_mark(index, text, record);
 }
 
-/* A field's text, quotes and all. */
+/* Returns the raw text of a field, with any quotes and escapes. */
 static inline Span
 index_field(const FieldIndex *index, const Dialect *dialect, Span text,
 			int record, int field)

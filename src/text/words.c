@@ -1,6 +1,6 @@
 /*
  * words.c
- *		Parsers for many short values at once, each packed into a word.
+ *		Parsers for many short values at once, each packed into a 64-bit word.
  *
  * To stay vectorizable, everything here is 64 bits wide, a test gives a mask
  * of all ones or none, and faults are ORed into "bad" instead of returning.
@@ -22,7 +22,7 @@ count_bytes(uint64_t mask)
 	return ((mask & EACH_BYTE(1)) * EACH_BYTE(1)) >> 56;
 }
 
-/* value * 10^exponent, for an exponent below eight. */
+/* Returns value * 10^exponent, for an exponent below eight. */
 static ALWAYS_INLINE uint64_t
 shift_decimal(uint64_t value, uint64_t exponent)
 {
@@ -32,6 +32,8 @@ shift_decimal(uint64_t value, uint64_t exponent)
 }
 
 /*
+ * Parse the number in the bytes of "word" that "field" selects.
+ *
  *		word	x x - 1 2 . 5 0		the bytes before the field are noise
  *		digits	0 0 0 0 1 2 5 0
  *
@@ -103,7 +105,7 @@ float_result(ShortNumber number)
 	return quotient.bits | number.negative << 63;
 }
 
-/* The 29th of February is declined. */
+/* Parse an ISO date.  February 29 is declined, to avoid a leap year test. */
 static ALWAYS_INLINE uint64_t
 date_result(uint64_t word, uint64_t extra, uint64_t *bad)
 {

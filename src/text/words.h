@@ -1,10 +1,11 @@
 /*
  * words.h
- *		Parsers for many short values at once, each packed into a word.
+ *		Parsers for many short values at once, each packed into a 64-bit word.
  *
- * The caller gathers the words.  What is left is the same arithmetic for each,
- * with no branch, and the compiler turns that into vector instructions.  As
- * with the other fast parsers, a value that is declined may yet be good.
+ * The caller gathers the words.  The remaining work is the same branch-free
+ * arithmetic for each of them, which the compiler turns into vector
+ * instructions.  As with the other fast parsers, a value that is declined may
+ * still be valid, and must be given to a slower parser.
  */
 #ifndef HIVEFDW_WORDS_H
 #define HIVEFDW_WORDS_H
@@ -12,15 +13,15 @@
 #include "text/fast_time.h"
 #include "text/tokenizer.h"
 
-/* The result for a value that was declined.  As a float it would be -0. */
+/* This is the result for a declined value.  As a float it would be -0. */
 #define WORD_DECLINED INT64_MIN
 
 typedef enum WordType
 {
 	WORDS_OF_INTEGERS,
-	WORDS_OF_FIXED_DECIMALS,   /* brought to "scale" */
-	WORDS_OF_ALIGNED_DECIMALS, /* written at "scale", from 1 to 7 */
-	WORDS_OF_DECIMALS,		   /* each at its own, which replaces its extra */
+	WORDS_OF_FIXED_DECIMALS,   /* rescaled to "scale" */
+	WORDS_OF_ALIGNED_DECIMALS, /* with just "scale" decimals, 1 to 7 */
+	WORDS_OF_DECIMALS,		   /* each scale is returned in "extras" */
 	WORDS_OF_FLOATS,		   /* the results are the bits of doubles */
 	WORDS_OF_DATES
 } WordType;
@@ -34,9 +35,9 @@ typedef struct WordFormat
 } WordFormat;
 
 /*
- * A value is its last eight bytes, and an extra word.  For a number that is a
- * mask of the bytes that belong to it, or zero if it does not fit; for a date,
- * its length and its first two bytes.
+ * Pack a value into its last eight bytes and an extra word.  For a number, the
+ * extra word is a mask of the bytes that belong to it, or zero if it is too
+ * long.  For a date, it holds the length and the first two bytes.
  */
 static ALWAYS_INLINE void
 gather_word(Span text, bool is_date, uint64_t *word, uint64_t *extra)
@@ -59,7 +60,7 @@ gather_word(Span text, bool is_date, uint64_t *word, uint64_t *extra)
 		*extra = masks[(uint32_t) text.len < 9 ? (uint32_t) text.len : 9];
 }
 
-/* Returns false if any was declined. */
+/* Parse the gathered words.  Returns false if any was declined. */
 extern bool parse_words(SimdLevel simd, const WordFormat *format, int count,
 						const uint64_t *words, uint64_t *extras,
 						int64_t *results);
