@@ -24,3 +24,31 @@ SELECT min(id), max(id) FROM parent;
 SELECT min(x), max(x) FROM parent;
 SELECT bool_or(line ~ 'Batch Top-N Key') FROM test.plan('SELECT max(x) FROM parent') AS line;
 SELECT max(id) FROM (SELECT id FROM recent UNION ALL SELECT id * 7 FROM f) AS both_tables;
+ALTER TABLE parent DETACH PARTITION f;
+
+-- A branch of UNION ALL is sorted in the collation of the result.  Here that
+-- puts "a" before "B", and the branch's own does not.
+CREATE COLLATION words (provider = icu, locale = 'und');
+\set branches '(SELECT \'z\' COLLATE words AS name UNION ALL SELECT name FROM plain) AS branches'
+SELECT test.twins('plain', 'name text',
+    $$SELECT CASE WHEN i < 5000 THEN 'B' ELSE 'a' END || i FROM generate_series(1, 5002) AS i$$);
+SELECT name FROM :branches ORDER BY name LIMIT 2;
+SELECT min(name) FROM :branches;
+
+-- PostgreSQL adds distinct floats in sorted order, so the small ones count.
+SELECT test.twins('floats', 'v float8', 'SELECT 1e16 UNION ALL SELECT i / 1000.0 FROM generate_series(1, 999) AS i');
+SELECT test.same('SELECT sum(DISTINCT v), avg(DISTINCT v), stddev(DISTINCT v), sum(DISTINCT v::real) FROM floats');
+
+-- An outer join that turns out to be none leaves placeholders behind.
+SELECT test.same(format(query, '(SELECT) AS one LEFT JOIN (SELECT id, coalesce(x, 0) AS y FROM f) AS s ON true WHERE id > 5')), query
+FROM unnest(ARRAY[
+    'SELECT id, y FROM %s ORDER BY y, id LIMIT 3',
+    'SELECT y, sum(y + id) FROM %s AND y > 2 GROUP BY y',
+    'SELECT DISTINCT y FROM %s']) AS query;
+
+-- What only the leader may compute stays out of the workers.
+CREATE FUNCTION leader_only(n int) RETURNS int STABLE PARALLEL RESTRICTED LANGUAGE plpgsql
+AS $$ BEGIN RETURN -n; END $$;
+CALL test.go_parallel();
+SELECT test.plan('SELECT id FROM f ORDER BY leader_only(id) LIMIT 1');
+SELECT id, leader_only(id) FROM f ORDER BY leader_only(id) LIMIT 1;
