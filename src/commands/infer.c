@@ -2,8 +2,9 @@
  * infer.c
  *		Gives a table that was created without columns those of its files.
  *
- * The first file settles the format and the names.  The types come from an
- * ordinary scan of some of the files, with every column taken as text.
+ * The format finds the names, and any missing options, in the first file.  If
+ * the file does not declare types, we guess them from an ordinary scan of some
+ * of the files, in which every column is taken as text.
  */
 #include "postgres.h"
 
@@ -19,28 +20,28 @@
 #include "utils/lsyscache.h"
 
 #include "commands/infer.h"
-#include "value/guess_type.h"
-#include "scan/scan.h"
-#include "format/delimited/options.h"
-#include "format/delimited/sniff.h"
 #include "format/describe.h"
+#include "format/format.h"
+#include "scan/scan.h"
 #include "storage/path.h"
 #include "table/columns.h"
-#include "table/options.h"
 #include "table/partition.h"
 #include "text/cursor.h"
+#include "value/guess_type.h"
 
 #define SAMPLE_FILES 16
 #define SAMPLE_ROWS 65536
 
-/* Leaves room in a name for the field's number, as a suffix such as _12. */
+/* This leaves room in a name for the number of its field, as in _12. */
 #define MAX_NAME_BYTES (NAMEDATALEN - 1 - 5)
 
 typedef struct NewColumn
 {
 	char *name;
 	char *header_name; /* NULL if the name finds the field */
-	TypeGuess *guess;
+	Oid typid;
+	int32 typmod;
+	TypeGuess *guess; /* if the file gave no type */
 } NewColumn;
 
 typedef struct Inference
@@ -54,7 +55,7 @@ typedef struct Inference
 	List *partitions;
 } Inference;
 
-/* The directories between the location and the file. */
+/* Returns the names of the directories between the location and the file. */
 static List *
 directories_above(const TableDesc *table, const TableFile *file)
 {
@@ -67,7 +68,10 @@ directories_above(const TableDesc *table, const TableFile *file)
 	return names;
 }
 
-/* The columns that a file's directories name, as for partitioned_by. */
+/*
+ * Returns the columns that a file's directories name, as partitioned_by lists
+ * them.
+ */
 static char *
 partition_columns_of(const TableDesc *table, const TableFile *file)
 {
@@ -130,15 +134,15 @@ infer_partitions(Inference *inference)
 	foreach(cell, names)
 	{
 		NewColumn *column = palloc0(sizeof(NewColumn));
-		ColumnDesc *spelling = palloc(sizeof(ColumnDesc));
+		ColumnDesc *desc = palloc(sizeof(ColumnDesc));
 		int level = foreach_current_index(cell);
 		ListCell *file;
 
-		*spelling = column_defaults(NULL);
-		column->name = spelling->name = lfirst(cell);
+		*desc = column_defaults(NULL);
+		column->name = desc->name = lfirst(cell);
 		if (column->name[0] == '\0')
 			continue;
-		column->guess = type_guess_create(table, spelling);
+		column->guess = type_guess_create(table, desc);
 		inference->partitions = lappend(inference->partitions, column);
 
 		foreach(file, inference->files)
@@ -148,7 +152,7 @@ infer_partitions(Inference *inference)
 
 			CHECK_FOR_INTERRUPTS();
 			if (level < list_length(directories) &&
-				partition_parse_name(spelling, list_nth(directories, level),
+				partition_parse_name(desc, list_nth(directories, level),
 									 &value) &&
 				value.data != NULL)
 				type_guess_add(column->guess, value);
@@ -210,66 +214,36 @@ name_is_taken(const Inference *inference, const char *name)
 	return taken;
 }
 
-/*
- * Columns are bound by name if every field has one of its own, so that later
- * files may have them in another order.
- */
-static bool
-can_bind_by_name(const Inference *inference, const Sniffed *sniffed)
-{
-	if (delimited_options(inference->table)->last_column_takes_rest)
-		return false;
-	for (int i = 0; i < sniffed->nfields; i++)
-	{
-		if (sniffed->names[i].len == 0)
-			return false;
-		for (int j = 0; j < i; j++)
-			if (span_equal(sniffed->names[i], sniffed->names[j]))
-				return false;
-	}
-	return true;
-}
-
 static void
 name_columns(Inference *inference, const TableFile *file,
-			 const Sniffed *sniffed)
+			 const InferredSchema *schema)
 {
-	const TableDesc *table = inference->table;
-	bool by_name = delimited_options(table)->header_match;
-
-	if (sniffed->nfields + list_length(inference->partitions) >
+	if (schema->ncolumns + list_length(inference->partitions) >
 		MaxHeapAttributeNumber)
 		ereport(
 			ERROR, errcode(ERRCODE_TOO_MANY_COLUMNS),
 			errmsg(
 				"file \"%s\" has %d fields, and a table can have at most %d columns",
-				file->path, sniffed->nfields, MaxHeapAttributeNumber),
+				file->path, schema->ncolumns, MaxHeapAttributeNumber),
 			errhint("List the columns that you need."));
 
-	if (!table_has_option(table, "header") && sniffed->names)
-	{
-		by_name = can_bind_by_name(inference, sniffed);
-		inference->options = option_append(
-			inference->options, "header",
-			by_name ? "match" : psprintf("%d", sniffed->header_lines));
-	}
-
-	for (int i = 0; i < sniffed->nfields; i++)
+	for (int i = 0; i < schema->ncolumns; i++)
 	{
 		NewColumn *column = palloc0(sizeof(NewColumn));
-		char *heading =
-			sniffed->names ? header_text(file, sniffed->names[i]) : "";
+		char *heading = header_text(file, schema->columns[i].heading);
 		char *name = name_for_heading(heading);
 
-		/* Nothing could find such a field. */
-		if (by_name && heading[0] == '\0')
+		/* A field without a name could not be found by name. */
+		if (schema->by_name && heading[0] == '\0')
 			continue;
 		if (name[0] == '\0')
 			name = psprintf("c%d", i + 1);
 		column->name = name;
+		column->typid = schema->columns[i].typid;
+		column->typmod = schema->columns[i].typmod;
 		for (int n = i + 1; name_is_taken(inference, column->name); n++)
 			column->name = psprintf("%s_%d", name, n);
-		if (by_name && strcmp(column->name, heading) != 0)
+		if (schema->by_name && strcmp(column->name, heading) != 0)
 			column->header_name = heading;
 		inference->columns = lappend(inference->columns, column);
 	}
@@ -278,23 +252,27 @@ name_columns(Inference *inference, const TableFile *file,
 static void
 infer_format(Inference *inference)
 {
+	const TableDesc *table = inference->table;
 	ListCell *cell;
 
 	foreach(cell, inference->files)
 	{
 		const TableFile *file = lfirst(cell);
-		Sniffed *sniffed =
-			sniff_file(inference->table, inference->store, file);
+		InferredSchema *schema =
+			table->format->infer(table, inference->store, file);
 
-		if (sniffed == NULL)
+		if (schema == NULL)
 			continue;
-		inference->options = list_concat(inference->options, sniffed->options);
-		name_columns(inference, file, sniffed);
+		inference->options = list_concat(inference->options, schema->options);
+		name_columns(inference, file, schema);
 		return;
 	}
 }
 
-/* The table as it will be, but with text columns and no partitions. */
+/*
+ * Describe the table as it will be, but without partitions, and with type text
+ * for each column whose type is not known yet.
+ */
 static TableDesc *
 describe_as_text(const Inference *inference)
 {
@@ -309,7 +287,8 @@ describe_as_text(const Inference *inference)
 		const NewColumn *column = list_nth(inference->columns, i);
 
 		TupleDescInitEntry(tupdesc, (AttrNumber) (i + 1), column->name,
-						   TEXTOID, -1, 0);
+						   OidIsValid(column->typid) ? column->typid : TEXTOID,
+						   -1, 0);
 		if (column->header_name != NULL)
 			column_options[i] =
 				option_append(NIL, "header_name", column->header_name);
@@ -332,7 +311,11 @@ sample_batch(const Inference *inference, Batch *batch, const Selection *rows)
 	for (int i = 0; i < list_length(inference->columns); i++)
 	{
 		const NewColumn *column = list_nth(inference->columns, i);
-		const Vector *vector = batch_column(batch, (AttrNumber) (i + 1), rows);
+		const Vector *vector;
+
+		if (column->guess == NULL)
+			continue;
+		vector = batch_column(batch, (AttrNumber) (i + 1), rows);
 
 		/* A NULL holds an empty string, which says nothing of the type. */
 		for (int row = 0; row < rows->count; row++)
@@ -340,19 +323,32 @@ sample_batch(const Inference *inference, Batch *batch, const Selection *rows)
 	}
 }
 
-/* From the start of files spread over the listing, the first and last too. */
+/*
+ * Guess the types from the first rows of files that are spread over the
+ * listing, including the first file and the last.
+ */
 static void
 infer_types(Inference *inference)
 {
 	TableDesc *table = describe_as_text(inference);
-	Scan *scan = scan_begin(table, inference->store);
+	Bitmapset *untyped = NULL;
+	FileScan *scan;
 	int64 nfiles = list_length(inference->files);
 	int nsamples = (int) Min(nfiles, SAMPLE_FILES);
 	Selection rows;
 
 	for (int i = 0; i < table->ndata; i++)
-		((NewColumn *) list_nth(inference->columns, i))->guess =
-			type_guess_create(table, table->data[i]);
+	{
+		NewColumn *column = list_nth(inference->columns, i);
+
+		if (OidIsValid(column->typid))
+			continue;
+		column->guess = type_guess_create(table, table->data[i]);
+		untyped = bms_add_member(untyped, i + 1);
+	}
+	if (untyped == NULL)
+		return;
+	scan = scan_begin(table, inference->store, untyped);
 
 	for (int i = 0; i < nsamples; i++)
 	{
@@ -398,9 +394,11 @@ alter_table(const Inference *inference)
 	foreach(cell, all)
 	{
 		const NewColumn *column = lfirst(cell);
-		char *item =
-			psprintf("%s %s", quote_identifier(column->name),
-					 format_type_be(type_guess_result(column->guess)));
+		char *item = psprintf(
+			"%s %s", quote_identifier(column->name),
+			column->guess != NULL ?
+				format_type_be(type_guess_result(column->guess)) :
+				format_type_with_typemod(column->typid, column->typmod));
 
 		append_action(&sql, &columns,
 					  column->header_name == NULL ?

@@ -172,7 +172,7 @@ Datum
 hivefdw_errors(PG_FUNCTION_ARGS)
 {
 	Inspection inspection = begin_inspection(fcinfo);
-	Scan *scan = scan_begin(inspection.table, inspection.store);
+	FileScan *scan = scan_begin(inspection.table, inspection.store, NULL);
 
 	scan_start(scan, inspection.listing->files);
 	scan_find_bad_input(scan, add_error, &inspection);

@@ -18,6 +18,7 @@
 #include "exec/analyze.h"
 #include "exec/emit.h"
 #include "format/describe.h"
+#include "scan/scan.h"
 
 /* How much is read for each row that ANALYZE wants. */
 #define SAMPLE_BYTES_PER_ROW 1024
@@ -92,7 +93,7 @@ acquire_sample_rows(Relation relation, int elevel, HeapTuple *tuples,
 {
 	const TableDesc *table = describe_table(relation);
 	Store *store = open_as_owner(relation, table);
-	Scan *scan = scan_begin(table, store);
+	FileScan *scan = scan_begin(table, store, all_columns(table));
 	TupleTableSlot *slot =
 		MakeSingleTupleTableSlot(RelationGetDescr(relation), &TTSOpsVirtual);
 	Emitter *emitter = emitter_create(slot, live_columns(table));

@@ -7,7 +7,7 @@
 
 #include "executor/tuptable.h"
 
-#include "scan/scan.h"
+#include "column/batch.h"
 
 typedef struct Emitter Emitter;
 

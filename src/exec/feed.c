@@ -23,11 +23,12 @@ struct Feed
 	Relation relation;
 	const TableDesc *table;
 	Oid userid;
+	Bitmapset *columns;
 	List *prune_conditions;
 	Bitmapset *prune_params;
 
 	Store *store;
-	Scan *scan;
+	FileScan *scan;
 	bool started;
 	bool shared;
 
@@ -53,11 +54,14 @@ typedef struct QueryListing
 static dlist_head query_listings = DLIST_STATIC_INIT(query_listings);
 
 Feed *
-feed_begin(ForeignScanState *node, Oid relid, Oid userid,
+feed_begin(ForeignScanState *node, Oid relid, Oid userid, List *attnums,
 		   List *prune_conditions)
 {
+	ListCell *cell;
 	Feed *feed = palloc0(sizeof(Feed));
 
+	foreach(cell, attnums)
+		feed->columns = bms_add_member(feed->columns, lfirst_int(cell));
 	feed->node = node;
 	feed->relation = table_open(relid, AccessShareLock);
 	feed->table = describe_table(feed->relation);
@@ -93,14 +97,14 @@ feed_store(Feed *feed)
 	return feed->store;
 }
 
-static Scan *
+static FileScan *
 feed_scan(Feed *feed)
 {
 	MemoryContext outer =
 		MemoryContextSwitchTo(feed_estate(feed)->es_query_cxt);
 
 	if (feed->scan == NULL)
-		feed->scan = scan_begin(feed->table, feed_store(feed));
+		feed->scan = scan_begin(feed->table, feed_store(feed), feed->columns);
 	MemoryContextSwitchTo(outer);
 	return feed->scan;
 }
@@ -146,6 +150,8 @@ list_pruned_table(Feed *feed, KnownParams known)
 			CurrentMemoryContext, "hivefdw listing", ALLOCSET_DEFAULT_SIZES);
 		feed->prune_econtext = CreateExprContext(feed_estate(feed));
 	}
+	if (feed->scan != NULL)
+		scan_stop(feed->scan);
 	MemoryContextReset(feed->listing_memory);
 	MemoryContextSwitchTo(feed->listing_memory);
 

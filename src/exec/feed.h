@@ -23,7 +23,7 @@ typedef struct FeedShared
 } FeedShared;
 
 extern Feed *feed_begin(ForeignScanState *node, Oid relid, Oid userid,
-						List *prune_conditions);
+						List *attnums, List *prune_conditions);
 extern const TableDesc *feed_table(const Feed *feed);
 
 /* As scan_next(). */

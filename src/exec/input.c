@@ -13,8 +13,8 @@ void
 input_begin(ScanInput *input, ForeignScanState *node, const PipelineScan *scan)
 {
 	input->node = node;
-	input->feed =
-		feed_begin(node, scan->relid, scan->userid, scan->prune_conditions);
+	input->feed = feed_begin(node, scan->relid, scan->userid, scan->attnums,
+							 scan->prune_conditions);
 	if (scan->conditions != NIL)
 		input->conditions =
 			expr_compile_list(input_program(input), scan->conditions);

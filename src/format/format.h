@@ -12,8 +12,59 @@
 #ifndef HIVEFDW_FORMAT_FORMAT_H
 #define HIVEFDW_FORMAT_FORMAT_H
 
+#include "nodes/bitmapset.h"
+
+#include "column/batch.h"
+#include "format/split.h"
+#include "listing/listing.h"
 #include "table/options.h"
-#include "table/table.h"
+
+/*
+ * The state behind these pointers is private to each format.  In reading there
+ * is one FormatReader for each process of a scan, and one SplitReader for each
+ * split that it has open.  In writing there is one FormatWriter for each
+ * statement, and one FileWriter for each file.
+ */
+typedef void FormatReader;
+typedef void SplitReader;
+typedef void RowLocator;
+typedef void FormatWriter;
+typedef void FileWriter;
+
+/* What a scan asks of its format.  It does not change while a reader lives. */
+typedef struct ReadRequest
+{
+	const TableDesc *table;
+	Store *store;
+	SplitPurpose purpose;
+
+	/* No column but these, by attnum, will be read. */
+	const Bitmapset *columns;
+
+	/*
+	 * The reader may leave out rows that fail one of these ColumnPredicates,
+	 * such as a whole block.  It need not, since the caller tests every row.
+	 */
+	List *predicates;
+
+	struct Reporter *reporter; /* takes bad input; see report.h */
+	Batch *batch;			   /* is the one that the reader fills */
+} ReadRequest;
+
+typedef struct InferredColumn
+{
+	Span heading; /* in UTF-8; empty if the file gives the column no name */
+	Oid typid; /* InvalidOid if it is to be guessed from the column's text */
+	int32 typmod;
+} InferredColumn;
+
+typedef struct InferredSchema
+{
+	List *options; /* DefElems to add to the table */
+	bool by_name;  /* will the columns be bound by their headings? */
+	int ncolumns;
+	InferredColumn *columns;
+} InferredSchema;
 
 typedef struct FormatRoutine
 {
@@ -32,6 +83,115 @@ typedef struct FormatRoutine
 
 	/* Does a column find its values by its name, rather than its position? */
 	bool (*binds_by_name)(const TableDesc *table);
+
+	/*
+	 * Work out the columns, and the options that were not given, from one
+	 * file.  Returns NULL if the file is empty.
+	 */
+	InferredSchema *(*infer)(const TableDesc *table, Store *store,
+							 const TableFile *file);
+
+	/*
+	 * Estimate the bytes that a row takes before compression.  "file" is one
+	 * to look at if that is cheap, or NULL.
+	 */
+	double (*estimate_row_size)(const TableDesc *table, Store *store,
+								const TableFile *file);
+
+	/* Are the column's values converted by a loop of their own? */
+	bool (*has_fast_path)(const TableDesc *table, const ColumnDesc *column);
+
+	/* Could several processes share one large, uncompressed file? */
+	bool (*is_splittable)(const TableDesc *table, const Store *store);
+
+	/*
+	 * Add the splits of a file that is not empty, in order.  Only the table,
+	 * the store and the purpose of the request are known yet.
+	 */
+	void (*split_file)(const ReadRequest *request, const TableFile *file,
+					   SplitList *splits);
+
+	/* The request outlives the reader. */
+	FormatReader *(*begin_read)(const ReadRequest *request);
+
+	/*
+	 * Start to fetch a split, without waiting.  The scan may open several
+	 * before it reads the first, and then reads them in the same order.  The
+	 * split and the file outlive the reader.
+	 */
+	SplitReader *(*open_split)(FormatReader *reader, const TableFile *file,
+							   Split *split);
+
+	/*
+	 * Turn to the oldest split that is open, and close it after its last
+	 * batch.  These and the next two callbacks are called in the batch's
+	 * memory.
+	 */
+	void (*enter_split)(FormatReader *reader, SplitReader *split);
+	void (*close_split)(FormatReader *reader);
+
+	/*
+	 * Find the next rows, and set the batch's nrows, which may be zero.
+	 * Returns false at the end of the split.
+	 */
+	bool (*next_batch)(FormatReader *reader);
+
+	/* Read a data column, as the ColumnLoader of column/batch.h does. */
+	const Vector *(*read_column)(FormatReader *reader,
+								 const ColumnDesc *column,
+								 const Selection *rows, bool tentative);
+
+	/*
+	 * Turn the position that the reader gave a Fault into the number by which
+	 * a user finds the row, counted from 1.  "row_unit" is what that number
+	 * counts, such as "line".  Only messages need this, so it may be slow.
+	 */
+	const char *row_unit;
+	RowLocator *(*create_locator)(const TableDesc *table, Store *store);
+	int64 (*locate_row)(RowLocator *locator, const TableFile *file,
+						int64 position);
+
+	/* The rest are NULL in a format that can only be read. */
+	FormatWriter *(*begin_write)(const TableDesc *table);
+	const char *(*file_extension)(const TableDesc *table, Codec codec);
+
+	/* The caller ends "out" after end_file. */
+	FileWriter *(*begin_file)(FormatWriter *writer, StoreWriter *out,
+							  Codec codec);
+	void (*end_file)(FileWriter *file);
+
+	/* Has the file grown so large that another should be started? */
+	bool (*file_is_full)(const FileWriter *file);
+
+	/*
+	 * Add one row.  The arrays are indexed by attnum - 1.  The current memory
+	 * context is reset after each row.
+	 */
+	void (*write_row)(FileWriter *file, const Datum *values,
+					  const bool *nulls);
+
+	/*
+	 * A row that arrives before its file is open waits in a buffer, as typed
+	 * values.  A format whose files are simply their rows end to end may
+	 * supply these two callbacks, so that rows wait in their final form.  The
+	 * first appends a row to "out", and the second adds many such rows.
+	 */
+	void (*encode_row)(FormatWriter *writer, const Datum *values,
+					   const bool *nulls, StringInfo out);
+	void (*write_encoded)(FileWriter *file, Span rows);
+
+	/*
+	 * These copy rows of the reader's batch into another file as they stand,
+	 * with their bad values and with fields that the table has no column for.
+	 * One file can take the rows of all files that have equal copy keys.
+	 * measure_rows returns the bytes that the rows take before compression, or
+	 * -1 if they cannot be copied unchanged.
+	 */
+	void (*append_copy_key)(FormatReader *reader, StringInfo key);
+	int64 (*measure_rows)(FormatWriter *writer, FormatReader *reader,
+						  const Selection *rows);
+	void (*copy_rows)(FileWriter *file, FormatReader *reader,
+					  const Selection *rows);
 } FormatRoutine;
 
 #endif /* HIVEFDW_FORMAT_FORMAT_H */

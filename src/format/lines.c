@@ -13,13 +13,15 @@
 
 #define LINES_CHUNK 65536
 
-struct LineCounter
+typedef struct LineCounter
 {
 	MemoryContext memory;
 	const TableDesc *table;
 	Store *store;
 
-	/* The open file, in "memory", as it may outlast the caller's. */
+	/*
+	 * This is the open file.  We keep a copy, as the caller may free its own.
+	 */
 	TableFile *file;
 	TextStream *stream;
 	char *buffer;
@@ -27,9 +29,9 @@ struct LineCounter
 	int64 offset; /* of "unread" */
 	int64 line;
 	char previous; /* the byte before it */
-};
+} LineCounter;
 
-LineCounter *
+RowLocator *
 line_counter_create(const TableDesc *table, Store *store)
 {
 	LineCounter *counter = palloc0(sizeof(LineCounter));
@@ -80,8 +82,10 @@ count_lines(LineCounter *counter, Span text)
 }
 
 int64
-line_at(LineCounter *counter, const TableFile *file, int64 offset)
+line_at(RowLocator *locator, const TableFile *file, int64 offset)
 {
+	LineCounter *counter = locator;
+
 	if (offset == 0)
 		return 1;
 	if (counter->stream == NULL || offset < counter->offset ||

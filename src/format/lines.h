@@ -1,18 +1,18 @@
 /*
  * lines.h
  *		Turns an offset into a line number, by reading the file again.
+ *
+ * These are the create_locator and locate_row callbacks for any format whose
+ * positions are offsets in a TextStream.
  */
 #ifndef HIVEFDW_FORMAT_LINES_H
 #define HIVEFDW_FORMAT_LINES_H
 
-#include "listing/listing.h"
+#include "format/format.h"
 
-typedef struct LineCounter LineCounter;
+extern RowLocator *line_counter_create(const TableDesc *table, Store *store);
 
-extern LineCounter *line_counter_create(const TableDesc *table, Store *store);
-
-/* Counts from 1.  Offsets asked for in order cost one pass in all. */
-extern int64 line_at(LineCounter *counter, const TableFile *file,
-					 int64 offset);
+/* If offsets are asked for in ascending order, the file is read only once. */
+extern int64 line_at(RowLocator *locator, const TableFile *file, int64 offset);
 
 #endif /* HIVEFDW_FORMAT_LINES_H */

@@ -3,8 +3,8 @@
  *		Says what is wrong with the input, and where.
  *
  * A scan does not count lines, and a worker that starts in the middle of a
- * file could not.  A fault is therefore known by its offset, and its line is
- * found by reading the file again, only when a message needs it.
+ * file could not.  A fault is therefore known by its position, such as a byte
+ * position.  We ask the format for the line only when a message needs it.
  */
 #include "postgres.h"
 
@@ -14,9 +14,8 @@
 #include "utils/acl.h"
 #include "utils/memutils.h"
 
-#include "format/lines.h"
-#include "value/printable.h"
 #include "format/report.h"
+#include "value/printable.h"
 
 #define SHOWN_IN_MESSAGE 200
 #define SHOWN_IN_LISTING 8192
@@ -24,11 +23,11 @@
 struct Reporter
 {
 	const TableDesc *table;
-	LineCounter *lines;
+	RowLocator *locator;
 	int file_number;
 
-	Tally *tally;
-	int64 flushed; /* the tally's count when we last looked */
+	FaultSummary *summary;
+	int64 flushed; /* the summary's count when we last looked */
 	int64 unflushed;
 	bool has_first; /* has this process offered its first fault? */
 
@@ -44,7 +43,7 @@ reporter_create(const TableDesc *table, Store *store)
 	Reporter *reporter = palloc0(sizeof(Reporter));
 
 	reporter->table = table;
-	reporter->lines = line_counter_create(table, store);
+	reporter->locator = table->format->create_locator(table, store);
 	return reporter;
 }
 
@@ -69,17 +68,17 @@ reporter_stops(const Reporter *reporter)
 }
 
 void
-tally_init(Tally *tally)
+fault_summary_init(FaultSummary *summary)
 {
-	memset(tally, 0, sizeof(Tally));
-	SpinLockInit(&tally->mutex);
-	tally->first_file = PG_INT32_MAX;
+	memset(summary, 0, sizeof(FaultSummary));
+	SpinLockInit(&summary->mutex);
+	summary->first_file = PG_INT32_MAX;
 }
 
 void
-reporter_use_tally(Reporter *reporter, Tally *tally)
+reporter_use_summary(Reporter *reporter, FaultSummary *summary)
 {
-	reporter->tally = tally;
+	reporter->summary = summary;
 	reporter->flushed = 0;
 	reporter->unflushed = 0;
 	reporter->has_first = false;
@@ -116,7 +115,7 @@ shown_text(const Reporter *reporter, const Fault *fault, int limit)
 	return printable_text(fault->text, limit);
 }
 
-/* All that follows the line number. */
+/* Returns the part of a message that follows the line number. */
 static char *
 describe_fault(const Reporter *reporter, const Fault *fault)
 {
@@ -133,20 +132,28 @@ describe_fault(const Reporter *reporter, const Fault *fault)
 	return text.data;
 }
 
-static char *
-place_and(Reporter *reporter, const TableFile *file, int64 offset,
-		  const char *description)
+static int64
+locate_row(Reporter *reporter, const TableFile *file, int64 position)
 {
-	return psprintf("file \"%s\", line %lld%s", printable_path(file->path),
-					(long long) line_at(reporter->lines, file, offset),
+	return reporter->table->format->locate_row(reporter->locator, file,
+											   position);
+}
+
+static char *
+describe_place(Reporter *reporter, const TableFile *file, int64 position,
+			   const char *description)
+{
+	return psprintf("file \"%s\", %s %lld%s", printable_path(file->path),
+					reporter->table->format->row_unit,
+					(long long) locate_row(reporter, file, position),
 					description);
 }
 
 static char *
 fault_message(Reporter *reporter, const Fault *fault)
 {
-	return place_and(reporter, fault->file, fault->offset,
-					 describe_fault(reporter, fault));
+	return describe_place(reporter, fault->file, fault->position,
+						  describe_fault(reporter, fault));
 }
 
 static void
@@ -196,23 +203,24 @@ check_reject_limit(Reporter *reporter, const Fault *fault)
 }
 
 static bool
-comes_first(const Tally *tally, int file_number, int64 offset)
+comes_first(const FaultSummary *summary, int file_number, int64 position)
 {
-	return file_number < tally->first_file ||
-		   (file_number == tally->first_file && offset < tally->first_offset);
+	return file_number < summary->first_file ||
+		   (file_number == summary->first_file &&
+			position < summary->first_position);
 }
 
 static void
 offer_as_first(Reporter *reporter, const Fault *fault)
 {
-	Tally *tally = reporter->tally;
-	char description[sizeof(tally->first)];
+	FaultSummary *summary = reporter->summary;
+	char description[sizeof(summary->first)];
 	const char *whole;
 	bool first;
 
-	SpinLockAcquire(&tally->mutex);
-	first = comes_first(tally, reporter->file_number, fault->offset);
-	SpinLockRelease(&tally->mutex);
+	SpinLockAcquire(&summary->mutex);
+	first = comes_first(summary, reporter->file_number, fault->position);
+	SpinLockRelease(&summary->mutex);
 	if (!first)
 		return;
 
@@ -221,14 +229,14 @@ offer_as_first(Reporter *reporter, const Fault *fault)
 			pg_mbcliplen(whole, (int) strlen(whole), sizeof(description) - 1) +
 				1);
 
-	SpinLockAcquire(&tally->mutex);
-	if (comes_first(tally, reporter->file_number, fault->offset))
+	SpinLockAcquire(&summary->mutex);
+	if (comes_first(summary, reporter->file_number, fault->position))
 	{
-		tally->first_file = reporter->file_number;
-		tally->first_offset = fault->offset;
-		memcpy(tally->first, description, sizeof(description));
+		summary->first_file = reporter->file_number;
+		summary->first_position = fault->position;
+		memcpy(summary->first, description, sizeof(description));
 	}
-	SpinLockRelease(&tally->mutex);
+	SpinLockRelease(&summary->mutex);
 }
 
 void
@@ -249,7 +257,10 @@ report_fault(Reporter *reporter, const Fault *fault)
 	if (reporter_stops(reporter))
 		raise_fault(reporter, fault);
 
-	/* We read forward, so only our first bad batch can hold the first. */
+	/*
+	 * A process reads forward, so only its first batch with a fault can hold
+	 * the first fault of the scan.
+	 */
 	if (!reporter->has_first)
 		offer_as_first(reporter, fault);
 	reporter->unflushed++;
@@ -257,22 +268,33 @@ report_fault(Reporter *reporter, const Fault *fault)
 }
 
 void
-report_doubt(Reporter *reporter, Doubt doubt, bool serious, const Fault *fault)
+report_bad_value(Reporter *reporter, Batch *batch, int row, const Fault *fault)
 {
-	Tally *tally = reporter->tally;
-	unsigned voiced;
+	/* Under on_error ignore we count rows, not their bad values. */
+	if (!batch->is_bad[row] || reporter->table->on_error != ON_ERROR_IGNORE ||
+		reporter->diverted)
+		report_fault(reporter, fault);
+	batch->is_bad[row] = true;
+	batch->has_bad_rows = true;
+}
+
+void
+report_mismatch(Reporter *reporter, int kind, bool serious, const Fault *fault)
+{
+	FaultSummary *summary = reporter->summary;
+	unsigned warned;
 
 	if (reporter->diverted && reporter->callback == NULL)
 		return;
 	if (serious && reporter_stops(reporter))
 		raise_fault(reporter, fault);
 
-	SpinLockAcquire(&tally->mutex);
-	voiced = tally->doubts;
-	tally->doubts |= 1U << doubt;
-	SpinLockRelease(&tally->mutex);
+	SpinLockAcquire(&summary->mutex);
+	warned = summary->mismatches;
+	summary->mismatches |= 1U << kind;
+	SpinLockRelease(&summary->mutex);
 
-	if (!(voiced & (1U << doubt)))
+	if (!(warned & (1U << kind)))
 		emit_fault(reporter, WARNING, fault);
 }
 
@@ -282,13 +304,13 @@ compare_faults(const ListCell *a, const ListCell *b)
 	const Fault *left = lfirst(a);
 	const Fault *right = lfirst(b);
 
-	if (left->offset != right->offset)
-		return left->offset < right->offset ? -1 : 1;
+	if (left->position != right->position)
+		return left->position < right->position ? -1 : 1;
 	return (left->column ? left->column->attnum : 0) -
 		   (right->column ? right->column->attnum : 0);
 }
 
-/* A batch finds its faults column by column; hand them over line by line. */
+/* A batch finds its faults column by column.  Hand them over row by row. */
 static void
 deliver_pending(Reporter *reporter)
 {
@@ -302,7 +324,7 @@ deliver_pending(Reporter *reporter)
 		const Fault *fault = lfirst(cell);
 		BadInput bad = {
 			.path = printable_path(fault->file->path),
-			.line = line_at(reporter->lines, fault->file, fault->offset),
+			.line = locate_row(reporter, fault->file, fault->position),
 			.column = fault->column,
 			.value = shown_text(reporter, fault, SHOWN_IN_LISTING),
 			.reason = fault->problem.reason,
@@ -315,17 +337,17 @@ deliver_pending(Reporter *reporter)
 void
 reporter_flush(Reporter *reporter)
 {
-	Tally *tally = reporter->tally;
+	FaultSummary *summary = reporter->summary;
 
 	if (reporter->pending != NIL)
 		deliver_pending(reporter);
 	if (reporter->unflushed == 0)
 		return;
 
-	SpinLockAcquire(&tally->mutex);
-	tally->count += reporter->unflushed;
-	reporter->flushed = tally->count;
-	SpinLockRelease(&tally->mutex);
+	SpinLockAcquire(&summary->mutex);
+	summary->count += reporter->unflushed;
+	reporter->flushed = summary->count;
+	SpinLockRelease(&summary->mutex);
 
 	reporter->unflushed = 0;
 	reporter->has_first = true;
@@ -333,13 +355,14 @@ reporter_flush(Reporter *reporter)
 }
 
 void
-report_tally(Reporter *reporter, const Tally *tally, const TableFile *file)
+report_summary(Reporter *reporter, const FaultSummary *summary,
+			   const TableFile *file)
 {
 	const char *name = reporter->table->name;
-	unsigned long plural = (unsigned long) tally->count;
-	long long count = tally->count;
-	const char *first =
-		place_and(reporter, file, tally->first_offset, tally->first);
+	unsigned long plural = (unsigned long) summary->count;
+	long long count = summary->count;
+	const char *first = describe_place(reporter, file, summary->first_position,
+									   summary->first);
 
 	ereport(
 		WARNING,

@@ -7,76 +7,91 @@
 
 #include "storage/spin.h"
 
-#include "scan/scan.h"
+#include "format/format.h"
 #include "value/read.h"
 
-/* Things about a whole file that are worth one message a query. */
-typedef enum Doubt
-{
-	DOUBT_DELIMITER,
-	DOUBT_HEADER,
-	DOUBT_HEADER_ORDER,
-	DOUBT_QUOTES,
-	DOUBT_SPACES,
-	DOUBT_TOTAL
-} Doubt;
-
-/* A bad value or, with no column, a bad row. */
+/* A fault is a bad value or, if it has no column, a bad row. */
 typedef struct Fault
 {
 	const TableFile *file;
-	int64 offset; /* of the record */
+	int64 position; /* of the row; it grows through the file */
 	const ColumnDesc *column;
 	Span text;
 	ValueProblem problem;
 } Fault;
 
-/* The faults that were let through.  Plain data, so workers can share it. */
-typedef struct Tally
+/* This is a fault in the form in which a user may be shown it. */
+typedef struct BadInput
+{
+	const char *path;
+	int64 line;
+	const ColumnDesc *column;
+	const char *value; /* made printable; NULL if the role may not see it */
+	const char *reason;
+} BadInput;
+
+typedef void (*BadInputCallback)(void *arg, const BadInput *bad);
+
+/*
+ * This sums up the faults that on_error has let through.  It holds no
+ * pointers, so that the processes of a parallel scan can share one.
+ */
+typedef struct FaultSummary
 {
 	slock_t mutex;
-	unsigned doubts; /* a bit for each that was voiced */
+	unsigned mismatches; /* a bit for each kind that we have warned of */
 	int64 count;
 
 	int first_file; /* its number in the scan */
-	int64 first_offset;
+	int64 first_position;
 	char first[400];
-} Tally;
+} FaultSummary;
 
 typedef struct Reporter Reporter;
 
 extern Reporter *reporter_create(const TableDesc *table, Store *store);
 
-/* Pass faults to a callback, or with NULL drop them, despite on_error. */
+/*
+ * From now on, pass faults to a callback whatever on_error says.  A NULL
+ * callback drops them.
+ */
 extern void reporter_divert(Reporter *reporter, BadInputCallback callback,
 							void *arg);
 extern bool reporter_is_diverted(const Reporter *reporter);
 
-/* Will a fault be an error? */
+/* Would report_fault() raise an error? */
 extern bool reporter_stops(const Reporter *reporter);
 
-extern void tally_init(Tally *tally);
-extern void reporter_use_tally(Reporter *reporter, Tally *tally);
+extern void fault_summary_init(FaultSummary *summary);
+extern void reporter_use_summary(Reporter *reporter, FaultSummary *summary);
 extern void reporter_enter_file(Reporter *reporter, int number);
 
-/* Raise the error, or count the fault, as on_error says. */
+/* Raise an error or count the fault, as on_error says. */
 extern void report_fault(Reporter *reporter, const Fault *fault);
 
-/* For a fault that no setting can let through. */
+/* Do the same for a bad value, and mark its row in the batch. */
+extern void report_bad_value(Reporter *reporter, Batch *batch, int row,
+							 const Fault *fault);
+
+/* Raise an error for a fault that no option can let through. */
 extern void raise_fault(Reporter *reporter, const Fault *fault);
 
-/* For errors that come from elsewhere, as an error context line. */
+/* Add the fault's place, as a context line, to an error of other code. */
 extern void fault_context(Reporter *reporter, const Fault *fault);
 
-/* An error under on_error stop if "serious"; else a warning, once. */
-extern void report_doubt(Reporter *reporter, Doubt doubt, bool serious,
-						 const Fault *fault);
+/*
+ * Report a sign that the table's options do not fit a file.  If it is
+ * "serious", it is an error under on_error stop.  Otherwise a scan gives one
+ * warning for each "kind", which is a number below 32 that the format chooses.
+ */
+extern void report_mismatch(Reporter *reporter, int kind, bool serious,
+							const Fault *fault);
 
-/* To be called while the text of the faults is still there. */
+/* This must be called before the text of the reported faults is freed. */
 extern void reporter_flush(Reporter *reporter);
 
-/* The WARNING at the end of a query; "file" has the tally's first fault. */
-extern void report_tally(Reporter *reporter, const Tally *tally,
-						 const TableFile *file);
+/* Give the warning at the end of a query.  "file" has the first fault. */
+extern void report_summary(Reporter *reporter, const FaultSummary *summary,
+						   const TableFile *file);
 
 #endif /* HIVEFDW_FORMAT_REPORT_H */

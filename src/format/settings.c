@@ -1,6 +1,6 @@
 /*
  * settings.c
- *		The configuration parameters of the scan.
+ *		The configuration parameters for reading and writing files.
  */
 #include "postgres.h"
 
@@ -16,6 +16,7 @@
 
 int scan_max_line_size = DEFAULT_MAX_LINE_SIZE;
 int scan_split_size = 0;
+bool buffer_typed_rows = false;
 static int chosen_simd_level = SIMD_AUTO;
 
 SimdLevel
@@ -59,4 +60,10 @@ define_scan_settings(void)
 		"Meant for tests.  No choice changes an answer.", &scan_split_size, 0,
 		0, 64 * 1024 * 1024, PGC_USERSET, GUC_UNIT_BYTE | GUC_NOT_IN_SAMPLE,
 		NULL, NULL, NULL);
+	DefineCustomBoolVariable(
+		"hivefdw.buffer_typed_rows",
+		"Forces rows to wait for their file as values rather than as text.",
+		"Meant for tests.  No choice changes what is written.",
+		&buffer_typed_rows, false, PGC_USERSET, GUC_NOT_IN_SAMPLE, NULL, NULL,
+		NULL);
 }

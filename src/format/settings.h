@@ -1,6 +1,6 @@
 /*
  * settings.h
- *		The configuration parameters of the scan.
+ *		The configuration parameters for reading and writing files.
  */
 #ifndef HIVEFDW_FORMAT_SETTINGS_H
 #define HIVEFDW_FORMAT_SETTINGS_H
@@ -9,6 +9,7 @@
 
 extern int scan_max_line_size; /* in kB */
 extern int scan_split_size;	   /* in bytes; 0 lets the scan choose */
+extern bool buffer_typed_rows;
 
 extern SimdLevel scan_simd_level(void);
 extern void define_scan_settings(void);

@@ -1,8 +1,8 @@
 /*
  * signature.c
- *		Refuses files whose first bytes show that they are not our text.
+ *		Refuses files whose first bytes show that they are not text.
  *
- * Read as text, such a file would give a count of rows and no error.
+ * If such a file were read as text, count(*) would give a number and no error.
  */
 #include "postgres.h"
 
@@ -10,7 +10,7 @@
 
 #include "format/signature.h"
 
-/* How far to look for the NUL that tells a binary file from text. */
+/* We look this far for the NUL that tells a binary file from text. */
 #define BINARY_PROBE 512
 
 #define BYTES(literal)                                                        \
@@ -70,7 +70,7 @@ refuse_format(const TableFile *file, const char *format, Codec codec)
 			 "Export it as text, or move it out of the table's location.")));
 }
 
-/* Hadoop's blocks have no magic, but open with two plausible lengths. */
+/* Hadoop's blocks have no magic number, but start with two lengths. */
 static bool
 is_hadoop_block(const TableFile *file, Span start)
 {
@@ -115,7 +115,7 @@ check_signature(const TableDesc *table, const TableFile *file, Span start)
 	if (is_written_file(file))
 		return;
 
-	binary = table->syntax.delimiter.data[0] != '\0' &&
+	binary = !span_starts_with(table->syntax.delimiter, (Span) BYTES("\0")) &&
 			 memchr(start.data, '\0', Min(start.len, BINARY_PROBE)) != NULL;
 
 	for (size_t i = 0; i < lengthof(signatures); i++)

@@ -1,6 +1,6 @@
 /*
  * signature.h
- *		Refuses files whose first bytes show that they are not our text.
+ *		Refuses files whose first bytes show that they are not text.
  */
 #ifndef HIVEFDW_FORMAT_SIGNATURE_H
 #define HIVEFDW_FORMAT_SIGNATURE_H

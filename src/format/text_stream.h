@@ -1,8 +1,8 @@
 /*
  * text_stream.h
- *		The text of one file: read, decompressed, and converted to UTF-8.
+ *		Reads the text of a file, decompressed and converted to UTF-8.
  *
- * Offsets in this folder count bytes of that text.
+ * The offsets that text formats use count the bytes of this text.
  */
 #ifndef HIVEFDW_FORMAT_TEXT_STREAM_H
 #define HIVEFDW_FORMAT_TEXT_STREAM_H
@@ -16,7 +16,7 @@ extern TextStream *text_stream_open(const TableDesc *table, Store *store,
 									const TableFile *file, int64 offset,
 									int64 expected);
 
-/* Comes back short only at the end of the text. */
+/* This returns less than "size" only at the end of the text. */
 extern size_t text_stream_read(TextStream *stream, char *buffer, size_t size);
 extern void text_stream_close(TextStream *stream);
 

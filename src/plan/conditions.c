@@ -132,7 +132,7 @@ columns_cost(Node *node, RelOptInfo *baserel)
 	ListCell *cell;
 
 	foreach(cell, columns_of(node, baserel))
-		cost += conversion_cost(&table->columns[lfirst_int(cell) - 1]);
+		cost += conversion_cost(table, &table->columns[lfirst_int(cell) - 1]);
 	return cost;
 }
 

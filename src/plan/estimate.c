@@ -10,7 +10,6 @@
 #include <math.h>
 
 #include "access/table.h"
-#include "catalog/pg_type.h"
 #include "executor/executor.h"
 #include "miscadmin.h"
 #include "optimizer/cost.h"
@@ -22,8 +21,7 @@
 #include "format/describe.h"
 #include "plan/estimate.h"
 #include "exec/prune.h"
-#include "scan/split.h"
-#include "text/tokenizer.h"
+#include "format/format.h"
 
 /* Costs in units of cpu_operator_cost, which we take for about 7 ns. */
 #define TOKENIZE_BYTE_COST 0.015
@@ -37,49 +35,6 @@
 #define WORKER_LOAD_FACTOR 1.5
 
 #define COMPRESSION_RATIO 4
-
-/* A file smaller than this is not worth opening to measure its lines. */
-#define LINE_SAMPLE_MIN_FILE (64 * 1024)
-#define LINE_SAMPLE_SIZE (16 * 1024)
-
-/* What a number or a date takes in a file, and a string that may be long. */
-#define TYPICAL_VALUE_LENGTH 6
-#define TYPICAL_STRING_LENGTH 16
-
-static double
-guess_line_length(const TableDesc *table)
-{
-	double length = 1;
-
-	for (int i = 0; i < table->ndata; i++)
-		length +=
-			table->syntax.delimiter.len +
-			(type_is_string(table->data[i]->type) ? TYPICAL_STRING_LENGTH :
-													TYPICAL_VALUE_LENGTH);
-	return length;
-}
-
-/* From the middle of the file, where there is no header. */
-static double
-line_length(const TableDesc *table, Store *store, const TableFile *file)
-{
-	char sample[LINE_SAMPLE_SIZE];
-	StoreRange range = {.size = sizeof(sample), .buffer = sample};
-	Span text = span_make(sample, sizeof(sample));
-	size_t lines;
-
-	if (file == NULL || file->codec != CODEC_NONE || !store_is_local(store) ||
-		file->entry.size < LINE_SAMPLE_MIN_FILE)
-		return guess_line_length(table);
-
-	range.offset = file->entry.size / 2;
-	store_read_ranges(store, &file->entry, &range, 1);
-
-	lines = count_byte(best_simd_level(), text, '\n');
-	if (lines == 0)
-		lines = count_byte(best_simd_level(), text, '\r');
-	return (double) text.len / (double) Max(lines, 1);
-}
 
 static int
 useful_workers(RelOptInfo *rel, const TableEstimate *estimate, bool splittable)
@@ -127,7 +82,8 @@ measure_table(TableEstimate *estimate, RelOptInfo *rel, Relation relation)
 		estimate->rows = rel->tuples * ceil(files.bytes / BLCKSZ) / rel->pages;
 	else
 		estimate->rows =
-			estimate->text_bytes / line_length(table, store, files.largest);
+			estimate->text_bytes /
+			table->format->estimate_row_size(table, store, files.largest);
 	estimate->rows = clamp_row_est(estimate->rows);
 
 	estimate->list_cost = cpu_operator_cost * LIST_FILE_COST * files.nfiles;
@@ -135,10 +91,10 @@ measure_table(TableEstimate *estimate, RelOptInfo *rel, Relation relation)
 		cpu_operator_cost *
 		(TOKENIZE_BYTE_COST * estimate->text_bytes +
 		 DECOMPRESS_BYTE_COST * inflated + OPEN_FILE_COST * files.nfiles);
-	estimate->workers = useful_workers(
-		rel, estimate,
-		files.compressed_bytes < files.bytes &&
-			split_rules(table, store, SPLIT_FOR_WORKERS).size != WHOLE_FILE);
+	estimate->workers =
+		useful_workers(rel, estimate,
+					   files.compressed_bytes < files.bytes &&
+						   table->format->is_splittable(table, store));
 }
 
 TableEstimate *
@@ -183,17 +139,12 @@ estimate_table(PlannerInfo *root, RelOptInfo *rel, Oid relid)
 }
 
 Cost
-conversion_cost(const ColumnDesc *column)
+conversion_cost(const TableDesc *table, const ColumnDesc *column)
 {
-	const TypeDesc *type = column->type;
-	bool slow = type->is_domain ||
-				(type->class == TYPE_OTHER && type->base_typid != UUIDOID) ||
-				type->class == TYPE_BYTEA || type_is_nested(type) ||
-				column->time_format != NULL;
+	bool is_slow = column->role == COLUMN_DATA &&
+				   !table->format->has_fast_path(table, column);
 
-	return cpu_operator_cost * (slow && column->role == COLUMN_DATA ?
-									SLOW_VALUE_COST :
-									FAST_VALUE_COST);
+	return cpu_operator_cost * (is_slow ? SLOW_VALUE_COST : FAST_VALUE_COST);
 }
 
 /*

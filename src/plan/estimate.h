@@ -31,7 +31,7 @@ extern TableEstimate *estimate_table(PlannerInfo *root, RelOptInfo *rel,
 									 Oid relid);
 
 /* The cost of converting one value. */
-extern Cost conversion_cost(const ColumnDesc *column);
+extern Cost conversion_cost(const TableDesc *table, const ColumnDesc *column);
 
 /* What a scan with so many workers costs before it reads. */
 extern Cost scan_startup_cost(const RelOptInfo *rel, int workers);

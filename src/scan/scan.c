@@ -1,319 +1,310 @@
 /*
  * scan.c
- *		Files in, batches of rows out.
+ *		Reads a table's files as batches of rows, in any format.
+ *
+ * Each start makes a queue of splits.  A parallel scan keeps its queue in
+ * shared memory, followed by the list of files.
  */
 #include "postgres.h"
 
-#include "miscadmin.h"
 #include "utils/memutils.h"
 
-#include "format/delimited/batch.h"
-#include "listing/file_values.h"
-#include "format/delimited/reader.h"
+#include "scan/flat_files.h"
+#include "scan/reader.h"
+#include "scan/scan.h"
 
-struct Scan
+struct FileScan
 {
-	const TableDesc *table;
-	Store *store;
 	MemoryContext memory;
-	Reporter *reporter;
-	FileValues *file_values;
-	bool converts_all; /* every value, before any row is handed out */
+	ReadRequest request; /* without a batch, which is the reader's */
+	bool drops_bad_rows;
 
-	SplitPlan *plan; /* NULL unless started */
-	SplitPurpose purpose;
+	SplitQueue *queue; /* NULL unless the scan is started */
+	List *files;
 	bool is_finished;
 
 	/*
 	 * These exist only while there is something to read, because a query on a
 	 * partitioned table keeps the scans of all its partitions until it ends.
 	 */
-	MemoryContext reading_memory;
-	Reader *reader;
-	Batch *batch;
-	bool in_split;
+	MemoryContext reader_memory;
+	ScanReader *reader;
 
 	bool is_worker;
-	dsa_pointer shared_plan;
+	dsa_pointer shared_queue; /* in the leader */
 
-	/* A rescan meets the same faults again, so keep the worst pass. */
-	Tally tally;
-	const TableFile *tally_file;
+	/* A rescan meets the same faults again, so we keep the worst pass. */
+	FaultSummary faults;
+	const TableFile *first_fault_file;
 };
 
-Scan *
-scan_begin(const TableDesc *table, Store *store)
+Bitmapset *
+all_columns(const TableDesc *table)
+{
+	Bitmapset *columns = NULL;
+
+	for (int i = 0; i < table->ncolumns; i++)
+	{
+		if (table->columns[i].role != COLUMN_DROPPED)
+			columns = bms_add_member(columns, i + 1);
+	}
+	return columns;
+}
+
+FileScan *
+scan_begin(const TableDesc *table, Store *store, const Bitmapset *columns)
 {
 	MemoryContext memory = AllocSetContextCreate(
 		CurrentMemoryContext, "hivefdw scan", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext outer = MemoryContextSwitchTo(memory);
-	Scan *scan = palloc0(sizeof(Scan));
+	FileScan *scan = palloc0(sizeof(FileScan));
 
-	scan->table = table;
-	scan->store = store;
 	scan->memory = memory;
-	scan->reporter = reporter_create(table, store);
-	scan->file_values = file_values_create(table);
-	scan->converts_all = table->on_error == ON_ERROR_IGNORE;
+	scan->request.table = table;
+	scan->request.store = store;
+	scan->request.columns = bms_copy(columns);
+	scan->request.reporter = reporter_create(table, store);
+	scan->drops_bad_rows = table->on_error == ON_ERROR_IGNORE;
 	MemoryContextSwitchTo(outer);
 	return scan;
 }
 
-static void
-keep_tally(Scan *scan, SplitPlan *plan)
+void
+scan_keep_bad_values(FileScan *scan)
 {
-	Tally *live = split_plan_tally(plan);
-	Tally tally;
+	Assert(scan->reader == NULL);
+	scan->drops_bad_rows = false;
+}
+
+void
+scan_set_predicates(FileScan *scan, List *predicates)
+{
+	Assert(scan->queue != NULL && scan->reader == NULL);
+	scan->request.predicates = predicates;
+}
+
+static void
+begin_reading(FileScan *scan)
+{
+	ReadRequest request = scan->request;
+	MemoryContext outer;
+
+	scan->reader_memory = AllocSetContextCreate(scan->memory, "hivefdw reader",
+												ALLOCSET_DEFAULT_SIZES);
+	outer = MemoryContextSwitchTo(scan->reader_memory);
+
+	/* To count the bad rows, we must see every value of every row. */
+	if (scan->drops_bad_rows)
+	{
+		request.columns = all_columns(request.table);
+		request.predicates = NIL;
+	}
+	scan->reader = scan_reader_create(&request, scan->queue, scan->files,
+									  scan->drops_bad_rows);
+	MemoryContextSwitchTo(outer);
+}
+
+static void
+end_reading(FileScan *scan)
+{
+	if (scan->reader == NULL)
+		return;
+	reporter_flush(scan->request.reporter);
+	MemoryContextDelete(scan->reader_memory);
+	scan->reader = NULL;
+}
+
+/* Take over what the queue knows of faults, before it goes away. */
+static void
+keep_faults(FileScan *scan)
+{
+	FaultSummary *live = &scan->queue->faults;
+	FaultSummary faults;
 
 	SpinLockAcquire(&live->mutex);
-	tally = *live;
+	faults = *live;
 	SpinLockRelease(&live->mutex);
 
-	tally.doubts |= scan->tally.doubts;
-	scan->tally.doubts = tally.doubts;
-	if (tally.count > scan->tally.count && !scan->is_worker)
+	scan->faults.mismatches = faults.mismatches;
+	if (faults.count > scan->faults.count && !scan->is_worker)
 	{
 		MemoryContext outer = MemoryContextSwitchTo(scan->memory);
-		TableFile file = split_plan_file(plan, tally.first_file);
 
-		scan->tally = tally;
-		scan->tally_file = table_file_copy(&file);
+		scan->faults = faults;
+		scan->first_fault_file =
+			table_file_copy(list_nth(scan->files, faults.first_file));
 		MemoryContextSwitchTo(outer);
 	}
 }
 
-static void
-begin_reading(Scan *scan)
-{
-	MemoryContext outer;
-
-	scan->reading_memory = AllocSetContextCreate(
-		scan->memory, "hivefdw reading", ALLOCSET_DEFAULT_SIZES);
-	outer = MemoryContextSwitchTo(scan->reading_memory);
-	scan->reader =
-		reader_create(scan->table, scan->store, scan->reporter, scan->plan,
-					  scan->purpose == SPLIT_FOR_SAMPLING);
-	scan->batch = batch_create(&scan->reader->window, &scan->reader->layout);
-	scan->in_split = false;
-	MemoryContextSwitchTo(outer);
-}
-
-static void
-end_reading(Scan *scan)
-{
-	if (scan->reader == NULL)
-		return;
-	reporter_flush(scan->reporter);
-	MemoryContextDelete(scan->reading_memory);
-	scan->reader = NULL;
-	scan->batch = NULL;
-}
-
 static bool
-is_shared(const Scan *scan)
+is_shared(const FileScan *scan)
 {
-	return scan->plan != NULL && scan->purpose == SPLIT_FOR_WORKERS;
+	return scan->queue != NULL && scan->request.purpose == SPLIT_FOR_WORKERS;
 }
 
-/* A shared plan stays allocated, for workers may still be reading it. */
-static void
-drop_plan(Scan *scan)
+/* A shared queue stays allocated, because workers may still be reading it. */
+void
+scan_stop(FileScan *scan)
 {
-	if (scan->plan == NULL)
+	if (scan->queue == NULL)
 		return;
 	end_reading(scan);
-	keep_tally(scan, scan->plan);
+	keep_faults(scan);
 	if (!is_shared(scan))
-		pfree(scan->plan);
-	scan->plan = NULL;
+		pfree(scan->queue);
+	scan->queue = NULL;
+	scan->files = NIL;
+}
+
+/* The purpose of a start decides how the format cuts and reads its splits. */
+static void
+prepare_start(FileScan *scan, SplitPurpose purpose)
+{
+	scan_stop(scan);
+	scan->request.purpose = purpose;
+	scan->request.predicates = NIL;
 }
 
 static void
-adopt_plan(Scan *scan, SplitPlan *plan, SplitPurpose purpose)
+use_queue(FileScan *scan, SplitQueue *queue, List *files)
 {
-	reporter_use_tally(scan->reporter, split_plan_tally(plan));
-	scan->plan = plan;
-	scan->purpose = purpose;
+	reporter_use_summary(scan->request.reporter, &queue->faults);
+	scan->queue = queue;
+	scan->files = files;
 	scan->is_finished = false;
 }
 
-static SplitPlan *
-start_plan(Scan *scan, void *memory, SplitRules rules, List *files,
-		   SplitPurpose purpose)
+static void
+make_queue(FileScan *scan, void *memory, SplitList *splits, List *files)
 {
-	SplitPlan *plan = split_plan_init(memory, rules, files);
+	SplitQueue *queue = split_queue_init(memory, splits);
 
-	split_plan_tally(plan)->doubts = scan->tally.doubts;
-	adopt_plan(scan, plan, purpose);
-	return plan;
+	/* A warning that an earlier pass has given is not repeated. */
+	queue->faults.mismatches = scan->faults.mismatches;
+	use_queue(scan, queue, files);
 }
 
-static SplitPlan *
-start_alone(Scan *scan, List *files, SplitPurpose purpose)
+static void
+make_local_queue(FileScan *scan, SplitList splits, List *files)
 {
-	SplitRules rules = split_rules(scan->table, scan->store, purpose);
-
-	drop_plan(scan);
-	return start_plan(
+	make_queue(
 		scan,
-		MemoryContextAllocHuge(scan->memory, split_plan_size(rules, files)),
-		rules, files, purpose);
+		MemoryContextAllocHuge(scan->memory, split_queue_size(splits.count)),
+		&splits, files);
 }
 
 void
-scan_start(Scan *scan, List *files)
+scan_start(FileScan *scan, List *files)
 {
-	start_alone(scan, files, SPLIT_FOR_ONE_PROCESS);
+	prepare_start(scan, SPLIT_FOR_ONE_PROCESS);
+	make_local_queue(scan, split_files(&scan->request, files), files);
 }
 
 double
-scan_start_sample(Scan *scan, List *files, int64 bytes)
+scan_start_sample(FileScan *scan, List *files, int64 bytes)
 {
-	reporter_divert(scan->reporter, NULL, NULL);
-	return split_plan_thin(start_alone(scan, files, SPLIT_FOR_SAMPLING),
-						   bytes);
+	double fraction;
+
+	prepare_start(scan, SPLIT_FOR_SAMPLING);
+	reporter_divert(scan->request.reporter, NULL, NULL);
+	make_local_queue(
+		scan, sample_files(&scan->request, files, bytes, &fraction), files);
+	return fraction;
 }
 
 dsa_pointer
-scan_start_shared(Scan *scan, List *files, dsa_area *area)
+scan_start_shared(FileScan *scan, List *files, dsa_area *area)
 {
-	SplitRules rules =
-		split_rules(scan->table, scan->store, SPLIT_FOR_WORKERS);
+	SplitList splits;
+	Size queue_size;
+	char *memory;
+
+	prepare_start(scan, SPLIT_FOR_WORKERS);
 
 	/* If this is a rescan, the workers of the last pass have gone. */
-	bool reusing_area = is_shared(scan);
+	if (DsaPointerIsValid(scan->shared_queue))
+		dsa_free(area, scan->shared_queue);
 
-	drop_plan(scan);
-	if (reusing_area)
-		dsa_free(area, scan->shared_plan);
-
-	scan->shared_plan = dsa_allocate_extended(
-		area, split_plan_size(rules, files), DSA_ALLOC_HUGE);
-	start_plan(scan, dsa_get_address(area, scan->shared_plan), rules, files,
-			   SPLIT_FOR_WORKERS);
-	return scan->shared_plan;
+	splits = split_files(&scan->request, files);
+	queue_size = split_queue_size(splits.count);
+	scan->shared_queue = dsa_allocate_extended(
+		area, queue_size + files_serialized_size(files), DSA_ALLOC_HUGE);
+	memory = dsa_get_address(area, scan->shared_queue);
+	make_queue(scan, memory, &splits, files);
+	files_serialize(files, memory + queue_size);
+	return scan->shared_queue;
 }
 
 void
-scan_join_shared(Scan *scan, dsa_area *area, dsa_pointer shared)
+scan_join_shared(FileScan *scan, dsa_area *area, dsa_pointer shared)
 {
+	SplitQueue *queue = dsa_get_address(area, shared);
+	MemoryContext outer = MemoryContextSwitchTo(scan->memory);
+
+	prepare_start(scan, SPLIT_FOR_WORKERS);
 	scan->is_worker = true;
-	adopt_plan(scan, dsa_get_address(area, shared), SPLIT_FOR_WORKERS);
+	use_queue(
+		scan, queue,
+		files_restore((char *) queue + split_queue_size(queue->nsplits)));
+	MemoryContextSwitchTo(outer);
 }
 
 void
-scan_leave_shared(Scan *scan)
+scan_leave_shared(FileScan *scan)
 {
 	if (is_shared(scan))
-		drop_plan(scan);
-}
-
-static bool
-enter_next_split(Scan *scan)
-{
-	Reader *reader = scan->reader;
-	Batch *batch = scan->batch;
-	int last_file = reader->file_number;
-
-	if (!reader_next_split(reader))
-		return false;
-	if (reader->file_number != last_file)
-	{
-		MemoryContextSwitchTo(reader->file_memory);
-		read_partition_values(scan->file_values, reader->file.partition,
-							  batch->file_values, batch->file_nulls);
-		read_filename_value(scan->file_values, &reader->file,
-							batch->file_values, batch->file_nulls);
-		MemoryContextSwitchTo(batch->memory);
-	}
-	return true;
-}
-
-/* Convert every column, and leave out the rows that have a bad value. */
-static void
-drop_faulty_rows(Batch *batch, Selection *rows)
-{
-	const TableDesc *table = batch->table;
-
-	for (int i = 0; i < table->ndata; i++)
-		batch_column(batch, table->data[i]->attnum, rows);
-	if (!batch->any_faulty)
-		return;
-
-	rows->count = 0;
-	for (int row = 0; row < batch->nrows; row++)
-	{
-		rows->rows[rows->count] = (uint16) row;
-		rows->count += !batch->faulty[row];
-	}
-}
-
-static bool
-next_batch(Scan *scan, Selection *rows)
-{
-	Batch *batch = scan->batch;
-	MemoryContext outer = MemoryContextSwitchTo(batch->memory);
-
-	for (rows->count = 0; rows->count == 0;)
-	{
-		CHECK_FOR_INTERRUPTS();
-		reporter_flush(scan->reporter);
-		batch_reset(batch);
-
-		scan->in_split = scan->in_split && batch_fill(batch);
-		if (scan->in_split)
-		{
-			reader_claim_ahead(scan->reader);
-			select_first(rows, batch->nrows);
-			if (scan->converts_all)
-				drop_faulty_rows(batch, rows);
-		}
-		else if (enter_next_split(scan))
-			scan->in_split = true;
-		else
-			break;
-	}
-
-	MemoryContextSwitchTo(outer);
-	return rows->count > 0;
+		scan_stop(scan);
+	scan->shared_queue = InvalidDsaPointer;
 }
 
 Batch *
-scan_next(Scan *scan, Selection *rows)
+scan_next(FileScan *scan, Selection *rows)
 {
-	if (scan->plan == NULL || scan->is_finished)
+	Batch *batch;
+
+	if (scan->queue == NULL || scan->is_finished)
 		return NULL;
 	if (scan->reader == NULL)
 		begin_reading(scan);
 
-	scan->is_finished = !next_batch(scan, rows);
+	batch = scan_reader_next(scan->reader, rows);
+	scan->is_finished = batch == NULL;
 	if (scan->is_finished)
 		end_reading(scan);
-	return scan->batch;
+	return batch;
 }
 
-void
-scan_divert_bad_input(Scan *scan, BadInputCallback callback, void *arg)
+FormatReader *
+scan_format_reader(const FileScan *scan)
 {
-	reporter_divert(scan->reporter, callback, arg);
+	return scan_reader_format(scan->reader);
 }
 
 void
-scan_find_bad_input(Scan *scan, BadInputCallback callback, void *arg)
+scan_divert_bad_input(FileScan *scan, BadInputCallback callback, void *arg)
+{
+	reporter_divert(scan->request.reporter, callback, arg);
+}
+
+void
+scan_find_bad_input(FileScan *scan, BadInputCallback callback, void *arg)
 {
 	Selection rows;
 
+	Assert(scan->reader == NULL);
 	scan_divert_bad_input(scan, callback, arg);
-	scan->converts_all = true;
+	scan->drops_bad_rows = true;
 	while (scan_next(scan, &rows) != NULL)
 		continue;
 }
 
 void
-scan_end(Scan *scan)
+scan_end(FileScan *scan)
 {
-	drop_plan(scan);
-	if (scan->tally.count > 0)
-		report_tally(scan->reporter, &scan->tally, scan->tally_file);
+	scan_stop(scan);
+	if (scan->faults.count > 0)
+		report_summary(scan->request.reporter, &scan->faults,
+					   scan->first_fault_file);
 	MemoryContextDelete(scan->memory);
 }

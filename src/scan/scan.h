@@ -1,95 +1,82 @@
 /*
  * scan.h
- *		Files in, batches of rows out.
+ *		Reads a table's files as batches of rows, in any format.
  *
- * A batch knows only where its fields lie.  It converts a column when asked,
- * and only for the rows asked, so a bad value is met only if it is needed.
- * All that a batch hands out lasts until the next call of scan_next().
+ * A scan can be started any number of times, each time on a List of
+ * TableFiles.  The list must stay valid until the scan is stopped, started
+ * again or ended.
  */
-#ifndef HIVEFDW_SCAN_H
-#define HIVEFDW_SCAN_H
+#ifndef HIVEFDW_SCAN_SCAN_H
+#define HIVEFDW_SCAN_SCAN_H
 
 #include "utils/dsa.h"
 
-#include "column/vector.h"
-#include "listing/listing.h"
+#include "format/report.h"
 
-typedef struct Scan Scan;
-typedef struct Batch Batch;
+typedef struct FileScan FileScan;
 
-/* Opens nothing yet. */
-extern Scan *scan_begin(const TableDesc *table, Store *store);
+/*
+ * "columns" has the attnums of all the columns that the caller will ask its
+ * batches for.  Nothing is opened yet.
+ */
+extern FileScan *scan_begin(const TableDesc *table, Store *store,
+							const Bitmapset *columns);
 
-/* Start, or start again, on a List of TableFiles that outlives the scan. */
-extern void scan_start(Scan *scan, List *files);
+/* Returns the attnums of all of a table's columns. */
+extern Bitmapset *all_columns(const TableDesc *table);
+
+/*
+ * Under on_error ignore, a scan converts every value in order to leave out the
+ * rows that have a bad one.  After this call it returns those rows too.
+ */
+extern void scan_keep_bad_values(FileScan *scan);
+
+/*
+ * Let the format skip rows that fail one of these ColumnPredicates.  The
+ * caller must still test the rows that it gets.  This may be called only after
+ * a start and before the first scan_next(), and holds until the next start.
+ */
+extern void scan_set_predicates(FileScan *scan, List *predicates);
+
+extern void scan_start(FileScan *scan, List *files);
 
 /*
  * Start on about "bytes" of the files, in pieces from all over them, and pass
- * over bad input in silence.  Returns the fraction that will be read.
+ * over bad input silently.  Returns the fraction that will be read.
  */
-extern double scan_start_sample(Scan *scan, List *files, int64 bytes);
+extern double scan_start_sample(FileScan *scan, List *files, int64 bytes);
 
 /*
- * A parallel scan.  The leader starts it, and each worker joins with what that
- * returns.  All leave before the area goes away.
+ * The leader starts a parallel scan, and each worker joins it with the pointer
+ * that the leader got.  All must leave before the area goes away.
  */
-extern dsa_pointer scan_start_shared(Scan *scan, List *files, dsa_area *area);
-extern void scan_join_shared(Scan *scan, dsa_area *area, dsa_pointer shared);
-extern void scan_leave_shared(Scan *scan);
-
-/* The next batch, with one or more good rows in *rows; NULL at the end. */
-extern Batch *scan_next(Scan *scan, Selection *rows);
-
-/* Gives the one WARNING about bad input, if there was any. */
-extern void scan_end(Scan *scan);
+extern dsa_pointer scan_start_shared(FileScan *scan, List *files,
+									 dsa_area *area);
+extern void scan_join_shared(FileScan *scan, dsa_area *area,
+							 dsa_pointer shared);
+extern void scan_leave_shared(FileScan *scan);
 
 /*
- * A column at the given rows.  Asking again for the same rows, or some of
- * them, costs nothing and changes nothing; asking for others overwrites the
- * vector.
+ * Returns the next batch, with one or more rows in *rows, or NULL at the end.
+ * All that a batch hands out lasts until the next call.
  */
-extern const Vector *batch_column(Batch *batch, AttrNumber attnum,
-								  const Selection *rows);
+extern Batch *scan_next(FileScan *scan, Selection *rows);
 
-/* The same, but NULL where a bad value would be an error. */
-extern const Vector *batch_column_if_good(Batch *batch, AttrNumber attnum,
-										  const Selection *rows);
+/* Returns the format's reader of the current batch, for copying its rows. */
+extern FormatReader *scan_format_reader(const FileScan *scan);
 
-/*
- * A column as Datums: those of the i'th selected row go to values[i * stride]
- * and nulls[i * stride], which the caller has set to false.
- */
-extern void batch_datums(Batch *batch, AttrNumber attnum,
-						 const Selection *rows, Datum *values, bool *nulls,
-						 int stride);
+/* Close all files, and let go of their list. */
+extern void scan_stop(FileScan *scan);
 
-/* Is reset by scan_next(). */
-extern MemoryContext batch_memory(const Batch *batch);
+/* This gives one warning if bad input was let through. */
+extern void scan_end(FileScan *scan);
 
-/* A row as it stands in the file, in UTF-8, without its line end. */
-extern Span batch_record(const Batch *batch, int row);
-
-/* Of the batch's file: how many fields a good row has; its matched header. */
-extern int batch_field_count(const Batch *batch);
-extern Span batch_header(const Batch *batch);
-
-/* A bad value or, with no column, a bad row. */
-typedef struct BadInput
-{
-	const char *path;
-	int64 line;
-	const ColumnDesc *column;
-	const char *value; /* made printable; NULL if the role may not see it */
-	const char *reason;
-} BadInput;
-
-/* Read every value, and pass all bad input to "callback" in file order. */
-typedef void (*BadInputCallback)(void *arg, const BadInput *bad);
-extern void scan_find_bad_input(Scan *scan, BadInputCallback callback,
-								void *arg);
-
-/* The same for only the bad input that the caller's own reading meets. */
-extern void scan_divert_bad_input(Scan *scan, BadInputCallback callback,
+/* Pass the bad input that reading meets to "callback", in file order. */
+extern void scan_divert_bad_input(FileScan *scan, BadInputCallback callback,
 								  void *arg);
 
-#endif /* HIVEFDW_SCAN_H */
+/* Do the same, and read every value of a scan that has been started. */
+extern void scan_find_bad_input(FileScan *scan, BadInputCallback callback,
+								void *arg);
+
+#endif /* HIVEFDW_SCAN_SCAN_H */

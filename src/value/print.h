@@ -93,7 +93,7 @@ may_be_misread(const ValuePrinter *printer, Span text, bool quoted)
  */
 extern char *portable_output(ValuePrinter *printer, Datum value);
 
-/* This is the part of print_value() that is in print_nested.c. */
-extern bool print_nested(ValuePrinter *printer, Datum value, StringInfo out);
+/* This is print_value() for a type that is not nested. */
+extern bool print_scalar(ValuePrinter *printer, Datum value, StringInfo out);
 
 #endif /* HIVEFDW_VALUE_PRINT_H */

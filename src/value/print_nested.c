@@ -223,9 +223,12 @@ print_json(ValuePrinter *printer, JsonbValue *json, StringInfo out)
 }
 
 bool
-print_nested(ValuePrinter *printer, Datum value, StringInfo out)
+print_value(ValuePrinter *printer, Datum value, StringInfo out)
 {
 	JsonbValue json;
+
+	if (!type_is_nested(printer->type))
+		return print_scalar(printer, value, out);
 
 	check_stack_depth();
 	if (printer->type->base_typid != JSONBOID)

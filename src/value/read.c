@@ -1,6 +1,6 @@
 /*
  * read.c
- *		Deals with NULLs and domains, and chooses a parser for each type.
+ *		Sets up a ValueReader, and reads a whole field with it.
  *
  * For some tables every value comes this way, so all catalog lookups are made
  * when the reader is created.
@@ -12,19 +12,11 @@
 #include "executor/executor.h"
 #include "mb/pg_wchar.h"
 #include "utils/builtins.h"
-#include "utils/datum.h"
-#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
-#include "utils/uuid.h"
 
-#include "compat.h"
-#include "value/read_internal.h"
 #include "table/partition.h"
-#include "text/cursor.h"
-#include "text/field_text.h"
-
-#define NO_BREAK_SPACE "\xC2\xA0"
+#include "value/read_internal.h"
 
 static TimeFormat *
 compile_time_format(const ValueReader *reader, TypeClass class)
@@ -139,269 +131,6 @@ value_reader_create(const TableDesc *table, const ColumnDesc *column)
 	return reader;
 }
 
-/*
- * PostgreSQL has no function that tests a Datum against a domain without
- * raising an error before version 17.  Returns the constraint that fails.
- */
-static const DomainConstraintState *
-find_violation(ValueReader *reader, const TypeReader *node, Datum value,
-			   bool isnull)
-{
-	ExprContext *context = reader->domain_context;
-	ListCell *cell;
-
-	ResetExprContext(context);
-	foreach(cell, node->domain->constraints)
-	{
-		DomainConstraintState *constraint = lfirst(cell);
-
-		context->domainValue_datum = value;
-		context->domainValue_isNull = isnull;
-		if (constraint->constrainttype == DOM_CONSTRAINT_NOTNULL ?
-				isnull :
-				!ExecCheck(constraint->check_exprstate, context))
-			return constraint;
-	}
-	return NULL;
-}
-
-/* Returns whether there still is a value. */
-static bool
-check_domain(ValueReader *reader, const TypeReader *node, Datum value,
-			 bool present)
-{
-	const DomainConstraintState *violated =
-		find_violation(reader, node, present ? value : (Datum) 0, !present);
-	char *name;
-
-	if (violated == NULL)
-		return present;
-
-	name = format_type_be(node->type->typid);
-	if (violated->constrainttype == DOM_CONSTRAINT_NOTNULL)
-		(void) value_fail(
-			reader, ERRCODE_NOT_NULL_VIOLATION,
-			psprintf("domain %s does not allow null values", name), NULL);
-	else
-		(void) value_fail(
-			reader, ERRCODE_CHECK_VIOLATION,
-			psprintf("violates check constraint \"%s\" of domain %s",
-					 violated->name, name),
-			NULL);
-
-	if (present && find_violation(reader, node, (Datum) 0, true) == NULL)
-		return false;
-
-	reader->problem->no_substitute = true;
-	if (reader->problem->hint == NULL ||
-		reader->table->on_error != ON_ERROR_STOP)
-		reader->problem->hint =
-			"As the domain refuses NULL, only on_error 'ignore' gets past such a value.";
-	return false;
-}
-
-static bool
-read_boolean(ValueReader *reader, const TypeReader *node, Span text,
-			 Datum *value)
-{
-	bool result = span_is_word(text, "true");
-
-	if (!result && !span_is_word(text, "false"))
-	{
-		Span rest = text;
-
-		if (!reader->hive)
-		{
-			if (memchr(text.data, '\0', text.len) != NULL ||
-				!parse_bool(value_cstring(text), &result))
-				return value_fail_syntax(reader, node, text);
-		}
-		else if (reader->table->syntax.hive_extended_boolean &&
-				 text.len == 1 && cursor_take_any(&rest, "tT1fF0"))
-			result = strchr("tT1", text.data[0]) != NULL;
-		else
-			return value_fail_syntax(reader, node, text);
-	}
-	*value = BoolGetDatum(result);
-	return true;
-}
-
-/*
- * This accepts what uuid_in() accepts.  We cannot call that function, because
- * on PostgreSQL 15 it can only raise an error.
- */
-static bool
-read_uuid(ValueReader *reader, const TypeReader *node, Span text, Datum *value)
-{
-	pg_uuid_t *uuid = palloc(sizeof(pg_uuid_t));
-	Span rest = text;
-	bool braces = cursor_take_any(&rest, "{");
-
-	for (int i = 0; i < UUID_LEN; i++)
-	{
-		if (i > 0 && i % 2 == 0)
-			(void) cursor_take_any(&rest, "-");
-		if (!cursor_take_hex_byte(&rest, &uuid->data[i]))
-			return value_fail_syntax(reader, node, text);
-	}
-	if ((braces && !cursor_take_any(&rest, "}")) || rest.len > 0)
-		return value_fail_syntax(reader, node, text);
-	*value = UUIDPGetDatum(uuid);
-	return true;
-}
-
-static bool
-call_input(ValueReader *reader, TypeReader *node, Span text, Datum *value)
-{
-	const TypeDesc *type = node->type;
-	MemoryContext outer = CurrentMemoryContext;
-	bool good;
-
-	/* Only a type of variable length is likely to leave much behind. */
-	if (type->typlen < 0)
-		MemoryContextSwitchTo(reader->scratch);
-	good = compat_call_input(&node->input, value_cstring(text),
-							 node->input_parameter, type->base_typmod, value);
-	if (type->typlen > 0)
-		return good;
-
-	MemoryContextSwitchTo(outer);
-	if (good)
-		*value = datumCopy(*value, false, type->typlen);
-	MemoryContextReset(reader->scratch);
-	return good;
-}
-
-static bool
-read_other(ValueReader *reader, TypeReader *node, Span text, Datum *value)
-{
-	Span converted = text;
-
-	if (node->type->base_typid == UUIDOID)
-		return read_uuid(reader, node, span_trim(text), value);
-	if (!value_to_server(reader, &converted))
-		return false;
-
-	/*
-	 * The input function would refuse this too, but on PostgreSQL 15 it would
-	 * raise an error without our hint.
-	 */
-	if (reader->column->role == COLUMN_DATA &&
-		node->input.fn_oid == F_ARRAY_IN &&
-		memchr(text.data, '{', text.len) == NULL)
-		return value_fail(
-			reader, ERRCODE_INVALID_TEXT_REPRESENTATION, node->invalid,
-			"In CSV an array is spelled {a,b}, unless option \"collection_delimiter\" is set.");
-
-	return call_input(reader, node, converted, value) ||
-		   value_fail_syntax(reader, node, text);
-}
-
-static bool
-is_in_null_values(const ValueReader *reader, Span text)
-{
-	for (int i = 0; i < reader->column->nnull_values; i++)
-		if (span_equal(text, reader->column->null_values[i]))
-			return true;
-	return false;
-}
-
-bool
-value_is_null_marker(const ValueReader *reader, Span text)
-{
-	return text.data == NULL ||
-		   (reader->null_marker.data != NULL &&
-			span_equal(text, reader->null_marker)) ||
-		   is_in_null_values(reader, text);
-}
-
-/* Spreadsheets and web pages pad numbers with non-breaking spaces too. */
-static Span
-trim_spaces(Span text)
-{
-	Span space = span_from_string(NO_BREAK_SPACE);
-
-	for (;;)
-	{
-		text = span_trim(text);
-		if (cursor_take_prefix(&text, space))
-			continue;
-		if (text.len < space.len ||
-			!span_starts_with(
-				span_make(text.data + text.len - space.len, space.len), space))
-			return text;
-		text.len -= space.len;
-	}
-}
-
-/* Read a text that is not a null marker, at least before it is trimmed. */
-static bool
-read_present(ValueReader *reader, TypeReader *node, Span text, Datum *value)
-{
-	TypeClass class = node->type->class;
-
-	if (type_is_nested(node->type))
-	{
-		*value = value_read_nested(reader, node, text);
-		return true;
-	}
-
-	if (!node->takes_empty)
-	{
-		Span trimmed = reader->hive ? text : trim_spaces(text);
-
-		if (trimmed.len == 0 ||
-			(trimmed.len < text.len && value_is_null_marker(reader, trimmed)))
-			return false;
-		if (class != TYPE_OTHER)
-			text = trimmed;
-	}
-
-	/*
-	 * Hive unescapes only strings.  It takes PostgreSQL's other types for
-	 * strings too.
-	 */
-	if (reader->escape != NO_BYTE &&
-		(!reader->hive || class == TYPE_OTHER || type_is_string(node->type)) &&
-		memchr(text.data, reader->escape, text.len) != NULL)
-		text = field_unescape(text, reader->escape, palloc(text.len));
-
-	switch (class)
-	{
-		case TYPE_BOOL:
-			return read_boolean(reader, node, text, value);
-		case TYPE_INT:
-		case TYPE_FLOAT4:
-		case TYPE_FLOAT8:
-		case TYPE_NUMERIC:
-			return value_read_number(reader, node, text, value);
-		case TYPE_TEXT:
-		case TYPE_VARCHAR:
-		case TYPE_BPCHAR:
-			return value_read_string(reader, node, text, value);
-		case TYPE_BYTEA:
-			return value_read_binary(reader, text, value);
-		case TYPE_DATE:
-		case TYPE_TIMESTAMP:
-		case TYPE_TIMESTAMPTZ:
-			return value_read_time(reader, node, text, value);
-		default:
-			return read_other(reader, node, text, value);
-	}
-}
-
-/* Read an element, a key or a member of a nested value. */
-bool
-value_read_item(ValueReader *reader, TypeReader *node, Span text, Datum *value)
-{
-	bool present = !value_is_null_marker(reader, text) &&
-				   read_present(reader, node, text, value);
-
-	if (node->domain != NULL)
-		present = check_domain(reader, node, present ? *value : 0, present);
-	return present;
-}
-
 bool
 read_value(ValueReader *reader, Span text, bool quoted, Datum *value,
 		   bool *isnull, ValueProblem *problem)
@@ -423,11 +152,11 @@ read_value(ValueReader *reader, Span text, bool quoted, Datum *value,
 	 * markers of null_values stay NULL even then, since other programs may
 	 * quote every field.
 	 */
-	if (quoted && text.data != NULL ? is_in_null_values(reader, text) :
+	if (quoted && text.data != NULL ? value_in_null_values(reader, text) :
 									  value_is_null_marker(reader, text))
 		present = false;
 	else
-		present = read_present(reader, root, text, value);
+		present = value_read_present(reader, root, text, value);
 
 	/*
 	 * Only Hive's rules give a result for a bad value, and a domain may still
@@ -438,7 +167,8 @@ read_value(ValueReader *reader, Span text, bool quoted, Datum *value,
 	problem->no_substitute = false;
 
 	if (root->domain != NULL)
-		present = check_domain(reader, root, present ? *value : 0, present);
+		present =
+			value_check_domain(reader, root, present ? *value : 0, present);
 	if (!present)
 		*value = (Datum) 0;
 	*isnull = !present;

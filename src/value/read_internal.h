@@ -58,10 +58,15 @@ struct ValueReader
 	ValueProblem *problem;
 };
 
-/* read.c */
+/* read_scalar.c */
+extern bool value_in_null_values(const ValueReader *reader, Span text);
 extern bool value_is_null_marker(const ValueReader *reader, Span text);
-extern bool value_read_item(ValueReader *reader, TypeReader *node, Span text,
-							Datum *value);
+extern bool value_read_scalar(ValueReader *reader, TypeReader *node, Span text,
+							  Datum *value);
+
+/* Test a value, or NULL.  Returns whether there is a value afterwards. */
+extern bool value_check_domain(ValueReader *reader, const TypeReader *node,
+							   Datum value, bool present);
 
 /* read_problem.c.  These keep a field's first problem, and return false. */
 extern bool value_fail(ValueReader *reader, int sqlstate, const char *reason,
@@ -83,9 +88,9 @@ extern bool value_read_string(ValueReader *reader, const TypeReader *node,
 							  Span text, Datum *value);
 extern bool value_read_binary(ValueReader *reader, Span text, Datum *value);
 
-/* read_nested.c */
-extern Datum value_read_nested(ValueReader *reader, TypeReader *node,
-							   Span text);
+/* read_nested.c.  Read a text of any type that is not a null marker. */
+extern bool value_read_present(ValueReader *reader, TypeReader *node,
+							   Span text, Datum *value);
 
 /* Make a NUL-terminated copy, even if the text contains NUL. */
 static inline char *

@@ -31,6 +31,19 @@
 static JsonbValue *push_nested(ValueReader *reader, TypeReader *node,
 							   Span text, JsonbParseState **state);
 
+/* Read an element, a key or a member of a nested value. */
+static bool
+read_item(ValueReader *reader, TypeReader *node, Span text, Datum *value)
+{
+	bool present = !value_is_null_marker(reader, text) &&
+				   value_read_present(reader, node, text, value);
+
+	if (node->domain != NULL)
+		present =
+			value_check_domain(reader, node, present ? *value : 0, present);
+	return present;
+}
+
 static Span
 take_item(const ValueReader *reader, int level, Span *rest)
 {
@@ -80,9 +93,9 @@ read_array(ValueReader *reader, TypeReader *node, Span text)
 	bool *nulls = palloc(sizeof(bool) * count);
 
 	for (int i = 0; i < count; i++)
-		nulls[i] = !value_read_item(reader, node->children[0],
-									take_item(reader, node->level, &text),
-									&values[i]);
+		nulls[i] =
+			!read_item(reader, node->children[0],
+					   take_item(reader, node->level, &text), &values[i]);
 	return PointerGetDatum(construct_md_array(
 		values, nulls, 1, &count, &lower_bound, element->typid,
 		element->typlen, element->typbyval, element->typalign));
@@ -101,9 +114,9 @@ read_composite(ValueReader *reader, TypeReader *node, Span text)
 		nulls[i] = true;
 		if (TupleDescAttr(tupdesc, i)->attisdropped)
 			continue;
-		nulls[i] = !value_read_item(reader, node->children[member],
-									take_member(reader, node, member, &text),
-									&values[i]);
+		nulls[i] =
+			!read_item(reader, node->children[member],
+					   take_member(reader, node, member, &text), &values[i]);
 		member++;
 	}
 	return HeapTupleGetDatum(heap_form_tuple(tupdesc, values, nulls));
@@ -203,7 +216,7 @@ push_item(ValueReader *reader, TypeReader *node, Span text,
 
 	if (!type_is_nested(node->type))
 	{
-		if (value_read_item(reader, node, text, &value))
+		if (read_item(reader, node, text, &value))
 			item = jsonb_leaf(node->type, value);
 	}
 	else if (!value_is_null_marker(reader, text))
@@ -272,7 +285,7 @@ push_map(ValueReader *reader, TypeReader *node, Span text,
 		Span key_text = take_item(reader, node->level + 1, &entries[i]);
 		Datum key;
 
-		if (!value_read_item(reader, key_node, key_text, &key))
+		if (!read_item(reader, key_node, key_text, &key))
 		{
 			(void) value_fail(reader, ERRCODE_NULL_VALUE_NOT_ALLOWED,
 							  "a key of a map is null", NULL);
@@ -329,12 +342,18 @@ read_jsonb(ValueReader *reader, TypeReader *node, Span text)
 	return result;
 }
 
-Datum
-value_read_nested(ValueReader *reader, TypeReader *node, Span text)
+bool
+value_read_present(ValueReader *reader, TypeReader *node, Span text,
+				   Datum *value)
 {
+	if (!type_is_nested(node->type))
+		return value_read_scalar(reader, node, text, value);
+
 	if (node->type->base_typid == JSONBOID)
-		return read_jsonb(reader, node, text);
-	if (node->type->class == TYPE_ARRAY)
-		return read_array(reader, node, text);
-	return read_composite(reader, node, text);
+		*value = read_jsonb(reader, node, text);
+	else if (node->type->class == TYPE_ARRAY)
+		*value = read_array(reader, node, text);
+	else
+		*value = read_composite(reader, node, text);
+	return true;
 }

@@ -1,15 +1,16 @@
 /*
  * compact.c
- *		Merging a table's small files.
+ *		Merges a table's small files.
  *
- * Records are copied as they stand, never converted to values.  So bad values,
- * fields that the table has no column for and the spelling of each number all
- * survive, for errors() and for other tables on the same directory.
+ * Rows are copied as they stand, and never converted to values.  So bad
+ * values, fields that the table has no column for, and the spelling of each
+ * number all survive, for errors() and for other tables on the same directory.
  *
- * What a record means also depends on the file around it.  A first pass
- * therefore finds the files that are alike in that, and those with a bad row,
- * which are left alone: a bad row could make good ones bad, if it came first
- * in a merged file or left a quote open.
+ * What a row means can depend on the file around it.  A first pass therefore
+ * finds out which files are alike, by the copy keys of their format.  It also
+ * finds the files that have a bad row, and we leave those alone.  A bad row
+ * could make good ones bad, if it came first in a merged file or left a quote
+ * open.
  */
 #include "postgres.h"
 
@@ -18,87 +19,81 @@
 
 #include "scan/scan.h"
 #include "storage/path.h"
-#include "table/options.h"
 #include "write/compact.h"
-#include "format/delimited/print_field.h"
 #include "write/output.h"
 
-/* A file with more text than this gains nothing from a merger. */
+/* A file whose rows take more than this gains nothing from being merged. */
 #define SMALL_FILE_SIZE ((int64) 64 * 1024 * 1024)
 
-typedef struct Candidate
+typedef struct SmallFile
 {
 	TableFile *file;
 	int number; /* in the listing */
 	int64 rows;
-	int64 text_size;
+	int64 size; /* of its rows, before compression */
 	bool is_faulty;
 
 	/* Files can be merged if they agree on these. */
 	const char *directory; /* relative to the location */
 	Codec codec;		   /* in which it is to be written */
-	int nfields;
-	Span header;
-} Candidate;
+	Span copy_key;		   /* empty if it has no rows */
+} SmallFile;
 
 typedef struct Compaction
 {
 	const TableDesc *table;
 	Store *store;
+	RowEncoder *encoder;
 	StageOperation *operation;
-	List *candidates;
-	Candidate *current; /* in the first pass */
+	List *files;
+	SmallFile *current; /* in the first pass */
 	int64 bytes_done;
 	int64 rows_done;
 } Compaction;
 
-/* Scans and outputs go by a table's description, so give them our own. */
-static TableDesc *
-vary_table(const TableDesc *table)
+/* Such a scan converts nothing, so it keeps the rows with bad values. */
+static FileScan *
+begin_copying_scan(const Compaction *compaction)
 {
-	TableDesc *copy = palloc(sizeof(TableDesc));
+	FileScan *scan = scan_begin(compaction->table, compaction->store, NULL);
 
-	/* A row with a bad value must not be skipped. */
-	*copy = *table;
-	if (copy->on_error == ON_ERROR_IGNORE)
-		copy->on_error = ON_ERROR_SET_NULL;
-	copy->reject_limit = -1;
-	return copy;
+	scan_keep_bad_values(scan);
+	return scan;
 }
 
 static void
-report_file_done(Compaction *compaction, const Candidate *candidate)
+report_file_done(Compaction *compaction, const SmallFile *small)
 {
-	compaction->bytes_done += candidate->file->entry.size;
+	compaction->bytes_done += small->file->entry.size;
 	pgstat_progress_update_param(PROGRESS_COPY_BYTES_PROCESSED,
 								 compaction->bytes_done);
 }
 
-/* The total counts every file twice, once for each pass. */
+/* The total that we report counts every file twice, once for each pass. */
 static void
-find_candidates(Compaction *compaction)
+find_small_files(Compaction *compaction)
 {
 	const TableDesc *table = compaction->table;
-	bool codec_is_set = option_string(table->options, "compression") != NULL;
+	bool codec_is_set = table_has_option(table, "compression");
 	int64 bytes = 0;
 	ListCell *cell;
 
 	foreach(cell, list_table(table, compaction->store, NULL, NULL)->files)
 	{
 		TableFile *file = lfirst(cell);
-		Candidate *candidate;
+		SmallFile *small;
 		const char *directory;
 
 		if (file->entry.size >= SMALL_FILE_SIZE || file->entry.is_link)
 			continue;
 		directory = path_below(path_parent(file->path), table->location);
 
-		candidate = palloc0(sizeof(Candidate));
-		candidate->file = file;
-		candidate->number = foreach_current_index(cell);
-		candidate->directory = directory ? directory : file->partition;
-		candidate->codec = codec_is_set ? table->compression : file->codec;
-		compaction->candidates = lappend(compaction->candidates, candidate);
+		small = palloc0(sizeof(SmallFile));
+		small->file = file;
+		small->number = foreach_current_index(cell);
+		small->directory = directory ? directory : file->partition;
+		small->codec = codec_is_set ? table->compression : file->codec;
+		compaction->files = lappend(compaction->files, small);
 		bytes += file->entry.size;
 	}
 	pgstat_progress_update_param(PROGRESS_COPY_BYTES_TOTAL, 2 * bytes);
@@ -111,67 +106,63 @@ note_bad_input(void *arg, const BadInput *bad)
 }
 
 static void
-survey_file(Scan *scan, EncodingCheck *encoding, Candidate *candidate)
+survey_file(Compaction *compaction, FileScan *scan, SmallFile *small)
 {
-	const Batch *batch;
+	const FormatRoutine *format = compaction->table->format;
 	Selection rows;
 
-	scan_start(scan, list_make1(candidate->file));
-	while ((batch = scan_next(scan, &rows)) != NULL)
+	scan_start(scan, list_make1(small->file));
+	while (scan_next(scan, &rows) != NULL)
 	{
-		if (candidate->rows == 0)
-		{
-			Span header = batch_header(batch);
+		FormatReader *reader = scan_format_reader(scan);
+		int64 size =
+			format->measure_rows(compaction->encoder->writer, reader, &rows);
 
-			candidate->nfields = batch_field_count(batch);
-			candidate->header =
-				span_make(memcpy(palloc(header.len), header.data, header.len),
-						  header.len);
-		}
-		candidate->rows += rows.count;
-		for (int i = 0; i < rows.count; i++)
+		if (small->rows == 0)
 		{
-			Span record = batch_record(batch, rows.rows[i]);
+			StringInfoData key;
 
-			/* Bytes that were invalid in the encoding cannot be put back. */
-			candidate->text_size += record.len + 1;
-			if (encoding != NULL && !encoding_can_hold(encoding, record))
-				candidate->is_faulty = true;
+			initStringInfo(&key);
+			format->append_copy_key(reader, &key);
+			small->copy_key =
+				span_make(memcpy(palloc(key.len), key.data, key.len), key.len);
+			pfree(key.data);
 		}
+		small->rows += rows.count;
+		if (size < 0)
+			small->is_faulty = true;
+		else
+			small->size += size;
 	}
 }
 
-/* The first pass.  Keeps only the candidates that can be merged. */
+/* This is the first pass.  It keeps only the files that can be merged. */
 static void
-survey_candidates(Compaction *compaction)
+survey_files(Compaction *compaction)
 {
 	const TableDesc *table = compaction->table;
-	Scan *scan = scan_begin(vary_table(table), compaction->store);
-	EncodingCheck *encoding =
-		table->encoding ? encoding_check_create(table->encoding) : NULL;
+	FileScan *scan = begin_copying_scan(compaction);
 	List *kept = NIL;
 	List *faulty = NIL;
 	ListCell *cell;
 
 	scan_divert_bad_input(scan, note_bad_input, compaction);
-	foreach(cell, compaction->candidates)
+	foreach(cell, compaction->files)
 	{
-		Candidate *candidate = compaction->current = lfirst(cell);
+		SmallFile *small = compaction->current = lfirst(cell);
 
-		survey_file(scan, encoding, candidate);
-		report_file_done(compaction, candidate);
-		if (delimited_options(table)->last_column_takes_rest)
-			candidate->nfields = Min(candidate->nfields, table->ndata);
+		survey_file(compaction, scan, small);
+		report_file_done(compaction, small);
 
-		if (candidate->is_faulty)
-			faulty = lappend(faulty, candidate->file->path);
-		if (candidate->is_faulty || candidate->text_size >= SMALL_FILE_SIZE)
-			report_file_done(compaction, candidate);
+		if (small->is_faulty)
+			faulty = lappend(faulty, small->file->path);
+		if (small->is_faulty || small->size >= SMALL_FILE_SIZE)
+			report_file_done(compaction, small);
 		else
-			kept = lappend(kept, candidate);
+			kept = lappend(kept, small);
 	}
 	scan_end(scan);
-	compaction->candidates = kept;
+	compaction->files = kept;
 
 	if (faulty != NIL)
 		ereport(
@@ -185,7 +176,7 @@ survey_candidates(Compaction *compaction)
 }
 
 static int
-compare_kinds(const Candidate *a, const Candidate *b)
+compare_kinds(const SmallFile *a, const SmallFile *b)
 {
 	int order = strcmp(a->directory, b->directory);
 
@@ -193,88 +184,66 @@ compare_kinds(const Candidate *a, const Candidate *b)
 		return order;
 	if (a->codec != b->codec)
 		return (int) a->codec - (int) b->codec;
-	if (a->nfields != b->nfields)
-		return a->nfields - b->nfields;
-	if (a->header.len != b->header.len || a->header.len == 0)
-		return a->header.len - b->header.len;
-	return memcmp(a->header.data, b->header.data, a->header.len);
+	if (a->copy_key.len != b->copy_key.len || a->copy_key.len == 0)
+		return a->copy_key.len - b->copy_key.len;
+	return memcmp(a->copy_key.data, b->copy_key.data, a->copy_key.len);
 }
 
 static int
-compare_candidates(const ListCell *left, const ListCell *right)
+compare_files(const ListCell *left, const ListCell *right)
 {
-	const Candidate *a = lfirst(left);
-	const Candidate *b = lfirst(right);
+	const SmallFile *a = lfirst(left);
+	const SmallFile *b = lfirst(right);
 	int order = compare_kinds(a, b);
 
 	return order != 0 ? order : a->number - b->number;
 }
 
 static void
-copy_records(Compaction *compaction, Scan *scan, const Candidate *candidate,
-			 StringInfo records, Output *output)
+copy_file(Compaction *compaction, FileScan *scan, const SmallFile *small,
+		  Output *output)
 {
 	int64 rows_before = compaction->rows_done;
-	const Batch *batch;
 	Selection rows;
 
-	scan_start(scan, list_make1(candidate->file));
-	while ((batch = scan_next(scan, &rows)) != NULL)
+	scan_start(scan, list_make1(small->file));
+	while (scan_next(scan, &rows) != NULL)
 	{
-		for (int i = 0; i < rows.count; i++)
-		{
-			Span record = batch_record(batch, rows.rows[i]);
-
-			appendBinaryStringInfo(records, record.data, record.len);
-			appendStringInfoCharMacro(records, '\n');
-		}
-		if (records->len >= OUTPUT_PIECE_SIZE)
-		{
-			output_write(output, span_make(records->data, records->len));
-			resetStringInfo(records);
-		}
+		output_copy_rows(output, scan_format_reader(scan), &rows);
 		compaction->rows_done += rows.count;
 		pgstat_progress_update_param(PROGRESS_COPY_TUPLES_PROCESSED,
 									 compaction->rows_done);
 	}
 
-	if (compaction->rows_done - rows_before != candidate->rows)
+	if (compaction->rows_done - rows_before != small->rows)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_IN_USE),
 				errmsg("file \"%s\" changed while it was being compacted",
-					   candidate->file->path));
+					   small->file->path));
 }
 
 /*
- * The second pass, for files that are alike.  Its scan is an ordinary one, so
- * that a file which the table's options do not fit raises the error that it
- * would in a query, and is not hidden inside one that is trusted as ours.
+ * This is the second pass, for a group of files that are alike.  It does not
+ * divert bad input.  So a file that the table's options do not fit raises the
+ * error that it would in a query, and does not end up in a file that is
+ * trusted because we wrote it.
  */
 static void
-merge_files(Compaction *compaction, Scan *scan, List *group)
+merge_files(Compaction *compaction, FileScan *scan, List *group)
 {
-	const Candidate *first = linitial(group);
-	TableDesc *table = vary_table(compaction->table);
-	StringInfoData records;
-	Output *output;
+	const SmallFile *first = linitial(group);
+	Output *output = output_begin(compaction->encoder, compaction->operation,
+								  first->directory, first->codec);
 	ListCell *cell;
 
-	table->compression = first->codec;
-	output = output_begin(table, compaction->operation, first->directory,
-						  delimited_options(table)->header_match ?
-							  first->header :
-							  header_record(table));
-	initStringInfo(&records);
 	foreach(cell, group)
 	{
-		const Candidate *candidate = lfirst(cell);
+		const SmallFile *small = lfirst(cell);
 
-		copy_records(compaction, scan, candidate, &records, output);
-		stage_remove_file(compaction->operation, &candidate->file->entry);
-		report_file_done(compaction, candidate);
+		copy_file(compaction, scan, small, output);
+		stage_remove_file(compaction->operation, &small->file->entry);
+		report_file_done(compaction, small);
 	}
-	output_write(output, span_make(records.data, records.len));
 	output_end(output);
-	pfree(records.data);
 }
 
 int64
@@ -284,23 +253,24 @@ compact_table(const TableDesc *table, Oid userid)
 	List *group = NIL;
 	int64 merged = 0;
 	ListCell *cell;
-	Scan *scan;
+	FileScan *scan;
 
 	compaction.operation = stage_begin(table, userid, true);
+	compaction.encoder = row_encoder_create(table);
 	compaction.store = store_open(table->location, table->serverid, userid);
 	pgstat_progress_start_command(PROGRESS_COMMAND_COPY, table->relid);
 	pgstat_progress_update_param(PROGRESS_COPY_COMMAND,
 								 PROGRESS_COPY_COMMAND_FROM);
 	pgstat_progress_update_param(PROGRESS_COPY_TYPE, PROGRESS_COPY_TYPE_FILE);
 
-	find_candidates(&compaction);
-	survey_candidates(&compaction);
-	list_sort(compaction.candidates, compare_candidates);
+	find_small_files(&compaction);
+	survey_files(&compaction);
+	list_sort(compaction.files, compare_files);
 
-	scan = scan_begin(vary_table(table), compaction.store);
-	foreach(cell, compaction.candidates)
+	scan = begin_copying_scan(&compaction);
+	foreach(cell, compaction.files)
 	{
-		const ListCell *next = lnext(compaction.candidates, cell);
+		const ListCell *next = lnext(compaction.files, cell);
 
 		group = lappend(group, lfirst(cell));
 		if (next != NULL && compare_kinds(lfirst(cell), lfirst(next)) == 0)

@@ -1,6 +1,6 @@
 /*
  * compact.h
- *		Merging a table's small files.
+ *		Merges a table's small files.
  */
 #ifndef HIVEFDW_COMPACT_H
 #define HIVEFDW_COMPACT_H

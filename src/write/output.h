@@ -1,31 +1,33 @@
 /*
  * output.h
- *		Records in, staged files of one partition out.
+ *		Writes rows to a series of staged files in one directory.
  */
-#ifndef HIVEFDW_OUTPUT_H
-#define HIVEFDW_OUTPUT_H
+#ifndef HIVEFDW_WRITE_OUTPUT_H
+#define HIVEFDW_WRITE_OUTPUT_H
 
 #include "warehouse/stage.h"
+#include "write/row_buffer.h"
 
-/* Records are best handed over in pieces of this size, which fit the cache. */
+/* Rows are best handed over in pieces of this size, which fit the cache. */
 #define OUTPUT_PIECE_SIZE (256 * 1024)
 
 typedef struct Output Output;
 
-/*
- * "header" is the record to use for any header and footer lines that the table
- * has.  It and "partition" must outlive the output.
- */
-extern Output *output_begin(const TableDesc *table, StageOperation *operation,
-							const char *partition, Span header);
+/* "directory" is relative to the location, and must outlive the output. */
+extern Output *output_begin(RowEncoder *encoder, StageOperation *operation,
+							const char *directory, Codec codec);
 
-/* Whole records in UTF-8, each with its line end. */
-extern void output_write(Output *output, Span records);
+/* Write whole rows that buffer_row() has made. */
+extern void output_write(Output *output, Span rows);
 
-/* If no record was written, no file has been made. */
+/* Copy rows of a reader's current batch as they stand. */
+extern void output_copy_rows(Output *output, FormatReader *reader,
+							 const Selection *rows);
+
+/* If no row was written, no file has been made. */
 extern void output_end(Output *output);
 
-/* How many outputs this backend has between begin and end. */
+/* Returns how many outputs this backend has begun and not ended. */
 extern int output_count(void);
 
-#endif /* HIVEFDW_OUTPUT_H */
+#endif /* HIVEFDW_WRITE_OUTPUT_H */

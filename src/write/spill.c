@@ -1,9 +1,9 @@
 /*
  * spill.c
- *		One temporary file for the records of partitions that must wait.
+ *		Keeps the rows of partitions that must wait in one temporary file.
  *
- * Each piece is followed in the file by the place of the piece before it, so a
- * partition costs the same memory however much it has spilled.
+ * Each piece is followed in the file by the place of the partition's previous
+ * piece.  So a partition needs the same memory however much it has spilled.
  */
 #include "postgres.h"
 
@@ -36,16 +36,16 @@ read_bytes(const SpillFile *spill, void *data, int size, off_t offset)
 }
 
 void
-spill_append(SpillFile *spill, SpillPiece *latest, Span records)
+spill_append(SpillFile *spill, SpillPiece *latest, Span rows)
 {
-	SpillPiece piece = {spill->size, records.len};
+	SpillPiece piece = {spill->size, rows.len};
 
 	if (spill->file == 0)
 	{
 		PrepareTempTablespaces();
 		spill->file = OpenTemporaryFile(false);
 	}
-	write_bytes(spill, records.data, records.len);
+	write_bytes(spill, rows.data, rows.len);
 	write_bytes(spill, latest, sizeof(SpillPiece));
 	*latest = piece;
 }
@@ -54,7 +54,7 @@ void
 spill_replay(SpillFile *spill, SpillPiece *latest, Output *output)
 {
 	StringInfoData pieces;
-	StringInfoData records;
+	StringInfoData rows;
 
 	if (latest->size == 0)
 		return;
@@ -68,7 +68,7 @@ spill_replay(SpillFile *spill, SpillPiece *latest, Output *output)
 				   latest->offset + latest->size);
 	}
 
-	initStringInfo(&records);
+	initStringInfo(&rows);
 	while (pieces.len > 0)
 	{
 		SpillPiece piece;
@@ -76,17 +76,17 @@ spill_replay(SpillFile *spill, SpillPiece *latest, Output *output)
 		CHECK_FOR_INTERRUPTS();
 		pieces.len -= sizeof(SpillPiece);
 		memcpy(&piece, pieces.data + pieces.len, sizeof(SpillPiece));
-		enlargeStringInfo(&records, (int) piece.size);
-		read_bytes(spill, records.data + records.len, (int) piece.size,
+		enlargeStringInfo(&rows, (int) piece.size);
+		read_bytes(spill, rows.data + rows.len, (int) piece.size,
 				   piece.offset);
-		records.len += (int) piece.size;
-		if (records.len >= OUTPUT_PIECE_SIZE || pieces.len == 0)
+		rows.len += (int) piece.size;
+		if (rows.len >= OUTPUT_PIECE_SIZE || pieces.len == 0)
 		{
-			output_write(output, span_make(records.data, records.len));
-			resetStringInfo(&records);
+			output_write(output, span_make(rows.data, rows.len));
+			resetStringInfo(&rows);
 		}
 	}
-	pfree(records.data);
+	pfree(rows.data);
 	pfree(pieces.data);
 }
 

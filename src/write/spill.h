@@ -1,6 +1,6 @@
 /*
  * spill.h
- *		One temporary file for the records of partitions that must wait.
+ *		Keeps the rows of partitions that must wait in one temporary file.
  */
 #ifndef HIVEFDW_SPILL_H
 #define HIVEFDW_SPILL_H
@@ -9,23 +9,28 @@
 
 #include "write/output.h"
 
-/* All zeros is an empty one. */
+/* To make an empty one, set it to zeros. */
 typedef struct SpillFile
 {
 	File file;
 	off_t size;
 } SpillFile;
 
-/* Where a partition's latest piece is.  All zeros if it has none. */
+/*
+ * This says where a partition's latest piece is.  It is zeros if there is
+ * none.
+ */
 typedef struct SpillPiece
 {
 	off_t offset;
 	int64 size;
 } SpillPiece;
 
-extern void spill_append(SpillFile *spill, SpillPiece *latest, Span records);
+extern void spill_append(SpillFile *spill, SpillPiece *latest, Span rows);
 
-/* Write a partition's pieces in the order in which they came; forget them. */
+/*
+ * Write a partition's pieces in the order in which they came, and forget them.
+ */
 extern void spill_replay(SpillFile *spill, SpillPiece *latest, Output *output);
 
 extern void spill_close(SpillFile *spill);

@@ -1,17 +1,17 @@
 /*
  * writer.c
- *		Rows in, staged files out.
+ *		Routes a statement's rows to the staged files of their partitions.
  *
- * Rows may come for any number of partitions, in any order, yet memory and
- * open files are limited and small files slow every later query.  So records
- * gather in a buffer per partition.  The first few partitions to fill one get
- * an output and stream to it.  The records of the others go to a temporary
- * file when memory runs short, and are written at the end, a partition at a
- * time.
+ * Rows may come for any number of partitions, in any order.  Memory and open
+ * files are limited, and small files slow down every later query.  So rows
+ * gather in one buffer for each partition.  The first few partitions that fill
+ * their buffers get an output and stream to it.  The rows of the others go to
+ * a temporary file when memory runs short, and are written at the end, one
+ * partition at a time.
  *
- * A partition that has long had no row gives up its output, so that sorted
- * input streams throughout.  It never gets another before the end, which keeps
- * it to two files, beyond what its size calls for.
+ * A partition that has had no row for a long time gives up its output, so that
+ * sorted input streams throughout.  It gets no other output before the end.
+ * So it has at most one file more than its size calls for.
  */
 #include "postgres.h"
 
@@ -19,10 +19,8 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-#include "storage/path.h"
-#include "format/delimited/print_field.h"
 #include "listing/partition_path.h"
-#include "format/delimited/print_row.h"
+#include "storage/path.h"
 #include "write/spill.h"
 #include "write/writer.h"
 
@@ -35,23 +33,25 @@
 
 #define FIRST_BUFFER_SIZE 256
 
-/* After so much text for other partitions, one counts as idle. */
+/*
+ * A partition is idle once others have had this many bytes since its last row.
+ */
 #define IDLE_DISTANCE ((int64) 4 * OUTPUT_PIECE_SIZE)
 
-typedef struct Partition
+typedef struct PartitionWriter
 {
 	char *path;
-	StringInfoData records; /* its data is NULL while there is no buffer */
+	StringInfoData rows; /* its data is NULL while there is no buffer */
 	SpillPiece spilled;
 	Output *output;
 	bool had_output;
-	int64 last_row_at; /* the writer's text_size then */
-} Partition;
+	int64 last_row_at; /* the writer's bytes_buffered then */
+} PartitionWriter;
 
 typedef struct PartitionEntry
 {
 	Span key; /* the values as text, each followed by a NUL and a null flag */
-	Partition *partition;
+	PartitionWriter *partition;
 	uint32 hash;
 	char status;
 } PartitionEntry;
@@ -74,13 +74,12 @@ struct Writer
 {
 	const TableDesc *table;
 	StageOperation *operation;
-	RowPrinter *printer;
-	Span header;
+	RowEncoder *encoder;
 	MemoryContext context;
 	MemoryContext row_context;
-	MemoryContextCallback uncounter;
+	MemoryContextCallback on_free;
 
-	/* By level. */
+	/* These have an entry for each partition column. */
 	ValuePrinter **printers;
 	ValueReader **readers;
 
@@ -92,14 +91,15 @@ struct Writer
 
 	MemoryContext buffer_context;
 	size_t buffers_size;
-	int64 text_size;
+	int64 bytes_buffered; /* since the start */
 	SpillFile spill;
 };
 
 static int live_writers;
 
+/* This is a memory context callback, so that it also runs after an error. */
 static void
-uncount(void *arg)
+forget_writer(void *arg)
 {
 	live_writers--;
 }
@@ -115,15 +115,14 @@ writer_begin(const TableDesc *table, Oid userid)
 
 	writer->table = table;
 	writer->operation = operation;
-	writer->printer = row_printer_create(table);
-	writer->header = header_record(table);
+	writer->encoder = row_encoder_create(table);
 	writer->context = context;
 	writer->row_context =
 		AllocSetContextCreate(context, "hivefdw row", ALLOCSET_DEFAULT_SIZES);
-	writer->buffer_context = AllocSetContextCreate(context, "hivefdw records",
-												   ALLOCSET_SMALL_SIZES);
-	writer->uncounter.func = uncount;
-	MemoryContextRegisterResetCallback(context, &writer->uncounter);
+	writer->buffer_context =
+		AllocSetContextCreate(context, "hivefdw rows", ALLOCSET_SMALL_SIZES);
+	writer->on_free.func = forget_writer;
+	MemoryContextRegisterResetCallback(context, &writer->on_free);
 	live_writers++;
 
 	writer->printers = palloc(sizeof(ValuePrinter *) * table->npartitions);
@@ -142,12 +141,12 @@ writer_begin(const TableDesc *table, Oid userid)
 	return writer;
 }
 
-static Partition *
+static PartitionWriter *
 add_partition(Writer *writer, const Datum *values, const bool *nulls)
 {
 	const TableDesc *table = writer->table;
 	const char *path = "";
-	Partition *partition;
+	PartitionWriter *partition;
 	MemoryContext outer;
 	char *key;
 	bool found;
@@ -163,7 +162,7 @@ add_partition(Writer *writer, const Datum *values, const bool *nulls)
 	}
 
 	outer = MemoryContextSwitchTo(writer->context);
-	partition = palloc0(sizeof(Partition));
+	partition = palloc0(sizeof(PartitionWriter));
 	partition->path = pstrdup(path);
 	writer->partitions = lappend(writer->partitions, partition);
 	key = memcpy(palloc(writer->key.len), writer->key.data, writer->key.len);
@@ -173,13 +172,13 @@ add_partition(Writer *writer, const Datum *values, const bool *nulls)
 	return partition;
 }
 
-static Partition *
+static PartitionWriter *
 find_partition(Writer *writer, const Datum *values, const bool *nulls)
 {
 	const TableDesc *table = writer->table;
 	StringInfo key = &writer->key;
 	PartitionEntry *entry;
-	bool sure = true;
+	bool is_exact = true;
 
 	if (table->npartitions == 0 && writer->partitions != NIL)
 		return linitial(writer->partitions);
@@ -190,7 +189,8 @@ find_partition(Writer *writer, const Datum *values, const bool *nulls)
 		int index = table->partitions[level]->attnum - 1;
 
 		if (!nulls[index])
-			sure &= print_value(writer->printers[level], values[index], key);
+			is_exact &=
+				print_value(writer->printers[level], values[index], key);
 		appendStringInfoCharMacro(key, '\0');
 		appendStringInfoCharMacro(key, nulls[index]);
 	}
@@ -199,8 +199,11 @@ find_partition(Writer *writer, const Datum *values, const bool *nulls)
 	if (entry == NULL)
 		return add_partition(writer, values, nulls);
 
-	/* A template can give the text of an accepted value to one that is not. */
-	for (int level = 0; !sure && level < table->npartitions; level++)
+	/*
+	 * A date template can print a value that it cannot hold as the same text
+	 * as one that it can.  So we check again, although we know the text.
+	 */
+	for (int level = 0; !is_exact && level < table->npartitions; level++)
 	{
 		int index = table->partitions[level]->attnum - 1;
 
@@ -213,48 +216,49 @@ find_partition(Writer *writer, const Datum *values, const bool *nulls)
 
 /* Empty a partition's buffer into its output, or else the temporary file. */
 static void
-flush_records(Writer *writer, Partition *partition)
+flush_rows(Writer *writer, PartitionWriter *partition)
 {
-	Span records = span_make(partition->records.data, partition->records.len);
+	Span rows = span_make(partition->rows.data, partition->rows.len);
 
-	if (records.len == 0)
+	if (rows.len == 0)
 		return;
 	if (partition->output != NULL)
-		output_write(partition->output, records);
+		output_write(partition->output, rows);
 	else
-		spill_append(&writer->spill, &partition->spilled, records);
-	partition->records.len = 0;
+		spill_append(&writer->spill, &partition->spilled, rows);
+	partition->rows.len = 0;
 }
 
 static void
-begin_output(Writer *writer, Partition *partition)
+begin_output(Writer *writer, PartitionWriter *partition)
 {
-	partition->output = output_begin(writer->table, writer->operation,
-									 partition->path, writer->header);
+	partition->output =
+		output_begin(writer->encoder, writer->operation, partition->path,
+					 writer->table->compression);
 	partition->had_output = true;
 	spill_replay(&writer->spill, &partition->spilled, partition->output);
 }
 
 static void
-end_output(Writer *writer, Partition *partition)
+end_output(Writer *writer, PartitionWriter *partition)
 {
-	flush_records(writer, partition);
+	flush_rows(writer, partition);
 	output_end(partition->output);
 	partition->output = NULL;
 }
 
-/* Let a partition with a full buffer stream, if an output can be had. */
+/* Let a partition with a full buffer stream, if an output is free. */
 static void
-try_streaming(Writer *writer, Partition *partition)
+try_streaming(Writer *writer, PartitionWriter *partition)
 {
 	ListCell *cell;
 
 	foreach(cell, writer->streaming)
 	{
-		Partition *other = lfirst(cell);
+		PartitionWriter *other = lfirst(cell);
 
 		if (output_count() >= MAX_OUTPUTS &&
-			writer->text_size - other->last_row_at > IDLE_DISTANCE)
+			writer->bytes_buffered - other->last_row_at > IDLE_DISTANCE)
 		{
 			end_output(writer, other);
 			writer->streaming =
@@ -269,12 +273,12 @@ try_streaming(Writer *writer, Partition *partition)
 }
 
 static void
-make_buffer(Writer *writer, Partition *partition)
+make_buffer(Writer *writer, PartitionWriter *partition)
 {
 	MemoryContext outer = MemoryContextSwitchTo(writer->buffer_context);
 
-	partition->records.data = palloc(FIRST_BUFFER_SIZE);
-	partition->records.maxlen = FIRST_BUFFER_SIZE;
+	partition->rows.data = palloc(FIRST_BUFFER_SIZE);
+	partition->rows.maxlen = FIRST_BUFFER_SIZE;
 	writer->buffered = lappend(writer->buffered, partition);
 	MemoryContextSwitchTo(outer);
 }
@@ -286,11 +290,11 @@ free_buffers(Writer *writer)
 
 	foreach(cell, writer->buffered)
 	{
-		Partition *partition = lfirst(cell);
+		PartitionWriter *partition = lfirst(cell);
 
 		CHECK_FOR_INTERRUPTS();
-		flush_records(writer, partition);
-		partition->records = (StringInfoData){0};
+		flush_rows(writer, partition);
+		partition->rows = (StringInfoData){0};
 	}
 	writer->buffered = NIL;
 	writer->buffers_size = 0;
@@ -301,26 +305,26 @@ void
 writer_add_row(Writer *writer, const Datum *values, const bool *nulls)
 {
 	MemoryContext outer = MemoryContextSwitchTo(writer->row_context);
-	Partition *partition = find_partition(writer, values, nulls);
-	StringInfo records = &partition->records;
-	StringInfoData before = *records;
+	PartitionWriter *partition = find_partition(writer, values, nulls);
+	StringInfo rows = &partition->rows;
+	StringInfoData before = *rows;
 
-	if (unlikely(records->data == NULL))
+	if (unlikely(rows->data == NULL))
 		make_buffer(writer, partition);
-	print_row(writer->printer, values, nulls, records);
-	writer->text_size += records->len - before.len;
-	partition->last_row_at = writer->text_size;
+	buffer_row(writer->encoder, values, nulls, rows);
+	writer->bytes_buffered += rows->len - before.len;
+	partition->last_row_at = writer->bytes_buffered;
 	MemoryContextSwitchTo(writer->context);
 
-	if (unlikely(records->len >= OUTPUT_PIECE_SIZE))
+	if (unlikely(rows->len >= OUTPUT_PIECE_SIZE))
 	{
 		if (!partition->had_output)
 			try_streaming(writer, partition);
-		flush_records(writer, partition);
+		flush_rows(writer, partition);
 	}
-	if (unlikely(records->maxlen > before.maxlen))
+	if (unlikely(rows->maxlen > before.maxlen))
 	{
-		writer->buffers_size += records->maxlen - before.maxlen;
+		writer->buffers_size += rows->maxlen - before.maxlen;
 		if (writer->buffers_size > ALL_BUFFERS_SIZE / live_writers)
 			free_buffers(writer);
 	}
@@ -339,10 +343,10 @@ writer_end(Writer *writer)
 		end_output(writer, lfirst(cell));
 	foreach(cell, writer->partitions)
 	{
-		Partition *partition = lfirst(cell);
+		PartitionWriter *partition = lfirst(cell);
 
 		CHECK_FOR_INTERRUPTS();
-		if (partition->records.len > 0 || partition->spilled.size > 0)
+		if (partition->rows.len > 0 || partition->spilled.size > 0)
 		{
 			begin_output(writer, partition);
 			end_output(writer, partition);

@@ -1,6 +1,6 @@
 /*
  * writer.h
- *		Rows in, staged files out.
+ *		Routes a statement's rows to the staged files of their partitions.
  */
 #ifndef HIVEFDW_WRITER_H
 #define HIVEFDW_WRITER_H
@@ -16,7 +16,7 @@ extern Writer *writer_begin(const TableDesc *table, Oid userid);
 extern void writer_add_row(Writer *writer, const Datum *values,
 						   const bool *nulls);
 
-/* From here on, the transaction sees the rows. */
+/* After this call, the transaction sees the rows. */
 extern void writer_end(Writer *writer);
 
 #endif /* HIVEFDW_WRITER_H */

@@ -37,7 +37,7 @@ write_file(Store *store, const uint8_t *data, size_t size)
 static uint64
 read_all(const TableDesc *table, Store *store, TableFile *file, int split_size)
 {
-	Scan *scan = scan_begin(table, store);
+	FileScan *scan = scan_begin(table, store, all_columns(table));
 	Datum values[BATCH_ROWS];
 	bool nulls[BATCH_ROWS];
 	Selection rows;

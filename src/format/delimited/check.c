@@ -2,10 +2,10 @@
  * check.c
  *		Looks for signs that the table's options do not fit a file.
  *
- * A query converts only the values that it needs, so without these checks
+ * A query converts only the values that it needs.  Without these checks,
  * count(*) would take a header for a row, and a file with another delimiter
- * would read as one long column and some NULLs.  They run for every file, so
- * each leaves early when there is nothing to see.
+ * would read as one long column and some NULLs.  The checks run for every
+ * file, so each returns early when there is nothing to see.
  */
 #include "postgres.h"
 
@@ -14,17 +14,16 @@
 #include "format/delimited/check.h"
 #include "format/delimited/header.h"
 
-static Span
-record_text(const Window *window, int record)
+/* A scan warns once of each of these. */
+typedef enum Mismatch
 {
-	return index_record(&window->index, window->text, record);
-}
-
-static int
-field_count(const Window *window, int record)
-{
-	return index_field_count(&window->index, window->text, record);
-}
+	MISMATCH_DELIMITER,
+	MISMATCH_HEADER,
+	MISMATCH_HEADER_ORDER,
+	MISMATCH_QUOTES,
+	MISMATCH_SPACES,
+	MISMATCH_TOTAL
+} Mismatch;
 
 static Fault
 record_fault(const Window *window, int record, const char *reason,
@@ -33,7 +32,7 @@ record_fault(const Window *window, int record, const char *reason,
 	return (Fault){window->file,
 				   window_record_offset(window, record),
 				   NULL,
-				   record_text(window, record),
+				   window_record(window, record),
 				   {ERRCODE_BAD_COPY_FILE_FORMAT, reason, hint}};
 }
 
@@ -49,31 +48,34 @@ is_one_of(Span text, const char *const *words)
 }
 
 void
-check_header_order(const Layout *layout, const Window *window, int record)
+check_header_order(const FileLayout *layout, const Window *window, int record)
 {
 	const TableDesc *table = window->table;
 	int *field_of = palloc(table->ndata * sizeof(int));
 	int nfound = find_column_names(window, &layout->dialect, record, field_of);
-	int nfields = field_count(window, record);
+	int nfields = window_field_count(window, record);
 	int misplaced = 0;
 	Fault fault;
 
 	for (int i = 0; i < table->ndata; i++)
 		misplaced += field_of[i] < nfields && field_of[i] != i;
 
-	/* One name alone may be chance, when the others are all different. */
+	/* If all other names differ, one that matches may do so by chance. */
 	if (misplaced == 0 || (nfound == 1 && table->ndata > 1))
 		return;
 
 	fault = record_fault(
 		window, record, "header has the table's columns in another order",
 		"Set option \"header\" to 'match' to bind columns by name.");
-	report_doubt(window->reporter, DOUBT_HEADER_ORDER, true, &fault);
+	report_mismatch(window->reporter, MISMATCH_HEADER_ORDER, true, &fault);
 }
 
-/* The number of fields that all the rows have with this delimiter, else 0. */
+/*
+ * Count the fields that the rows would have with this delimiter.  Returns 0 if
+ * they would not all have the same number.
+ */
 static int
-fields_with(const Layout *layout, const Window *window, const int *rows,
+fields_with(const FileLayout *layout, const Window *window, const int *rows,
 			int nrows, char delimiter)
 {
 	const Dialect *dialect = &layout->dialect;
@@ -81,7 +83,7 @@ fields_with(const Layout *layout, const Window *window, const int *rows,
 
 	for (int i = 0; i < nrows; i++)
 	{
-		Span record = record_text(window, rows[i]);
+		Span record = window_record(window, rows[i]);
 		bool in_quotes = false;
 		int count = 1;
 
@@ -110,12 +112,12 @@ delimiter_hint(char delimiter)
 }
 
 /*
- * A file may be narrower than the table.  We doubt that it is when another
- * delimiter gives the very number of columns, or splits rows that ours does
- * not.
+ * A file may have fewer fields than the table has columns.  But we suspect the
+ * delimiter if another one gives exactly the number of columns, or splits rows
+ * that the table's does not.  Returns false in that case.
  */
 static bool
-check_delimiter(const Layout *layout, Window *window, const int *rows,
+check_delimiter(const FileLayout *layout, Window *window, const int *rows,
 				int nrows)
 {
 	const TableDesc *table = window->table;
@@ -152,11 +154,11 @@ check_delimiter(const Layout *layout, Window *window, const int *rows,
 	fault = record_fault(window, rows[0],
 						 "fields seem to be separated by another delimiter",
 						 delimiter_hint(likeliest));
-	report_doubt(window->reporter, DOUBT_DELIMITER, true, &fault);
+	report_mismatch(window->reporter, MISMATCH_DELIMITER, true, &fault);
 	return false;
 }
 
-/* The types that we parse ourselves, and that a word is not a value of. */
+/* Is it a type that we parse ourselves, and of which a word is not a value? */
 static bool
 is_typed_column(const ColumnDesc *column)
 {
@@ -167,12 +169,12 @@ is_typed_column(const ColumnDesc *column)
 }
 
 static Span
-column_text(const Layout *layout, const Window *window, int record,
+column_text(const FileLayout *layout, const Window *window, int record,
 			const ColumnDesc *column)
 {
 	int field = layout->field_of[column->position];
 
-	if (field >= field_count(window, record))
+	if (field >= window_field_count(window, record))
 		return span_make("", 0);
 	return plain_field(window, &layout->dialect, record, field);
 }
@@ -199,10 +201,11 @@ starts_with_digit(Span text)
 
 /*
  * If every typed column of the record holds a word or nothing, return the
- * first that holds a word.  What people write for "no value" is not a word.
+ * first that holds a word.  The words that people write for a missing value
+ * count as nothing.
  */
 static const ColumnDesc *
-find_label(const Layout *layout, const Window *window, int record)
+find_label(const FileLayout *layout, const Window *window, int record)
 {
 	static const char *const no_values[] = {"na",	   "null", "none", "nan",
 											"unknown", "nil",  NULL};
@@ -233,13 +236,13 @@ find_label(const Layout *layout, const Window *window, int record)
 			labelled = column;
 	}
 
-	/* Units look like a row of dashes when there are none. */
+	/* A row of units has dashes for the columns that have no unit. */
 	return labelled != NULL || has_text || table->ndata == 1 ? labelled :
 															   dashed;
 }
 
 static bool
-has_digit_start(const Layout *layout, const Window *window, int record)
+has_digit_start(const FileLayout *layout, const Window *window, int record)
 {
 	const TableDesc *table = window->table;
 
@@ -255,8 +258,8 @@ has_digit_start(const Layout *layout, const Window *window, int record)
 
 /* Is the first row a header, or a further line of one, such as units? */
 static void
-check_undeclared_header(const Layout *layout, Window *window, const int *rows,
-						int nrows)
+check_undeclared_header(const FileLayout *layout, Window *window,
+						const int *rows, int nrows)
 {
 	const DelimitedOptions *options = window->options;
 	bool has_header = options->header_match || options->header_lines > 0;
@@ -266,7 +269,7 @@ check_undeclared_header(const Layout *layout, Window *window, const int *rows,
 	if (has_digit_start(layout, window, rows[0]))
 		return;
 
-	/* Words below words are more likely bad values than a header. */
+	/* If later rows have words too, they are more likely bad values. */
 	labelled = find_label(layout, window, rows[0]);
 	if (labelled != NULL &&
 		(nrows == 1 || find_label(layout, window, rows[nrows - 1]) != NULL))
@@ -290,20 +293,22 @@ check_undeclared_header(const Layout *layout, Window *window, const int *rows,
 		fault.problem.reason =
 			psprintf("invalid value, and the %s", fault.problem.reason);
 	}
-	report_doubt(window->reporter, DOUBT_HEADER, true, &fault);
+	report_mismatch(window->reporter, MISMATCH_HEADER, true, &fault);
 }
 
 static void
-check_quotes(const Layout *layout, Window *window, const int *rows, int nrows)
+check_quotes(const FileLayout *layout, Window *window, const int *rows,
+			 int nrows)
 {
 	for (int i = 0; i < nrows; i++)
 	{
-		Span record = record_text(window, rows[i]);
+		Span record = window_record(window, rows[i]);
 		bool opened = false;
 
 		if (memchr(record.data, '"', record.len) == NULL)
 			continue;
-		for (int field = 0; field < field_count(window, rows[i]); field++)
+		for (int field = 0; field < window_field_count(window, rows[i]);
+			 field++)
 		{
 			Span text = plain_field(window, &layout->dialect, rows[i], field);
 			bool opens = text.len > 0 && text.data[0] == '"';
@@ -317,7 +322,8 @@ check_quotes(const Layout *layout, Window *window, const int *rows, int nrows)
 					"fields look quoted, but quotes are data in format text",
 					"Set option \"format\" to 'csv', or to 'text' to silence this warning.");
 
-				report_doubt(window->reporter, DOUBT_QUOTES, false, &fault);
+				report_mismatch(window->reporter, MISMATCH_QUOTES, false,
+								&fault);
 				return;
 			}
 		}
@@ -325,14 +331,16 @@ check_quotes(const Layout *layout, Window *window, const int *rows, int nrows)
 }
 
 static void
-check_spaces(const Layout *layout, Window *window, const int *rows, int nrows)
+check_spaces(const FileLayout *layout, Window *window, const int *rows,
+			 int nrows)
 {
 	bool seen = false;
 	Fault fault;
 
 	for (int i = 0; i < nrows; i++)
 	{
-		for (int field = 1; field < field_count(window, rows[i]); field++)
+		for (int field = 1; field < window_field_count(window, rows[i]);
+			 field++)
 		{
 			Span text = index_field(&window->index, &layout->dialect,
 									window->text, rows[i], field);
@@ -352,11 +360,11 @@ check_spaces(const Layout *layout, Window *window, const int *rows, int nrows)
 		window, rows[0],
 		"a space follows every delimiter, and is kept in text",
 		"Set option \"trim\" to 'true', or to 'false' to silence this warning.");
-	report_doubt(window->reporter, DOUBT_SPACES, false, &fault);
+	report_mismatch(window->reporter, MISMATCH_SPACES, false, &fault);
 }
 
 void
-check_first_rows(const Layout *layout, Window *window, const int *rows,
+check_first_rows(const FileLayout *layout, Window *window, const int *rows,
 				 int nrows)
 {
 	const TableDesc *table = window->table;
@@ -372,7 +380,7 @@ check_first_rows(const Layout *layout, Window *window, const int *rows,
 }
 
 void
-check_last_row(const Layout *layout, const Window *window)
+check_last_row(const FileLayout *layout, const Window *window)
 {
 	static const char *const totals[] = {"total",	 "totals", "grand total",
 										 "subtotal", "sum",	   NULL};
@@ -381,15 +389,16 @@ check_last_row(const Layout *layout, const Window *window)
 	Span label = {0};
 	Fault fault;
 
-	if (options->footer_is_set || window->ours)
+	if (options->footer_is_set || window->is_own_file)
 		return;
-	while (record >= 0 && is_blank_line(window, record_text(window, record)))
+	while (record >= 0 && is_blank_line(window, window_record(window, record)))
 		record--;
 	if (record < 0 ||
-		layout_skips(layout, window, record_text(window, record)))
+		is_skipped_line(layout, window, window_record(window, record)))
 		return;
 
-	for (int i = 0; i < field_count(window, record) && label.len == 0; i++)
+	for (int i = 0; i < window_field_count(window, record) && label.len == 0;
+		 i++)
 		label = plain_field(window, &layout->dialect, record, i);
 	if (label.len == 0 || starts_with_digit(label) ||
 		!is_one_of(label, totals))
@@ -398,5 +407,5 @@ check_last_row(const Layout *layout, const Window *window)
 	fault = record_fault(
 		window, record, "last row looks like a total",
 		"Set option \"footer\" to 1 to drop it, or to 0 to silence this warning.");
-	report_doubt(window->reporter, DOUBT_TOTAL, false, &fault);
+	report_mismatch(window->reporter, MISMATCH_TOTAL, false, &fault);
 }

@@ -7,11 +7,11 @@
 
 #include "format/delimited/layout.h"
 
-/* Records are given by their number among those that the window last found. */
-extern void check_header_order(const Layout *layout, const Window *window,
+/* A record is given by its number among those that the window found last. */
+extern void check_header_order(const FileLayout *layout, const Window *window,
 							   int record);
-extern void check_first_rows(const Layout *layout, Window *window,
+extern void check_first_rows(const FileLayout *layout, Window *window,
 							 const int *rows, int nrows);
-extern void check_last_row(const Layout *layout, const Window *window);
+extern void check_last_row(const FileLayout *layout, const Window *window);
 
 #endif /* HIVEFDW_FORMAT_DELIMITED_CHECK_H */

@@ -1,10 +1,10 @@
 /*
  * convert.c
- *		Turns the fields of one column of a batch into a vector.
+ *		Converts the fields of one column of a batch into a vector.
  *
  * One loop serves every type.  It is inlined with two constants: the fast
- * path, and the clutter that the batch may have.  Whatever the fast path
- * declines goes to read_value().
+ * path, and the shape that the batch's fields may have.  Whatever the fast
+ * path declines goes to read_value().
  */
 #include "postgres.h"
 
@@ -14,24 +14,30 @@
 #include "utils/timestamp.h"
 #include "utils/uuid.h"
 
-#include "format/delimited/convert.h"
+#include "format/delimited/converter.h"
 #include "text/fast_time.h"
 #include "text/fast_uuid.h"
 #include "text/quoting.h"
 
-/* What the loop needs, gathered where it cannot alias the vector. */
-typedef struct Converter
+/*
+ * This is all that the loop needs.  It works on a local copy, which the
+ * compiler knows that a store into the vector cannot change.
+ */
+typedef struct LoopState
 {
 	FieldCursor cursor;
 	int field;
+	const int32 *nfields; /* by row */
 	void *values;
 	uint8 *scales;
+	Arena *arena;
 
 	unsigned flags;
 	bool takes_rest;
 	bool trim;
 	bool spaced;
 	char quote;
+	char escape;
 	bool may_hold_quote[2]; /* a field without, and with, quotes round it */
 	Span null_marker;
 
@@ -43,33 +49,36 @@ typedef struct Converter
 	int max_chars;
 	bool fixed_zone;
 	long zone_offset;
-} Converter;
+} LoopState;
 
-static Converter
-make_converter(BatchColumn *column)
+static LoopState
+make_loop_state(ColumnConverter *column)
 {
-	const Batch *batch = column->batch;
-	const TableDesc *table = batch->table;
-	const DelimitedOptions *options = batch->window->options;
-	const Layout *layout = batch->layout;
+	const RowIndex *index = column->index;
+	const TableDesc *table = index->window->table;
+	const DelimitedOptions *options = index->window->options;
+	const FileLayout *layout = index->layout;
 	const ColumnDesc *desc = column->desc;
 	int field = layout->field_of[desc->position];
-	Converter converter = {
-		.cursor.text = batch->window->text.data,
+	LoopState loop = {
+		.cursor.text = index->window->text.data,
 		.cursor.marks =
-			batch->window->index.marks + (field == NO_FIELD ? 0 : field),
-		.cursor.first_mark = batch->first_mark,
+			index->window->index.marks + (field == NO_FIELD ? 0 : field),
+		.cursor.first_mark = index->first_mark,
 		.field = field,
+		.nfields = index->nfields,
 		.cursor.skip = field == 0 ? 1 : layout->dialect.delimiter.len,
-		.values = column->vector.ints,
-		.scales = column->scales,
-		.flags = batch->window->index.flags,
+		.values = column->out.vector.ints,
+		.scales = column->out.scales,
+		.arena = &column->out.batch->arena,
+		.flags = index->window->index.flags,
 		.takes_rest = options->last_column_takes_rest &&
 					  desc->position == table->ndata - 1 &&
 					  (!options->header_match || field == layout->nfields - 1),
 		.trim = table->syntax.trim,
 		.spaced = layout->spaced && field > 0,
 		.quote = layout->dialect.quote,
+		.escape = layout->dialect.escape,
 		.null_marker = table->syntax.null_marker.data ?
 						   table->syntax.null_marker :
 						   span_make("", -1),
@@ -84,23 +93,23 @@ make_converter(BatchColumn *column)
 				desc->type->max_chars,
 	};
 
-	converter.may_hold_quote[false] =
-		converter.takes_rest || (converter.flags & SAW_STRAY_QUOTE);
-	converter.may_hold_quote[true] = converter.may_hold_quote[false] ||
-									 (converter.flags & SAW_DOUBLED_QUOTE);
+	loop.may_hold_quote[false] =
+		loop.takes_rest || (loop.flags & SAW_STRAY_QUOTE);
+	loop.may_hold_quote[true] =
+		loop.may_hold_quote[false] || (loop.flags & SAW_DOUBLED_QUOTE);
 	if (column->fast_path == FAST_TIMESTAMPTZ)
-		converter.fixed_zone =
-			pg_get_timezone_offset(session_timezone, &converter.zone_offset);
-	return converter;
+		loop.fixed_zone =
+			pg_get_timezone_offset(session_timezone, &loop.zone_offset);
+	return loop;
 }
 
-/* What may stand between a field's marks besides its value. */
-typedef enum Clutter
+/* This says how much work it takes to find the value in a batch's fields. */
+typedef enum FieldShape
 {
-	NO_CLUTTER,
-	ONLY_QUOTES,
-	ANY_CLUTTER
-} Clutter;
+	FIELDS_BARE,		 /* each field is its value */
+	FIELDS_MAYBE_QUOTED, /* there may be quotes around it */
+	FIELDS_IRREGULAR	 /* it may be missing, padded, escaped or invalid */
+} FieldShape;
 
 static bool
 is_utf8(const char *text, int len)
@@ -108,7 +117,10 @@ is_utf8(const char *text, int len)
 	return pg_encoding_verifymbstr(PG_UTF8, text, len) == len;
 }
 
-/* Short fields are checked together, as each alone would mispredict. */
+/*
+ * Are the fields valid UTF-8?  We join short fields and check them together,
+ * because a call for each would mispredict its branches.
+ */
 static bool
 fields_are_utf8(FieldCursor cursor, const Selection *rows)
 {
@@ -134,49 +146,49 @@ fields_are_utf8(FieldCursor cursor, const Selection *rows)
 		copy_short_text(joined + len, field.data, TEXT_PADDING);
 		len += field.len;
 
-		/* Or the halves of a character in two rows would pass for a whole. */
+		/* Keep the fields apart, or two halves of a character would pass. */
 		joined[len++] = ' ';
 	}
 	return is_utf8(joined, len);
 }
 
-/* For a column that every row has. */
-static Clutter
-find_clutter(const BatchColumn *column, const Converter *converter,
-			 const Selection *rows)
+/* Every row must have the field. */
+static FieldShape
+find_field_shape(const ColumnConverter *column, const LoopState *loop,
+				 const Selection *rows)
 {
-	bool is_string = column->form == FORM_TEXT;
+	bool is_string = column->out.form == FORM_TEXT;
 
-	if (converter->trim || converter->spaced ||
-		(is_string && (converter->flags & SAW_ESCAPE)))
-		return ANY_CLUTTER;
-	if (is_string && (converter->flags & SAW_NON_ASCII) &&
+	if (loop->trim || loop->spaced ||
+		(is_string && (loop->flags & SAW_ESCAPE)))
+		return FIELDS_IRREGULAR;
+	if (is_string && (loop->flags & SAW_NON_ASCII) &&
 		!(column->fast_path == FAST_TEXT && GetDatabaseEncoding() == PG_UTF8 &&
-		  fields_are_utf8(converter->cursor, rows)))
-		return ANY_CLUTTER;
-	return (converter->flags & SAW_QUOTE) ? ONLY_QUOTES : NO_CLUTTER;
+		  fields_are_utf8(loop->cursor, rows)))
+		return FIELDS_IRREGULAR;
+	return (loop->flags & SAW_QUOTE) ? FIELDS_MAYBE_QUOTED : FIELDS_BARE;
 }
 
 static pg_attribute_always_inline bool
-has_field(const Batch *batch, const Converter *converter, int row)
+has_field(const LoopState *loop, int row)
 {
-	return likely(converter->field < batch->nfields[row]);
+	return likely(loop->field < loop->nfields[row]);
 }
 
-/* A field that the row has, with its quotes still on. */
+/* Returns a field that the row has, with its quotes still on. */
 static pg_attribute_always_inline Span
-any_field(const Batch *batch, const Converter *converter, int row)
+irregular_field(const LoopState *loop, int row)
 {
-	int following = batch->nfields[row] - converter->field;
-	Span field = cursor_field(&converter->cursor, row);
+	int following = loop->nfields[row] - loop->field;
+	Span field = cursor_field(&loop->cursor, row);
 
-	if (converter->takes_rest)
-		field.len = (int) (converter->cursor.text - field.data) +
-					converter->cursor
-						.marks[converter->cursor.first_mark[row] + following];
-	if (converter->trim)
+	if (loop->takes_rest)
+		field.len =
+			(int) (loop->cursor.text - field.data) +
+			loop->cursor.marks[loop->cursor.first_mark[row] + following];
+	if (loop->trim)
 		return span_trim(field);
-	if (converter->spaced && field.len > 0 && field.data[0] == ' ')
+	if (loop->spaced && field.len > 0 && field.data[0] == ' ')
 		return span_make(field.data + 1, field.len - 1);
 	return field;
 }
@@ -186,7 +198,7 @@ is_ascii(Span text)
 {
 	uint64 bad = 0;
 
-	/* Taking one from a NUL sets its top bit. */
+	/* Subtracting one from a NUL sets its top bit, so NUL is refused too. */
 	for (int at = 0; at < text.len; at += 8)
 	{
 		uint64 word = load_word(text.data + at);
@@ -203,25 +215,23 @@ has_byte(Span text, char byte)
 	return memchr(text.data, byte, text.len) != NULL;
 }
 
-/* Can the text of a cluttered batch stand as the value of a string? */
+/* Can an irregular field's text serve as the value of a string as it is? */
 static pg_attribute_always_inline bool
-is_plain_text(const Converter *converter, const Batch *batch, Span text,
-			  bool padded)
+is_plain_text(const LoopState *loop, Span text, bool padded)
 {
-	if ((converter->flags & SAW_ESCAPE) &&
-		has_byte(text, batch->layout->dialect.escape))
+	if ((loop->flags & SAW_ESCAPE) && has_byte(text, loop->escape))
 		return false;
-	if (!(converter->flags & SAW_NON_ASCII) || is_ascii(text))
+	if (!(loop->flags & SAW_NON_ASCII) || is_ascii(text))
 		return true;
 	return !padded && GetDatabaseEncoding() == PG_UTF8 &&
 		   is_utf8(text.data, text.len);
 }
 
 static bool
-is_any_marker(const BatchColumn *column, Span text)
+is_any_marker(const ColumnConverter *column, Span text)
 {
 	const ColumnDesc *desc = column->desc;
-	Span marker = column->batch->table->syntax.null_marker;
+	Span marker = column->index->window->table->syntax.null_marker;
 
 	text = span_trim(text);
 	for (int i = 0; i < desc->nnull_values; i++)
@@ -255,18 +265,17 @@ round_decimal(PlainDecimal *decimal, int scale)
 	decimal->scale = scale;
 }
 
-/* Fit a decimal to the column's type; false if it is out of range. */
+/* Fit a decimal to the column's type.  Returns false if it is out of range. */
 static pg_attribute_always_inline bool
-put_decimal(const Converter *converter, int row, PlainDecimal decimal,
-			bool fixed)
+put_decimal(const LoopState *loop, int row, PlainDecimal decimal, bool fixed)
 {
 	int digits = DECIMAL_DIGITS;
 
-	if (fixed || converter->precision > 0)
+	if (fixed || loop->precision > 0)
 	{
-		if (unlikely(decimal.scale > converter->scale))
-			round_decimal(&decimal, converter->scale);
-		digits = converter->precision - converter->scale + decimal.scale;
+		if (unlikely(decimal.scale > loop->scale))
+			round_decimal(&decimal, loop->scale);
+		digits = loop->precision - loop->scale + decimal.scale;
 		if (!fixed)
 			digits = Min(digits, DECIMAL_DIGITS);
 	}
@@ -274,17 +283,16 @@ put_decimal(const Converter *converter, int row, PlainDecimal decimal,
 		return false;
 
 	if (fixed)
-		decimal.digits *= power_of_ten(converter->scale - decimal.scale);
+		decimal.digits *= power_of_ten(loop->scale - decimal.scale);
 	else
-		converter->scales[row] = (uint8) decimal.scale;
-	((int64 *) converter->values)[row] =
+		loop->scales[row] = (uint8) decimal.scale;
+	((int64 *) loop->values)[row] =
 		apply_sign(decimal.digits, decimal.negative);
 	return true;
 }
 
 static pg_attribute_always_inline bool
-fast_instant(const Converter *converter, Span text, bool with_zone,
-			 int64 *result)
+fast_instant(const LoopState *loop, Span text, bool with_zone, int64 *result)
 {
 	Span zone;
 	int offset;
@@ -293,13 +301,13 @@ fast_instant(const Converter *converter, Span text, bool with_zone,
 		return false;
 	if (zone.len > 0)
 	{
-		if (converter->hive || !fast_zone(zone, &offset) ||
+		if (loop->hive || !fast_zone(zone, &offset) ||
 			(offset != 0 && !with_zone))
 			return false;
 		*result -= offset * USECS_PER_SEC;
 	}
-	else if (with_zone && converter->fixed_zone)
-		*result -= converter->zone_offset * USECS_PER_SEC;
+	else if (with_zone && loop->fixed_zone)
+		*result -= loop->zone_offset * USECS_PER_SEC;
 	else if (with_zone)
 		*result = DatumGetTimestampTz(DirectFunctionCall1(
 			timestamp_timestamptz, TimestampGetDatum(*result)));
@@ -329,10 +337,9 @@ pad_text(Arena *arena, Span text, int len)
 
 /* Offer a field, which is known not to be a null marker, to the fast path. */
 static pg_attribute_always_inline bool
-convert_quickly(Batch *batch, const Converter *converter, FastPath path,
-				int row, Span text)
+convert_quickly(const LoopState *loop, FastPath path, int row, Span text)
 {
-	int64 *integer = (int64 *) converter->values + row;
+	int64 *integer = (int64 *) loop->values + row;
 	PlainDecimal decimal;
 	int32 days;
 	pg_uuid_t *uuid;
@@ -342,18 +349,17 @@ convert_quickly(Batch *batch, const Converter *converter, FastPath path,
 		case FAST_NONE:
 			return false;
 		case FAST_BOOL:
-			return fast_bool(text, converter->hive, integer);
+			return fast_bool(text, loop->hive, integer);
 		case FAST_INT:
-			return fast_integer(text, converter->int_max, integer);
+			return fast_integer(text, loop->int_max, integer);
 		case FAST_FLOAT4:
 		case FAST_FLOAT8:
-			return fast_float(text, converter->point, path == FAST_FLOAT4,
-							  (double *) converter->values + row);
+			return fast_float(text, loop->point, path == FAST_FLOAT4,
+							  (double *) loop->values + row);
 		case FAST_FIXED_DECIMAL:
 		case FAST_DECIMAL:
-			return fast_decimal(text, converter->point, &decimal) &&
-				   put_decimal(converter, row, decimal,
-							   path == FAST_FIXED_DECIMAL);
+			return fast_decimal(text, loop->point, &decimal) &&
+				   put_decimal(loop, row, decimal, path == FAST_FIXED_DECIMAL);
 		case FAST_DATE:
 			if (!fast_date(text, &days))
 				return false;
@@ -361,92 +367,81 @@ convert_quickly(Batch *batch, const Converter *converter, FastPath path,
 			return true;
 		case FAST_TIMESTAMP:
 		case FAST_TIMESTAMPTZ:
-			return fast_instant(converter, text, path == FAST_TIMESTAMPTZ,
-								integer);
+			return fast_instant(loop, text, path == FAST_TIMESTAMPTZ, integer);
 		case FAST_UUID:
-			uuid = (pg_uuid_t *) arena_alloc(&batch->arena, sizeof(pg_uuid_t));
-			((Datum *) converter->values)[row] = UUIDPGetDatum(uuid);
+			uuid = (pg_uuid_t *) arena_alloc(loop->arena, sizeof(pg_uuid_t));
+			((Datum *) loop->values)[row] = UUIDPGetDatum(uuid);
 			return fast_uuid(text, uuid->data);
 		case FAST_TEXT:
 		case FAST_BPCHAR:
-			if (text.len > converter->max_chars)
+			if (text.len > loop->max_chars)
 				return false;
-			((Span *) converter->values)[row] =
+			((Span *) loop->values)[row] =
 				path == FAST_TEXT ?
 					text :
-					pad_text(&batch->arena, text, converter->max_chars);
+					pad_text(loop->arena, text, loop->max_chars);
 			return true;
 	}
 	return false;
 }
 
-bool
-store_decimal(BatchColumn *column, int row, Span text)
-{
-	Converter converter = {
-		.values = column->vector.ints,
-		.scales = column->scales,
-		.precision = column->desc->type->precision,
-		.scale = column->desc->type->scale,
-	};
-	PlainDecimal decimal;
-
-	return fast_decimal(text, '.', &decimal) &&
-		   put_decimal(&converter, row, decimal,
-					   column->fast_path == FAST_FIXED_DECIMAL);
-}
-
 static Span
-unquote(Batch *batch, int row, Span field, bool *quoted)
+unquote(const ColumnConverter *column, int row, Span field, bool *quoted)
 {
-	char *value = arena_alloc(&batch->arena, field.len);
+	const RowIndex *index = column->index;
+	char *value = arena_alloc(&column->out.batch->arena, field.len);
 
-	return span_make(value, unquote_field(&batch->layout->dialect,
-										  batch_record(batch, row), field,
-										  value, quoted));
+	return span_make(value, unquote_field(&index->layout->dialect,
+										  row_text(index, row), field, value,
+										  quoted));
 }
 
-/* A numeric that has overflowed its form has none for this batch. */
+/*
+ * The fast paths cannot fill a numeric column that has fallen back to Datums.
+ */
 static FastPath
-current_fast_path(const BatchColumn *column)
+current_fast_path(const ColumnConverter *column)
 {
-	return column->vector.form == column->form ? column->fast_path : FAST_NONE;
+	return column->out.vector.form == column->out.form ? column->fast_path :
+														 FAST_NONE;
 }
 
-/* All that the loop declined: NULLs first, being much the most common. */
+/*
+ * Convert a field that the loop has declined.  Most such fields are NULL, so
+ * we test for that first.
+ */
 static pg_noinline void
-convert_carefully(BatchColumn *column, Converter converter, int row)
+convert_declined(ColumnConverter *column, LoopState loop, int row)
 {
-	Batch *batch = column->batch;
-	bool missing = !has_field(batch, &converter, row);
-	Span text =
-		missing ? span_make(NULL, 0) : any_field(batch, &converter, row);
+	bool has_quoting = column->index->layout->dialect.quoting != QUOTING_NONE;
+	bool missing = !has_field(&loop, row);
+	Span text = missing ? span_make(NULL, 0) : irregular_field(&loop, row);
 	FastPath path = current_fast_path(column);
-	bool is_string = column->form == FORM_TEXT;
+	bool is_string = column->out.form == FORM_TEXT;
 	bool quoted = false;
 
-	if (text.len > 0 && batch->layout->dialect.quoting != QUOTING_NONE &&
-		(converter.flags & (SAW_QUOTE | SAW_ESCAPE)))
-		text = unquote(batch, row, text, &quoted);
+	if (text.len > 0 && has_quoting && (loop.flags & (SAW_QUOTE | SAW_ESCAPE)))
+		text = unquote(column, row, text, &quoted);
 
 	if (path != FAST_NONE)
 	{
 		if (missing || (text.len == 0 && !is_string) ||
-			(!quoted && span_equal(text, converter.null_marker)))
+			(!quoted && span_equal(text, loop.null_marker)))
 		{
-			store_null(column, row);
+			builder_set_null(&column->out, row);
 			return;
 		}
 
-		/* Doubled quotes, or spaces round a number, need not cost much. */
-		if (batch->layout->dialect.quoting != QUOTING_NONE)
-			converter.flags &= ~SAW_ESCAPE;
+		/*
+		 * If the trouble was only doubled quotes, or spaces around a number,
+		 * the fast path will take the field now.
+		 */
+		if (has_quoting)
+			loop.flags &= ~SAW_ESCAPE;
 		if (!is_any_marker(column, text) &&
-			(!is_string ||
-			 is_plain_text(&converter, batch, text, path == FAST_BPCHAR)) &&
-			convert_quickly(batch, &converter, path, row,
-							is_string || converter.hive ? text :
-														  span_trim(text)))
+			(!is_string || is_plain_text(&loop, text, path == FAST_BPCHAR)) &&
+			convert_quickly(&loop, path, row,
+							is_string || loop.hive ? text : span_trim(text)))
 			return;
 	}
 	convert_slowly(column, row, text, quoted);
@@ -454,42 +449,41 @@ convert_carefully(BatchColumn *column, Converter converter, int row)
 
 /* Find a field's value, if that takes no more than looking past its quotes. */
 static pg_attribute_always_inline bool
-find_plain_value(const BatchColumn *column, const Converter *converter,
-				 int row, FastPath path, Clutter clutter, Span *text)
+find_plain_value(const ColumnConverter *column, const LoopState *loop, int row,
+				 FastPath path, FieldShape shape, Span *text)
 {
 	bool is_string = path == FAST_TEXT || path == FAST_BPCHAR;
-	Span marker = converter->null_marker;
+	Span marker = loop->null_marker;
 
-	if (clutter != ANY_CLUTTER)
-		*text = cursor_field(&converter->cursor, row);
-	else if (has_field(column->batch, converter, row))
-		*text = any_field(column->batch, converter, row);
+	if (shape != FIELDS_IRREGULAR)
+		*text = cursor_field(&loop->cursor, row);
+	else if (has_field(loop, row))
+		*text = irregular_field(loop, row);
 	else
 		return false;
 
-	if (clutter == ONLY_QUOTES ||
-		(clutter == ANY_CLUTTER && (converter->flags & SAW_QUOTE)))
+	if (shape == FIELDS_MAYBE_QUOTED ||
+		(shape == FIELDS_IRREGULAR && (loop->flags & SAW_QUOTE)))
 	{
-		int quoted = (text->data[0] == converter->quote) &
-					 (text->data[text->len - 1] == converter->quote) &
+		int quoted = (text->data[0] == loop->quote) &
+					 (text->data[text->len - 1] == loop->quote) &
 					 (text->len >= 2);
 
 		*text = span_make(text->data + quoted, text->len - 2 * quoted);
-		if (is_string && converter->may_hold_quote[quoted] &&
-			has_byte(*text, converter->quote))
+		if (is_string && loop->may_hold_quote[quoted] &&
+			has_byte(*text, loop->quote))
 			return false;
 	}
 
-	if (clutter == ANY_CLUTTER)
+	if (shape == FIELDS_IRREGULAR)
 	{
 		if (column->markers_first && is_any_marker(column, *text))
 			return false;
-		if (is_string && !is_plain_text(converter, column->batch, *text,
-										path == FAST_BPCHAR))
+		if (is_string && !is_plain_text(loop, *text, path == FAST_BPCHAR))
 			return false;
 	}
 
-	/* For other types the marker is left to fail the parser. */
+	/* For other types, a null marker simply fails to parse. */
 	return !is_string ||
 		   !(((text->len == marker.len) &
 			  ((marker.len == 0) | (text->data[0] == marker.data[0]))) &&
@@ -497,11 +491,10 @@ find_plain_value(const BatchColumn *column, const Converter *converter,
 }
 
 static pg_attribute_always_inline void
-convert_rows(BatchColumn *column, const Converter *shared,
-			 const Selection *rows, FastPath path, Clutter clutter)
+convert_rows(ColumnConverter *column, const LoopState *shared,
+			 const Selection *rows, FastPath path, FieldShape shape)
 {
-	const Converter converter = *shared;
-	Batch *batch = column->batch;
+	const LoopState loop = *shared;
 	const uint16 *end = rows->rows + rows->count;
 
 	for (const uint16 *next = rows->rows; next < end; next++)
@@ -510,30 +503,32 @@ convert_rows(BatchColumn *column, const Converter *shared,
 		Span text;
 
 		if (likely(path != FAST_NONE &&
-				   find_plain_value(column, &converter, row, path, clutter,
-									&text) &&
-				   convert_quickly(batch, &converter, path, row, text)))
+				   find_plain_value(column, &loop, row, path, shape, &text) &&
+				   convert_quickly(&loop, path, row, text)))
 			continue;
-		convert_carefully(column, *shared, row);
-		if (column->gave_up || column->overflowed)
+		convert_declined(column, *shared, row);
+		if (column->gave_up || column->out.overflowed)
 			return;
 	}
 }
 
-typedef void (*ConvertLoop)(BatchColumn *column, const Converter *converter,
-							const Selection *rows, Clutter clutter);
+typedef void (*ConvertLoop)(ColumnConverter *column, const LoopState *loop,
+							const Selection *rows, FieldShape shape);
 
-/* A function for each, as one for all would leave the loops few registers. */
+/*
+ * Each fast path gets its own function, because one function for all would
+ * leave the loops too few registers.
+ */
 #define DEFINE_LOOP(name, path)                                               \
-	static void name(BatchColumn *column, const Converter *converter,         \
-					 const Selection *rows, Clutter clutter)                  \
+	static void name(ColumnConverter *column, const LoopState *loop,          \
+					 const Selection *rows, FieldShape shape)                 \
 	{                                                                         \
-		if (clutter == NO_CLUTTER)                                            \
-			convert_rows(column, converter, rows, path, NO_CLUTTER);          \
-		else if (clutter == ONLY_QUOTES)                                      \
-			convert_rows(column, converter, rows, path, ONLY_QUOTES);         \
+		if (shape == FIELDS_BARE)                                             \
+			convert_rows(column, loop, rows, path, FIELDS_BARE);              \
+		else if (shape == FIELDS_MAYBE_QUOTED)                                \
+			convert_rows(column, loop, rows, path, FIELDS_MAYBE_QUOTED);      \
 		else                                                                  \
-			convert_rows(column, converter, rows, path, ANY_CLUTTER);         \
+			convert_rows(column, loop, rows, path, FIELDS_IRREGULAR);         \
 	}
 
 DEFINE_LOOP(convert_other, FAST_NONE)
@@ -566,18 +561,54 @@ static const ConvertLoop loops[] = {
 	[FAST_BPCHAR] = convert_bpchar,
 };
 
-void
-convert_fields(BatchColumn *column, const Selection *rows)
+static void
+convert_fields(ColumnConverter *column, const Selection *rows)
 {
-	Converter converter = make_converter(column);
+	LoopState loop = make_loop_state(column);
 	FastPath path = current_fast_path(column);
-	bool regular = converter.field < column->batch->least_fields &&
-				   !converter.takes_rest && !column->markers_first;
+	bool regular = loop.field < column->index->least_fields &&
+				   !loop.takes_rest && !column->markers_first;
 	Selection rest;
 
+	if (rows->count == 0)
+		return;
 	if (regular && path != FAST_NONE)
-		rows = convert_words(column, converter.cursor, rows, &rest);
-	loops[path](column, &converter, rows,
-				regular ? find_clutter(column, &converter, rows) :
-						  ANY_CLUTTER);
+		rows = convert_words(column, loop.cursor, rows, &rest);
+	loops[path](column, &loop, rows,
+				regular ? find_field_shape(column, &loop, rows) :
+						  FIELDS_IRREGULAR);
+}
+
+ColumnConverter *
+converter_create(const ColumnDesc *desc, const RowIndex *index, Batch *batch)
+{
+	const TableDesc *table = index->window->table;
+	const TypeDesc *type = desc->type;
+	ColumnConverter *column =
+		MemoryContextAllocZero(batch->lasting_memory, sizeof(ColumnConverter));
+
+	Assert(desc->role == COLUMN_DATA);
+	column->desc = desc;
+	column->index = index;
+	column->fast_path = choose_fast_path(table, desc);
+	column->markers_first = markers_look_like_values(table, desc);
+	builder_init(&column->out, batch, type->base_typid, type->typlen,
+				 type->precision, type->scale);
+	return column;
+}
+
+const Vector *
+convert_column(ColumnConverter *column, const Selection *rows, bool tentative)
+{
+	column->tentative = tentative;
+	column->gave_up = false;
+
+	builder_begin(&column->out);
+	convert_fields(column, rows);
+	if (!column->gave_up && !builder_finish(&column->out, rows))
+	{
+		builder_begin_datums(&column->out);
+		convert_fields(column, rows);
+	}
+	return column->gave_up ? NULL : &column->out.vector;
 }

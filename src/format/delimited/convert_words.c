@@ -2,22 +2,22 @@
  * convert_words.c
  *		Converts a column's short numbers and dates, many at a time.
  *
- * This goes before the loop in convert.c, and leaves it the fields that are
+ * This runs before the loop in convert.c, and leaves to it the fields that are
  * long, quoted, NULL or otherwise unusual.
  */
 #include "postgres.h"
 
-#include "format/delimited/convert.h"
+#include "format/delimited/converter.h"
 #include "text/words.h"
 
 /* Fewer rows than this do not repay the two passes. */
 #define MIN_WORD_ROWS 16
 
-/* After most of a column's values were declined, so many calls do not try. */
+/* If most of a column's values are declined, we skip this many calls. */
 #define WORD_RETRY_INTERVAL 100
 
 static bool
-find_word_format(const BatchColumn *column, WordFormat *format)
+find_word_format(const ColumnConverter *column, WordFormat *format)
 {
 	const TypeDesc *type = column->desc->type;
 
@@ -34,7 +34,10 @@ find_word_format(const BatchColumn *column, WordFormat *format)
 			format->max = (int64) power_of_ten(type->precision) - 1;
 			return true;
 		case FAST_DECIMAL:
-			/* Only if no short value can need rounding or be too large. */
+			/*
+			 * We take these only if no short value can need rounding or be too
+			 * large.
+			 */
 			format->type = WORDS_OF_DECIMALS;
 			return type->precision == 0 ||
 				   (type->scale >= 7 && type->precision - type->scale >= 8);
@@ -61,28 +64,31 @@ gather_words(FieldCursor cursor, const Selection *rows, bool dates,
 					&extras[i]);
 }
 
-/* Most files write all of a decimal's places, which fixes its point. */
+/*
+ * Most files write all the places of a decimal, so that its point is always at
+ * the same distance from the end.  A simpler parser will do for those.
+ */
 static bool
-parse_aligned(BatchColumn *column, WordFormat format, int count,
+parse_aligned(ColumnConverter *column, WordFormat format, int count,
 			  const uint64 *words, uint64 *extras, int64 *results)
 {
 	if (format.type != WORDS_OF_FIXED_DECIMALS || format.scale < 1 ||
 		format.scale > 7 || column->unaligned)
 		return false;
 	format.type = WORDS_OF_ALIGNED_DECIMALS;
-	column->unaligned = !parse_words(column->batch->window->simd, &format,
+	column->unaligned = !parse_words(column->index->window->simd, &format,
 									 count, words, extras, results);
 	return !column->unaligned;
 }
 
 const Selection *
-convert_words(BatchColumn *column, FieldCursor cursor, const Selection *rows,
-			  Selection *rest)
+convert_words(ColumnConverter *column, FieldCursor cursor,
+			  const Selection *rows, Selection *rest)
 {
 	int count = rows->count;
 	int first = rows->rows[0];
 	bool dense = rows->rows[count - 1] == first + count - 1;
-	int64 *values = column->vector.ints;
+	int64 *values = column->out.vector.ints;
 	uint64 words[BATCH_ROWS];
 	uint64 extras[BATCH_ROWS];
 	int64 gathered[BATCH_ROWS];
@@ -104,14 +110,14 @@ convert_words(BatchColumn *column, FieldCursor cursor, const Selection *rows,
 	else
 		gather_words(cursor, rows, false, words, extras);
 	all_taken = parse_aligned(column, format, count, words, extras, results) ||
-				parse_words(column->batch->window->simd, &format, count, words,
+				parse_words(column->index->window->simd, &format, count, words,
 							extras, results);
 
 	for (int i = 0; !dense && i < count; i++)
 		values[rows->rows[i]] = gathered[i];
 	if (format.type == WORDS_OF_DECIMALS)
 	{
-		uint8 *scales = column->scales;
+		uint8 *scales = column->out.scales;
 
 		for (int i = 0; i < count; i++)
 			scales[rows->rows[i]] = (uint8) extras[i];

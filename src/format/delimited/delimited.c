@@ -1,11 +1,24 @@
 /*
  * delimited.c
  *		The formats text, csv and opencsv.
+ *
+ * The three differ only in how they quote and escape, so one routine serves
+ * them all.  A row is read in these steps:
+ *
+ *	boundary.c	cuts the file into splits, and finds the first record of one
+ *	preamble.c	learns the file's layout from its header and first rows
+ *	window.c	reads the text, and has the tokenizer index its fields
+ *	rows.c		decides which records are rows
+ *	convert.c	turns the fields of one column into a vector
  */
 #include "postgres.h"
 
-#include "format/delimited/options.h"
-#include "format/format.h"
+#include "format/delimited/boundary.h"
+#include "format/delimited/estimate.h"
+#include "format/delimited/infer.h"
+#include "format/delimited/reader.h"
+#include "format/delimited/writer.h"
+#include "format/lines.h"
 
 static bool
 delimited_binds_by_name(const TableDesc *table)
@@ -13,9 +26,43 @@ delimited_binds_by_name(const TableDesc *table)
 	return delimited_options(table)->header_match;
 }
 
+static bool
+delimited_has_fast_path(const TableDesc *table, const ColumnDesc *column)
+{
+	return choose_fast_path(table, column) != FAST_NONE;
+}
+
 const FormatRoutine delimited_format = {
 	.names = delimited_format_names,
 	.options = delimited_valid_options,
 	.parse_options = delimited_parse_options,
 	.binds_by_name = delimited_binds_by_name,
+	.infer = delimited_infer,
+	.estimate_row_size = delimited_estimate_row_size,
+	.has_fast_path = delimited_has_fast_path,
+
+	.is_splittable = delimited_is_splittable,
+	.split_file = delimited_split_file,
+	.begin_read = delimited_begin_read,
+	.open_split = delimited_open_split,
+	.enter_split = delimited_enter_split,
+	.close_split = delimited_close_split,
+	.next_batch = delimited_next_batch,
+	.read_column = delimited_read_column,
+
+	.row_unit = "line",
+	.create_locator = line_counter_create,
+	.locate_row = line_at,
+
+	.begin_write = delimited_begin_write,
+	.file_extension = delimited_file_extension,
+	.begin_file = delimited_begin_file,
+	.end_file = delimited_end_file,
+	.file_is_full = delimited_file_is_full,
+	.write_row = delimited_write_row,
+	.encode_row = delimited_encode_row,
+	.write_encoded = delimited_write_encoded,
+	.append_copy_key = delimited_append_copy_key,
+	.measure_rows = delimited_measure_rows,
+	.copy_rows = delimited_copy_rows,
 };

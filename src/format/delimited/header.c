@@ -11,22 +11,25 @@
 
 #include "format/delimited/header.h"
 
-/* How far down a file the header may be, not counting blanks and comments. */
+/* The header may be this far down a file, not counting blanks and comments. */
 #define MAX_TITLE_LINES 100
 
-/* A name that two fields share equally. */
+/* This stands for the field of a name that two fields match equally well. */
 #define AMBIGUOUS_FIELD (NO_FIELD - 1)
 
-/* Outside ASCII we know only spaces and signs: Latin-1's, dashes, money. */
+/*
+ * Beyond ASCII, we take every character for a letter except the signs of
+ * Latin-1, general punctuation, currency signs and a few kinds of space.
+ */
 static bool
-is_wide_sign(pg_wchar code)
+is_non_ascii_symbol(pg_wchar code)
 {
 	return (code < 0xC0 && code != 0xAA && code != 0xB5 && code != 0xBA) ||
 		   (code >= 0x2000 && code < 0x20D0) ||
 		   (code >= 0x3000 && code < 0x3004) || code == 0xFEFF;
 }
 
-/* The letters and digits of a name in UTF-8, in lower case. */
+/* Returns the letters and digits of a name in UTF-8, in lower case. */
 static Span
 name_key(Span name)
 {
@@ -50,11 +53,15 @@ name_key(Span name)
 		else if ((width = pg_encoding_verifymbchar(PG_UTF8, next,
 												   name.len - at)) < 0)
 		{
-			/* Keep a trace of it, so that the name matches no other. */
+			/*
+			 * Leave a mark for an invalid byte, so that the name matches no
+			 * other.
+			 */
 			key[len++] = '?';
 			width = 1;
 		}
-		else if (!is_wide_sign(utf8_to_unicode((const unsigned char *) next)))
+		else if (!is_non_ascii_symbol(
+					 utf8_to_unicode((const unsigned char *) next)))
 		{
 			memcpy(key + len, next, width);
 			len += width;
@@ -80,16 +87,16 @@ header_spelling(const ColumnDesc *column)
 	return column->header_name != NULL ? column->header_name : column->name;
 }
 
-typedef struct Spelling
+typedef struct FieldName
 {
 	Span text;
 	Span key;
 	bool taken;
-} Spelling;
+} FieldName;
 
 /* Take the one field that is still free and has this name. */
 static int
-find_field(Spelling *fields, int nfields, const Spelling *wanted, bool exact)
+find_field(FieldName *fields, int nfields, const FieldName *wanted, bool exact)
 {
 	int found = NO_FIELD;
 
@@ -113,15 +120,15 @@ find_column_names(const Window *window, const Dialect *dialect, int record,
 				  int *field_of)
 {
 	const TableDesc *table = window->table;
-	int nfields = index_field_count(&window->index, window->text, record);
-	Spelling *fields = palloc0(nfields * sizeof(Spelling));
-	Spelling *columns = palloc0(table->ndata * sizeof(Spelling));
+	int nfields = window_field_count(window, record);
+	FieldName *fields = palloc0(nfields * sizeof(FieldName));
+	FieldName *columns = palloc0(table->ndata * sizeof(FieldName));
 	int nfound = 0;
 
 	for (int i = 0; i < nfields; i++)
 		fields[i].text = plain_field(window, dialect, record, i);
 
-	/* The very spelling goes first, to tell "a_b" from "ab". */
+	/* Look for exact spellings first, to tell "a_b" from "ab". */
 	for (int i = 0; i < table->ndata; i++)
 	{
 		const char *name = header_spelling(table->data[i]);
@@ -149,28 +156,28 @@ find_column_names(const Window *window, const Dialect *dialect, int record,
 }
 
 bool
-names_the_columns(const Layout *layout, const Window *window, int record)
+names_the_columns(const FileLayout *layout, const Window *window, int record)
 {
 	int ndata = window->table->ndata;
-	int nfields = index_field_count(&window->index, window->text, record);
+	int nfields = window_field_count(window, record);
 	int *field_of = palloc(ndata * sizeof(int));
 	int nfound = find_column_names(window, &layout->dialect, record, field_of);
 
 	return nfound * 2 > Min(ndata, nfields);
 }
 
-/* The line that is most like a header so far. */
-typedef struct Candidate
+/* This describes a line that may be the header. */
+typedef struct HeaderCandidate
 {
 	int nfound;
 	int64 offset;
 	Span text;
 	Span delimiter;
 	int *field_of;
-} Candidate;
+} HeaderCandidate;
 
 static bool
-is_complete(const TableDesc *table, const Candidate *candidate)
+is_complete(const TableDesc *table, const HeaderCandidate *candidate)
 {
 	for (int i = 0; i < table->ndata; i++)
 	{
@@ -185,8 +192,8 @@ is_complete(const TableDesc *table, const Candidate *candidate)
 
 /* Try the next line with one delimiter. */
 static void
-try_header(const Layout *layout, Window *window, Span delimiter,
-		   Candidate *best)
+try_header(const FileLayout *layout, Window *window, Span delimiter,
+		   HeaderCandidate *best)
 {
 	Dialect dialect = layout->dialect;
 	int *field_of = palloc(window->table->ndata * sizeof(int));
@@ -197,16 +204,16 @@ try_header(const Layout *layout, Window *window, Span delimiter,
 	nfound = find_column_names(window, &dialect, 0, field_of);
 	if (nfound > best->nfound)
 	{
-		Span text = index_record(&window->index, window->text, 0);
+		Span text = window_record(window, 0);
 
 		text.data = memcpy(palloc(text.len), text.data, text.len);
-		*best = (Candidate){nfound, window->text_offset, text, delimiter,
-							field_of};
+		*best = (HeaderCandidate){nfound, window->text_offset, text, delimiter,
+								  field_of};
 	}
 }
 
 static void
-refuse_header(Window *window, const Candidate *best)
+refuse_header(Window *window, const HeaderCandidate *best)
 {
 	const TableDesc *table = window->table;
 	Fault fault = {window->file,
@@ -258,7 +265,7 @@ refuse_header(Window *window, const Candidate *best)
 }
 
 static int
-adopt_header(Layout *layout, Window *window, const Candidate *header)
+adopt_header(FileLayout *layout, Window *window, const HeaderCandidate *header)
 {
 	const Dialect *dialect = &layout->dialect;
 	int named_fields;
@@ -269,7 +276,7 @@ adopt_header(Layout *layout, Window *window, const Candidate *header)
 		   window->table->ndata * sizeof(int));
 
 	window_peek(window, dialect, 1, false);
-	layout->nfields = index_field_count(&window->index, window->text, 0);
+	layout->nfields = window_field_count(window, 0);
 	named_fields = layout->nfields;
 	while (named_fields > 1 &&
 		   plain_field(window, dialect, 0, named_fields - 1).len == 0)
@@ -286,21 +293,21 @@ adopt_header(Layout *layout, Window *window, const Candidate *header)
 }
 
 int
-match_header(Layout *layout, Window *window)
+match_header(FileLayout *layout, Window *window)
 {
 	const TableDesc *table = window->table;
 	const DelimitedOptions *options = window->options;
 	const char *others = options->delimiter_is_set ? "" : USUAL_DELIMITERS;
-	Candidate best = {.nfound = -1};
+	HeaderCandidate best = {.nfound = -1};
 	int titles = 0;
 
 	layout->blank_lines_are_rows = false;
 	while (titles < MAX_TITLE_LINES &&
 		   window_peek(window, &layout->dialect, 1, false) > 0)
 	{
-		Span line = index_record(&window->index, window->text, 0);
-		bool skipped = layout_skips(layout, window, line);
-		Candidate here = {.nfound = -1};
+		Span line = window_record(window, 0);
+		bool skipped = is_skipped_line(layout, window, line);
+		HeaderCandidate here = {.nfound = -1};
 
 		if (!is_blank_line(window, line))
 		{

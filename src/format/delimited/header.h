@@ -11,20 +11,20 @@
 extern bool names_match(Span a, Span b);
 
 /*
- * Look for each data column's name in one of the records last found.  Fills
- * field_of[], and returns how many were found.
+ * Look for each data column's name in one of the records found last.  This
+ * fills field_of[], and returns the number of names that it found.
  */
 extern int find_column_names(const Window *window, const Dialect *dialect,
 							 int record, int *field_of);
 
 /* Does the record have the names of most of the columns? */
-extern bool names_the_columns(const Layout *layout, const Window *window,
+extern bool names_the_columns(const FileLayout *layout, const Window *window,
 							  int record);
 
 /*
- * For header 'match': find the header, set the layout from it and consume it.
- * Returns the number of fields up to the last that has a name.
+ * Find the header under header 'match', set the layout from it, and consume
+ * it.  Returns the number of fields up to the last one that has a name.
  */
-extern int match_header(Layout *layout, Window *window);
+extern int match_header(FileLayout *layout, Window *window);
 
 #endif /* HIVEFDW_FORMAT_DELIMITED_HEADER_H */

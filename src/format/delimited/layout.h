@@ -1,6 +1,9 @@
 /*
  * layout.h
- *		What the start of a file says about the rest of it.
+ *		Describes how one file arranges its fields.
+ *
+ * Files of one table can differ in this: in the order and number of their
+ * fields and, under header 'match', even in their delimiter.
  */
 #ifndef HIVEFDW_FORMAT_DELIMITED_LAYOUT_H
 #define HIVEFDW_FORMAT_DELIMITED_LAYOUT_H
@@ -9,7 +12,7 @@
 
 #define NO_FIELD PG_INT32_MAX
 
-typedef struct Layout
+typedef struct FileLayout
 {
 	Dialect dialect;
 	bool spaced;			 /* a space after a delimiter is not data */
@@ -19,22 +22,23 @@ typedef struct Layout
 	int *field_of; /* by a data column's position; NO_FIELD if it has none */
 	Span header;   /* the one that was matched; else empty */
 	int64 data_start;
-} Layout;
+} FileLayout;
 
-extern void layout_init(Layout *layout, const TableDesc *table);
+/* Returns what the tokenizer needs to know of the options. */
+extern Dialect tokenizer_dialect(const DelimitedOptions *options);
+
+extern void layout_init(FileLayout *layout, const TableDesc *table);
+
+extern bool is_comment(const DelimitedOptions *options, Span record);
+
+/* Is this line a comment, or a blank line that is not a row? */
+extern bool is_skipped_line(const FileLayout *layout, const Window *window,
+							Span record);
 
 /*
- * Learn a file's layout, and leave the window at its first row.  Every process
- * that reads part of the file does this; the one that will "check" also voices
- * any doubts about the first rows.
+ * Returns a field of the records found last, trimmed and without its quotes.
+ * The result may be palloc'd.
  */
-extern void read_layout(Layout *layout, Window *window, bool check);
-
-/* Is this record neither a row nor a fault? */
-extern bool layout_skips(const Layout *layout, const Window *window,
-						 Span record);
-
-/* A field of the records last found, trimmed and unquoted; may be palloc'd. */
 extern Span plain_field(const Window *window, const Dialect *dialect,
 						int record, int field);
 

@@ -1,13 +1,13 @@
 /*
  * print_field.c
- *		The slow path: any value, or NULL, as a field of a record.
+ *		Prints any value, or NULL, as a field of a record.
  */
 #include "postgres.h"
 
 #include "mb/pg_wchar.h"
 
-#include "value/buffer.h"
 #include "format/delimited/print_field.h"
+#include "value/buffer.h"
 
 void
 field_printer_init(FieldPrinter *field, const TableDesc *table,
@@ -36,8 +36,8 @@ has_line_break(Span text)
 }
 
 /*
- * Would a delimiter be found at "at"?  It may run on into the real one, as
- * "||" does after "a|".
+ * Would a reader find a delimiter at "at"?  It may run on into the real
+ * delimiter after the field, as "||" does after "a|".
  */
 static bool
 delimiter_at(Span delimiter, Span text, int at, bool is_last)
@@ -53,7 +53,7 @@ delimiter_at(Span delimiter, Span text, int at, bool is_last)
 	return true;
 }
 
-/* Would the text, with no quotes round it, not be found as one field? */
+/* Would a reader find more than one field in the text if it had no quotes? */
 static bool
 would_split(const FieldPrinter *field, Span text)
 {
@@ -144,7 +144,7 @@ check_framing(FieldPrinter *field, Span text, bool quoted, Datum value,
 			"Set option \"encoding\" to one that has it, such as UTF8.");
 }
 
-/* Is the text of a value that is spelled surely a field as it stands? */
+/* Is a value's text sure to be read as one field, as it stands? */
 static inline bool
 is_plain_field(const FieldPrinter *field, Span text)
 {
@@ -153,18 +153,18 @@ is_plain_field(const FieldPrinter *field, Span text)
 	if (field->special == NULL || may_be_misread(printer, text, false))
 		return false;
 
-	/* What is special in a single value has been given an escape. */
+	/* In a value that is not nested, every special byte has its escape. */
 	if (printer->escapes && field->encoding == NULL &&
 		!type_is_nested(printer->type))
 		return true;
 
-	/* Copying it onto itself does no harm. */
+	/* We want only the search, so we copy the text onto itself. */
 	return !copy_finding_special(unconstify(char *, text.data), text,
 								 field->special);
 }
 
 void
-print_field(FieldPrinter *field, Datum value, bool isnull, bool disguise,
+print_field(FieldPrinter *field, Datum value, bool isnull, bool hide_start,
 			StringInfo out)
 {
 	ValuePrinter *printer = field->value;
@@ -179,14 +179,14 @@ print_field(FieldPrinter *field, Datum value, bool isnull, bool disguise,
 		append_span(out, table->syntax.null_marker);
 	else
 		sure = print_value(printer, value, out);
-	if (disguise && !isnull && add_needless_escape(printer, out, start))
+	if (hide_start && !isnull && add_needless_escape(printer, out, start))
 		sure = false;
 	text = text_since(out, start);
-	if (sure && !disguise && is_plain_field(field, text))
+	if (sure && !hide_start && is_plain_field(field, text))
 		return;
 
 	if (options->kind != FORMAT_TEXT && !isnull)
-		quoted = disguise || needs_quotes(table, text) ||
+		quoted = hide_start || needs_quotes(table, text) ||
 				 is_null_marker(printer, text);
 	check_framing(field, text, quoted, value, isnull);
 
@@ -197,8 +197,8 @@ print_field(FieldPrinter *field, Datum value, bool isnull, bool disguise,
 }
 
 /*
- * A header is one line and knows no escapes, but it is matched by letters and
- * digits alone, so other bytes that are in the way can be replaced.
+ * A header is one line and has no escapes.  But names are matched by their
+ * letters and digits alone, so we can replace other bytes that are in the way.
  */
 static void
 append_name(const TableDesc *table, const char *name, StringInfo out)

@@ -1,18 +1,18 @@
 /*
  * print_row.c
- *		A row's data columns as a record, in UTF-8.
+ *		Prints a row's data columns as a record, in UTF-8.
  *
- * Most values need no quotes, no escapes and no second thought, and are
- * printed straight into the buffer.  The others go to print_field().
+ * Most values need no quotes, no escapes and no check, and are printed
+ * straight into the buffer.  The others go to print_field().
  */
 #include "postgres.h"
 
 #include "mb/pg_wchar.h"
 
-#include "format/settings.h"
 #include "format/delimited/print_field.h"
-#include "value/print_plain.h"
 #include "format/delimited/print_row.h"
+#include "format/settings.h"
+#include "value/print_plain.h"
 
 typedef enum PrintPath
 {
@@ -29,7 +29,10 @@ typedef struct ColumnPrinter
 	bool may_be_marker; /* PRINT_PLAIN */
 	uint32 max_bytes;	/* PRINT_STRING */
 
-	/* The fields for NULL and for '', once the slow path has accepted them. */
+	/*
+	 * These are the fields for NULL and for '', once print_field() has
+	 * accepted them.
+	 */
 	Span null_field;
 	Span empty_field;
 
@@ -100,12 +103,10 @@ holds_ascii(EncodingCheck *encoding)
 }
 
 RowPrinter *
-row_printer_create(const TableDesc *table)
+row_printer_create(const TableDesc *table, EncodingCheck *encoding)
 {
 	const DelimitedOptions *options = table->format_options;
 	RowPrinter *printer = palloc0(sizeof(RowPrinter));
-	EncodingCheck *encoding =
-		table->encoding ? encoding_check_create(table->encoding) : NULL;
 	bool ascii_is_safe = holds_ascii(encoding);
 	int special[] = {(unsigned char) options->delimiter.data[0],
 					 options->quote, options->escape};
@@ -156,7 +157,7 @@ print_constant(RowPrinter *printer, ColumnPrinter *column, Span *known,
 	*known = span_make(copy, out->len - start);
 }
 
-/* Like print_plain(). */
+/* This does for a string what print_plain() does for other types. */
 static inline char *
 print_plain_string(const RowPrinter *printer, const ColumnPrinter *column,
 				   Span text, StringInfo out)
@@ -206,7 +207,7 @@ append_value(RowPrinter *printer, ColumnPrinter *column, Datum value,
 		print_field(&column->field, value, false, false, out);
 }
 
-/* Append the fields from "first" on, each but the record's first delimited. */
+/* Append the fields from "first" on, with their delimiters. */
 static void
 print_fields(RowPrinter *printer, int first, const Datum *values,
 			 const bool *nulls, StringInfo out)
@@ -230,7 +231,7 @@ print_fields(RowPrinter *printer, int first, const Datum *values,
 }
 
 static bool
-is_comment(const TableDesc *table, const StringInfoData *out, int start)
+starts_comment(const TableDesc *table, const StringInfoData *out, int start)
 {
 	const DelimitedOptions *options = table->format_options;
 	return options->comment.len > 0 &&
@@ -249,7 +250,7 @@ avoid_comment(RowPrinter *printer, const Datum *values, const bool *nulls,
 	out->len = start;
 	print_field(&first->field, value, isnull, true, out);
 	print_fields(printer, 1, values, nulls, out);
-	if (is_comment(printer->table, out, start))
+	if (starts_comment(printer->table, out, start))
 		refuse_value(
 			first->field.value, value, isnull, "would make its row a comment",
 			"Set option \"escape\", use format 'csv', or change option \"comment\".");
@@ -263,7 +264,7 @@ print_row(RowPrinter *printer, const Datum *values, const bool *nulls,
 	int start = out->len;
 
 	print_fields(printer, 0, values, nulls, out);
-	if (unlikely(is_comment(table, out, start)))
+	if (unlikely(starts_comment(table, out, start)))
 		avoid_comment(printer, values, nulls, out, start);
 	append_byte(out, '\n');
 

@@ -1,21 +1,24 @@
 /*
  * print_row.h
- *		A row's data columns as a record, in UTF-8.
+ *		Prints a row's data columns as a record, in UTF-8.
  */
 #ifndef HIVEFDW_FORMAT_DELIMITED_PRINT_ROW_H
 #define HIVEFDW_FORMAT_DELIMITED_PRINT_ROW_H
 
 #include "lib/stringinfo.h"
 
+#include "codec/transcode.h"
 #include "table/table.h"
 
 typedef struct RowPrinter RowPrinter;
 
-extern RowPrinter *row_printer_create(const TableDesc *table);
+/* "encoding" is NULL if the table is in UTF-8. */
+extern RowPrinter *row_printer_create(const TableDesc *table,
+									  EncodingCheck *encoding);
 
 /*
  * Append the record and its line end.  The arrays are indexed by attnum - 1.
- * Leaks into the current memory context.
+ * This leaks into the current memory context.
  */
 extern void print_row(RowPrinter *printer, const Datum *values,
 					  const bool *nulls, StringInfo out);

@@ -1,38 +1,38 @@
 /*
  * reader.h
- *		Takes splits from a plan, and sets the window on each one's records.
+ *		Reads the splits of delimited files into batches.
  */
 #ifndef HIVEFDW_FORMAT_DELIMITED_READER_H
 #define HIVEFDW_FORMAT_DELIMITED_READER_H
 
-#include "format/delimited/layout.h"
-#include "scan/split.h"
+#include "format/delimited/converter.h"
 
-typedef struct Reader
+/* This is the FormatReader of the delimited formats. */
+typedef struct DelimitedReader
 {
-	const TableDesc *table;
-	Store *store;
+	const ReadRequest *request;
 	MemoryContext memory;
-	SplitPlan *plan;
-	bool sampling;
-	List *claimed; /* splits whose bytes are on their way */
 
-	int file_number; /* -1 before the first */
-	TableFile file;
-	MemoryContext file_memory; /* reset for each file */
-	Layout layout;
+	const TableFile *file;	   /* NULL before the first */
+	MemoryContext file_memory; /* is reset for each file */
+	FileLayout layout;
 	Window window;
-} Reader;
+	RowIndex index;
 
-/* It lasts, with its open files, until the current memory context is reset. */
-extern Reader *reader_create(const TableDesc *table, Store *store,
-							 Reporter *reporter, SplitPlan *plan,
-							 bool sampling);
+	/* These are by position, and each is made on first use. */
+	ColumnConverter **columns;
+} DelimitedReader;
 
-/* Returns false when the plan has no more. */
-extern bool reader_next_split(Reader *reader);
-
-/* Claim more, for as long as the store can start to fetch them. */
-extern void reader_claim_ahead(Reader *reader);
+/* format.h describes these callbacks. */
+extern FormatReader *delimited_begin_read(const ReadRequest *request);
+extern SplitReader *delimited_open_split(FormatReader *arg,
+										 const TableFile *file, Split *split);
+extern void delimited_enter_split(FormatReader *arg, SplitReader *opened);
+extern void delimited_close_split(FormatReader *arg);
+extern bool delimited_next_batch(FormatReader *arg);
+extern const Vector *delimited_read_column(FormatReader *arg,
+										   const ColumnDesc *column,
+										   const Selection *rows,
+										   bool tentative);
 
 #endif /* HIVEFDW_FORMAT_DELIMITED_READER_H */

@@ -1,27 +1,48 @@
 /*
  * sniff.h
- *		Works out from a file's first lines the options that were not given.
+ *		Works out a file's delimiter and quoting from its first lines.
  */
 #ifndef HIVEFDW_FORMAT_DELIMITED_SNIFF_H
 #define HIVEFDW_FORMAT_DELIMITED_SNIFF_H
 
-#include "listing/listing.h"
+#include "format/delimited/layout.h"
 
-typedef struct Sniffed
+typedef struct SampleRow
 {
-	List *options; /* DefElems to add; without "header" */
+	int record; /* its number in the window */
+	int line;	/* counts records but not comments, as option header does */
 	int nfields;
+	Span *fields; /* trimmed and unquoted */
+} SampleRow;
 
-	/* The header's fields in UTF-8, some perhaps empty; or NULL. */
-	Span *names;
-	int header_lines; /* the header's, and those above it */
-} Sniffed;
+/* This is the result of splitting the first lines in one way. */
+typedef struct DialectTrial
+{
+	const TableDesc *table;
+	const DelimitedOptions *options;
+	List *added;	 /* the options to add for this way */
+	SampleRow *rows; /* without blank lines and comments */
+	int nrows;
+	int nfields; /* the commonest width */
+	int votes;	 /* how many rows have it */
+	int score;
+
+	bool is_accidental;	  /* the delimiter stands only within quotes */
+	bool has_quoted;	  /* a field starts and ends with a quote */
+	bool has_stray_quote; /* one has a quote, but is not quoted */
+	bool has_hive_null;
+	bool has_spaced;   /* a space follows a delimiter */
+	bool has_unspaced; /* anything else does, but a quote */
+} DialectTrial;
 
 /*
- * Returns NULL for a file with nothing in it.  Where the file can be read in
- * two ways, raises an error that names the option to set.
+ * Returns the best trial for a window that is open at the start of a file.  If
+ * two are equally good, it raises an error that names the option to set.
  */
-extern Sniffed *sniff_file(const TableDesc *table, Store *store,
-						   const TableFile *file);
+extern DialectTrial *sniff_dialect(Window *window);
+
+/* Raise an error that says "cannot tell <question> in file ...". */
+extern void refuse_to_guess(const TableFile *file, const char *question,
+							const char *hint);
 
 #endif /* HIVEFDW_FORMAT_DELIMITED_SNIFF_H */

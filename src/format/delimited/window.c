@@ -1,25 +1,25 @@
 /*
  * window.c
- *		A buffer that slides over a file's text, and the records in it.
+ *		A buffer that slides over a file's text, and finds the records in it.
  *
  * The buffer grows only to hold one long record, or the footer.  The window
- * drops a BOM, supplies a missing last line end and keeps the footer back, so
- * that what it shows is nothing but whole records.
+ * drops a byte order mark, supplies a missing last line end and holds the
+ * footer back, so that it shows nothing but whole records.
  */
 #include "postgres.h"
 
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-#include "format/settings.h"
 #include "format/delimited/window.h"
+#include "format/settings.h"
 
 #define UTF8_BOM "\xEF\xBB\xBF"
 
 /* Copying from the kernel is quickest when both sides are aligned alike. */
 #define WINDOW_ALIGN 64
 
-/* Bounds the index, which has four bytes for each field of a record. */
+/* This bounds the index, which has four bytes for each field of a record. */
 #define MAX_RECORD_FIELDS (1024 * 1024)
 
 void
@@ -39,8 +39,11 @@ is_blank_line(const Window *window, Span line)
 {
 	const DelimitedOptions *options = window->options;
 
-	/* We write no blank line but as a row that has no other spelling. */
-	if (window->ours)
+	/*
+	 * In a file that we wrote, a blank line is a row that has no other
+	 * spelling.
+	 */
+	if (window->is_own_file)
 		return false;
 
 	for (int at = 0; at < line.len; at++)
@@ -75,7 +78,7 @@ refuse_record(Window *window, int64 offset, const char *reason,
 {
 	Fault fault = {
 		.file = window->file,
-		.offset = offset,
+		.position = offset,
 		.problem = {ERRCODE_PROGRAM_LIMIT_EXCEEDED, reason, hint},
 	};
 
@@ -132,8 +135,8 @@ make_room(Window *window, int size)
 }
 
 /*
- * Where the footer starts, were the file to end with the last whole line in
- * the buffer.  More text can only move that further on.
+ * Find where the footer would start if the file ended with the last whole line
+ * in the buffer.  More text can only move that place further on.
  */
 static int
 footer_start(const Window *window)
@@ -233,7 +236,7 @@ window_open(Window *window, const TableFile *file, TextStream *stream,
 {
 	window_close(window);
 	window->file = file;
-	window->ours = is_written_file(file);
+	window->is_own_file = is_written_file(file);
 	window->stream = stream;
 	window->stop = stop;
 	window->chunk = chunk;
@@ -347,7 +350,7 @@ window_records(Window *window, const Dialect *dialect, int max_records)
 	if (window_position(window) >= window->stop)
 		return 0;
 
-	/* Top up early, rather than make a batch of the last few records. */
+	/* Refill early, rather than make a batch of the last few records. */
 	if (window->end - window->start < WINDOW_CHUNK / 4 &&
 		window->offset + window->end < window->stop)
 		window_fill(window);
@@ -361,7 +364,7 @@ window_records(Window *window, const Dialect *dialect, int max_records)
 
 int
 window_peek(Window *window, const Dialect *dialect, int max_records,
-			bool patient)
+			bool read_long_record)
 {
 	Span unread = window_unread(window);
 	int len = WINDOW_PEEK;
@@ -373,12 +376,12 @@ window_peek(Window *window, const Dialect *dialect, int max_records,
 
 	if (index_records(window, dialect, len, max_records) > 0)
 		return window->index.nrecords;
-	return patient ? find_records(window, dialect, 1) :
-					 index_line(window, dialect);
+	return read_long_record ? find_records(window, dialect, 1) :
+							  index_line(window, dialect);
 }
 
 int
-window_glance(Window *window, const Dialect *dialect, int max_records)
+window_peek_buffered(Window *window, const Dialect *dialect, int max_records)
 {
 	return index_records(window, dialect, PG_INT32_MAX, max_records);
 }

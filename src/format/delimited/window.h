@@ -1,6 +1,6 @@
 /*
  * window.h
- *		A buffer that slides over a file's text, and the records in it.
+ *		A buffer that slides over a file's text, and finds the records in it.
  */
 #ifndef HIVEFDW_FORMAT_DELIMITED_WINDOW_H
 #define HIVEFDW_FORMAT_DELIMITED_WINDOW_H
@@ -10,19 +10,22 @@
 #include "format/text_stream.h"
 #include "text/tokenizer.h"
 
-/* With its index and a few columns, this stays in the L2 cache. */
+/*
+ * We read this much at a time.  With its index and a few columns, it stays in
+ * the L2 cache.
+ */
 #define WINDOW_CHUNK (128 * 1024)
 
-/* How much of a file's start is looked at to learn its layout. */
+/* We look at this much of a file's start to learn its layout. */
 #define WINDOW_PEEK (64 * 1024)
 
-/* Read past the end of a split, in the hope of finishing its last record. */
+/* We read this far past a split, in the hope of finishing its last record. */
 #define WINDOW_OVERRUN 2048
 
-/* What people separate fields with, when no option says. */
+/* These are the delimiters that we try when no option names one. */
 #define USUAL_DELIMITERS ",;\t|"
 
-/* A line of these is blank.  The last ends a file saved under DOS. */
+/* A line made of these is blank.  The last one ends a file saved under DOS. */
 #define BLANK_BYTES " \t\x1A"
 
 typedef struct Window
@@ -34,10 +37,10 @@ typedef struct Window
 	MemoryContext memory;
 
 	const TableFile *file;
-	bool ours; /* did hivefdw write it? */
+	bool is_own_file; /* did hivefdw write it? */
 	TextStream *stream;
-	int64 stop; /* records that start here or later are not ours */
-	int chunk;
+	int64 stop;	 /* records from here on belong to the next split */
+	int chunk;	 /* how much to read at a time */
 	bool at_end; /* of the file */
 
 	char *allocation;
@@ -48,7 +51,7 @@ typedef struct Window
 	int limit;	  /* what lies beyond may be the footer, or half a CRLF */
 	int end;
 
-	/* The records found last.  They stay put until the next search. */
+	/* These are the records found last.  They stay until the next search. */
 	Span text;
 	int64 text_offset;
 	FieldIndex index;
@@ -84,29 +87,46 @@ window_record_offset(const Window *window, int record)
 		   index_record_start(&window->index, window->text, record);
 }
 
+/* Returns one of the records found last, without its line end. */
+static inline Span
+window_record(const Window *window, int record)
+{
+	return index_record(&window->index, window->text, record);
+}
+
+static inline int
+window_field_count(const Window *window, int record)
+{
+	return index_field_count(&window->index, window->text, record);
+}
+
 /* Index the next records that start before "stop", and return how many. */
 extern int window_records(Window *window, const Dialect *dialect,
 						  int max_records);
 
 /*
- * The same, ignoring "stop".  What it finds does not depend on how the file
- * was cut into reads.  Unless it is "patient" it gives up on a first record
- * that spans lines and is very long, as a stray quote in a title would make.
+ * This does the same but ignores "stop", and what it finds does not depend on
+ * how the file was cut into reads.  A stray quote in a title can make the
+ * first record span many lines.  Unless "read_long_record" is set, we return
+ * only the first line of a record that is longer than WINDOW_PEEK.
  */
 extern int window_peek(Window *window, const Dialect *dialect, int max_records,
-					   bool patient);
+					   bool read_long_record);
 
-/* Index what is in the buffer already, reading nothing. */
-extern int window_glance(Window *window, const Dialect *dialect,
-						 int max_records);
+/* Index the records that are in the buffer already, without reading more. */
+extern int window_peek_buffered(Window *window, const Dialect *dialect,
+								int max_records);
 
-/* Move past the first so many of the records found. */
+/* Move past the first "nrecords" of the records found. */
 extern void window_consume(Window *window, int nrecords);
 
 /* Move forward to "offset", or to "stop" if that comes first. */
 extern void window_skip_to(Window *window, int64 offset);
 
-/* Move past the next line end outside quotes; NO_BYTE means none count. */
+/*
+ * Move past the next line end that is outside quotes.  If "quote" is NO_BYTE,
+ * any line end will do.
+ */
 extern void window_skip_line(Window *window, int quote, bool in_quotes);
 
 /* Do the records found reach the end of the file, or its footer? */

@@ -13,7 +13,7 @@
 #include "executor/executor.h"
 #include "miscadmin.h"
 
-#include "scan/scan.h"
+#include "column/batch.h"
 #include "column/vector.h"
 
 /* The expressions of one plan node.  Equal ones are evaluated once. */

@@ -2,16 +2,21 @@
  * batch_datums.c
  *		Hands out a column of a batch as Datums.
  *
- * Each loop keeps all that it needs in local variables: a store of bytes may
- * alias anything, and would have the compiler load the rest again.
+ * Each loop keeps all that it needs in local variables.  A store of bytes may
+ * alias anything, so it would make the compiler load the rest again.
  */
 #include "postgres.h"
 
-#include "compat.h"
-#include "format/delimited/batch.h"
-#include "column/decimal.h"
+#include "catalog/pg_type.h"
 
-/* No text is longer than "width", unless that is 0. */
+#include "column/batch.h"
+#include "column/decimal.h"
+#include "compat.h"
+
+/*
+ * Build text Datums at "next".  No text is longer than "width", unless that is
+ * 0.
+ */
 static pg_attribute_always_inline void
 copy_texts(char *next, const Span *texts, const Selection *rows, Datum *values,
 		   int stride, int width)
@@ -26,7 +31,7 @@ copy_texts(char *next, const Span *texts, const Selection *rows, Datum *values,
 			copy_short_text(VARDATA(next), text.data, width);
 		else if (text.len <= 2 * TEXT_PADDING)
 		{
-			/* Two copies, the same one twice if need be, take no branch. */
+			/* Making two copies, even of the same bytes, avoids a branch. */
 			int second = text.len > TEXT_PADDING ? TEXT_PADDING : 0;
 
 			copy_short_text(VARDATA(next), text.data, TEXT_PADDING);
@@ -82,8 +87,8 @@ decimal_datums(Batch *batch, Vector vector, const Selection *rows,
 		decimals[i] = vector.ints[rows->rows[i]];
 		dscales[i] = vector_dscale(&vector, rows->rows[i]);
 	}
-	build_small_numerics(batch->window->simd, count, decimals, vector.scale,
-						 dscales, numerics);
+	build_small_numerics(batch->simd, count, decimals, vector.scale, dscales,
+						 numerics);
 
 	for (int i = 0; i < count; i++, values += stride, numerics += 2)
 	{
@@ -104,7 +109,7 @@ batch_datums(Batch *batch, AttrNumber attnum, const Selection *rows,
 			 Datum *values, bool *nulls, int stride)
 {
 	const Vector vector = *batch_column(batch, attnum, rows);
-	const TypeDesc *type = batch->table->columns[attnum - 1].type;
+	Oid typid = batch->types[attnum - 1];
 	const uint16 *row = rows->rows;
 	const uint16 *end = row + rows->count;
 
@@ -117,7 +122,7 @@ batch_datums(Batch *batch, AttrNumber attnum, const Selection *rows,
 	else if (vector.form == FORM_DECIMAL)
 		decimal_datums(batch, vector, rows, values, stride);
 	else if (FLOAT8PASSBYVAL &&
-			 (vector.form != FORM_FLOAT || type->class == TYPE_FLOAT8))
+			 (vector.form != FORM_FLOAT || typid == FLOAT8OID))
 	{
 		/* A Datum of 64 bits holds each of these just as the vector does. */
 		for (; row < end; row++, values += stride)
@@ -128,7 +133,7 @@ batch_datums(Batch *batch, AttrNumber attnum, const Selection *rows,
 		MemoryContext outer = MemoryContextSwitchTo(batch->memory);
 
 		for (; row < end; row++, values += stride)
-			*values = vector_datum(&vector, *row, type->base_typid);
+			*values = vector_datum(&vector, *row, typid);
 		MemoryContextSwitchTo(outer);
 	}
 }

@@ -1,13 +1,14 @@
 /*
- * convert_choice.c
- *		Chooses a column's form and fast path, from its type and options.
+ * fast_path.c
+ *		Chooses the fast parser for a column, from its type and options.
  */
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
 #include "datatype/timestamp.h"
 
-#include "format/delimited/convert.h"
+#include "column/builder.h"
+#include "format/delimited/fast_path.h"
 #include "text/fast_uuid.h"
 
 static bool
@@ -18,31 +19,8 @@ could_be_value(Span marker)
 			strchr("0123456789-.tfTF", marker.data[0]) != NULL);
 }
 
-static VectorForm
-form_for(const TypeDesc *type)
-{
-	switch (type->class)
-	{
-		case TYPE_BOOL:
-		case TYPE_INT:
-		case TYPE_DATE:
-		case TYPE_TIMESTAMP:
-		case TYPE_TIMESTAMPTZ:
-			return FORM_INT;
-		case TYPE_FLOAT4:
-		case TYPE_FLOAT8:
-			return FORM_FLOAT;
-		case TYPE_NUMERIC:
-			return type->scale >= 0 && type->scale <= PG_UINT8_MAX ?
-					   FORM_DECIMAL :
-					   FORM_DATUM;
-		default:
-			return type_is_string(type) ? FORM_TEXT : FORM_DATUM;
-	}
-}
-
-static FastPath
-fast_path_for(const TableDesc *table, const ColumnDesc *desc)
+FastPath
+choose_fast_path(const TableDesc *table, const ColumnDesc *desc)
 {
 	const TypeDesc *type = desc->type;
 	bool hive = table->on_error == ON_ERROR_HIVE;
@@ -69,10 +47,10 @@ fast_path_for(const TableDesc *table, const ColumnDesc *desc)
 		case TYPE_FLOAT8:
 			return plain_number ? FAST_FLOAT8 : FAST_NONE;
 		case TYPE_NUMERIC:
-			if (!plain_number || form_for(type) != FORM_DECIMAL ||
-				type->scale > type->precision)
+			if (!plain_number || type->scale < 0 ||
+				type->scale > PG_UINT8_MAX || type->scale > type->precision)
 				return FAST_NONE;
-			return type->precision > 0 && type->precision <= DECIMAL_DIGITS ?
+			return decimal_has_fixed_scale(type->precision, type->scale) ?
 					   FAST_FIXED_DECIMAL :
 					   FAST_DECIMAL;
 		case TYPE_DATE:
@@ -91,19 +69,17 @@ fast_path_for(const TableDesc *table, const ColumnDesc *desc)
 	}
 }
 
-void
-choose_conversion(BatchColumn *column)
+bool
+markers_look_like_values(const TableDesc *table, const ColumnDesc *desc)
 {
-	const TableDesc *table = column->batch->table;
-	const ColumnDesc *desc = column->desc;
+	/* The loop for strings looks for the table's own marker by itself. */
+	if (type_is_string(desc->type))
+		return desc->nnull_values > 0;
 
-	column->form = form_for(desc->type);
-	column->fast_path =
-		desc->role == COLUMN_DATA ? fast_path_for(table, desc) : FAST_NONE;
-
-	column->markers_first =
-		column->form != FORM_TEXT && could_be_value(table->syntax.null_marker);
 	for (int i = 0; i < desc->nnull_values; i++)
-		column->markers_first |=
-			column->form == FORM_TEXT || could_be_value(desc->null_values[i]);
+	{
+		if (could_be_value(desc->null_values[i]))
+			return true;
+	}
+	return could_be_value(table->syntax.null_marker);
 }

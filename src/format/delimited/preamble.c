@@ -1,0 +1,128 @@
+/*
+ * preamble.c
+ *		Reads the start of a file: its titles, its header and its first rows.
+ */
+#include "postgres.h"
+
+#include "format/delimited/check.h"
+#include "format/delimited/header.h"
+#include "format/delimited/preamble.h"
+
+/* We judge a file by this many of its first records. */
+#define FIRST_ROWS 8
+
+/*
+ * Skip a header that is given as a number of lines.  Comments do not count,
+ * unless one is the header itself, as in "#id,name".  Blank lines above a
+ * header of one line do not count either.
+ */
+static void
+skip_header(const FileLayout *layout, Window *window, bool check)
+{
+	const TableDesc *table = window->table;
+	const DelimitedOptions *options = window->options;
+	bool skip_blank =
+		options->header_lines == 1 && table->on_error != ON_ERROR_HIVE;
+	int left = options->header_lines;
+
+	while (left > 0 && window_peek(window, &layout->dialect, 1, false) > 0)
+	{
+		Span line = window_record(window, 0);
+
+		if (is_comment(options, line) ?
+				names_the_columns(layout, window, 0) :
+				!(skip_blank && is_blank_line(window, line)))
+		{
+			if (check)
+				check_header_order(layout, window, 0);
+			left--;
+		}
+		window_consume(window, 1);
+	}
+}
+
+/*
+ * Find the first records that have something in them, and put their numbers in
+ * rows[].  Lines above them that are not rows are consumed.
+ */
+static int
+peek_first_rows(const FileLayout *layout, Window *window, int *rows)
+{
+	int nrecords;
+
+	while ((nrecords =
+				window_peek(window, &layout->dialect, FIRST_ROWS, true)) > 0)
+	{
+		bool all_skipped = true;
+		int nrows = 0;
+
+		for (int i = 0; i < nrecords; i++)
+		{
+			Span record = window_record(window, i);
+
+			if (is_skipped_line(layout, window, record))
+				continue;
+			all_skipped = false;
+			if (!is_blank_line(window, record))
+				rows[nrows++] = i;
+		}
+		if (!all_skipped)
+			return nrows;
+		window_consume(window, nrecords);
+	}
+	return 0;
+}
+
+/*
+ * Some programs end the header with a delimiter and not the rows, and some the
+ * reverse.  The first row shows which.
+ */
+static void
+allow_trailing_delimiter(FileLayout *layout, const Window *window, int record,
+						 int named_fields)
+{
+	int count = window_field_count(window, record);
+
+	if (count == layout->nfields + 1 &&
+		plain_field(window, &layout->dialect, record, count - 1).len == 0)
+		layout->trailing_delimiter = true;
+	else if (count == layout->nfields - 1 && count == named_fields)
+		layout->nfields = count;
+}
+
+void
+read_preamble(FileLayout *layout, Window *window, bool check)
+{
+	const TableDesc *table = window->table;
+	const DelimitedOptions *options = window->options;
+	int rows[FIRST_ROWS];
+	int named_fields = 0;
+	int nrows;
+
+	check = check && !window->is_own_file;
+	layout->dialect = tokenizer_dialect(options);
+	layout->header = span_make("", 0);
+	layout->spaced = false;
+	layout->trailing_delimiter = false;
+	layout->nfields = Max(table->ndata, 1);
+
+	if (options->header_match)
+		named_fields = match_header(layout, window);
+	else
+		skip_header(layout, window, check);
+
+	layout->blank_lines_are_rows = table->on_error == ON_ERROR_HIVE ||
+								   (table->ndata <= 1 && named_fields <= 1);
+	nrows = peek_first_rows(layout, window, rows);
+	layout->data_start = window_position(window);
+	if (nrows == 0)
+		return;
+
+	if (options->header_match)
+		allow_trailing_delimiter(layout, window, rows[0], named_fields);
+	else
+		layout->nfields = window_field_count(window, rows[0]);
+
+	if (check)
+		check_first_rows(layout, window, rows, nrows);
+}

@@ -1,0 +1,276 @@
+/*
+ * rows.c
+ *		Decides which of the window's records are rows of the table.
+ *
+ * Nearly every record has the expected number of fields and starts with an
+ * ordinary byte, and one tight loop accepts those.  Any other record is
+ * classified on its own, as a row, a line to skip or a bad row.
+ */
+#include "postgres.h"
+
+#include "format/delimited/check.h"
+#include "format/delimited/rows.h"
+#include "text/quoting.h"
+
+typedef enum RecordClass
+{
+	RECORD_IS_ROW,
+	RECORD_IS_SKIPPED, /* a comment or a blank line */
+	RECORD_IS_BAD,
+	RECORD_IS_FATAL /* bad, and on_error cannot let it through */
+} RecordClass;
+
+void
+row_index_init(RowIndex *index, Window *window, const FileLayout *layout)
+{
+	const DelimitedOptions *options = window->options;
+	bool *is_suspect = index->is_suspect_start;
+
+	index->window = window;
+	index->layout = layout;
+	index->nrows = 0;
+
+	memset(is_suspect, false, sizeof(index->is_suspect_start));
+	for (const char *byte = BLANK_BYTES "\r\n"; *byte; byte++)
+		is_suspect[(uint8) *byte] = true;
+	if (options->comment.len > 0)
+		is_suspect[(uint8) options->comment.data[0]] = true;
+	if (!options->header_match)
+		return;
+
+	/* A spreadsheet saves an empty row as delimiters and empty quotes. */
+	for (const char *byte = USUAL_DELIMITERS; *byte; byte++)
+		is_suspect[(uint8) *byte] = true;
+	is_suspect[(uint8) options->delimiter.data[0]] = true;
+	if (options->quote != NO_BYTE)
+		is_suspect[options->quote] = true;
+}
+
+static const char *
+field_count_hint(const RowIndex *index, int record, Span text, int count)
+{
+	const TableDesc *table = index->window->table;
+	const DelimitedOptions *options = index->window->options;
+	const Window *window = index->window;
+	int expected = index->layout->nfields;
+
+	if (options->kind == FORMAT_TEXT && memchr(text.data, '"', text.len))
+		return "If fields are quoted, set option \"format\" to 'csv'.";
+	if (!options->header_match && count == table->ndata && expected < count)
+		return "If the file starts with a title, set option \"header\" to 'match' or to the number of lines above the data.  Option \"on_error\" can let uneven rows through.";
+	if (count < expected && record == window->index.nrecords - 1 &&
+		window_found_last(window))
+		return "If this line is a footer, set option \"footer\".  Option \"on_error\" can let uneven rows through.";
+	if (count < expected)
+		return "Option \"comment\" can mark lines that are not data, and option \"on_error\" can let uneven rows through.";
+	if (options->kind != FORMAT_TEXT)
+		return "A field that holds the delimiter, such as a number with a decimal comma, must be quoted.  Option \"on_error\" can let uneven rows through.";
+	return "If the last column may hold the delimiter, set option \"last_column_takes_rest\".  Option \"on_error\" can let uneven rows through.";
+}
+
+static RecordClass
+classify_quotes(const RowIndex *index, int record, int *count,
+				ValueProblem *problem)
+{
+	const Window *window = index->window;
+	const Dialect *dialect = &index->layout->dialect;
+
+	for (int field = 0; field < *count; field++)
+	{
+		QuoteFault fault = find_quote_fault(
+			dialect,
+			index_field(&window->index, dialect, window->text, record, field));
+
+		if (fault == QUOTES_SOUND)
+			continue;
+		problem->reason = fault == QUOTE_UNCLOSED ?
+							  "quote is not closed" :
+							  "stray quote joins this line to the next ones";
+		problem->hint =
+			dialect->quoting == QUOTING_OPENCSV ?
+				"If quoted fields hold line ends, set option \"format\" to 'csv'." :
+				"A field with a quote in it must be quoted, and that quote doubled.  If quotes are data, set option \"format\" to 'text'; if they are escaped, set option \"escape\".";
+
+		/*
+		 * We cannot tell which rows the quote has swallowed, so skipping the
+		 * record could lose good ones.
+		 */
+		if (fault == QUOTE_JOINS_LINES || window->runaway_quote)
+			return RECORD_IS_FATAL;
+		*count = field;
+		return RECORD_IS_BAD;
+	}
+	return RECORD_IS_ROW;
+}
+
+static bool
+quotes_are_suspect(const RowIndex *index)
+{
+	const Window *window = index->window;
+	unsigned both = SAW_STRAY_QUOTE | SAW_QUOTED_LINE_END;
+
+	return (window->index.flags & both) == both;
+}
+
+/* Classify a record that did not pass the quick test in add_records(). */
+static RecordClass
+classify_record(const RowIndex *index, int record, int *count,
+				ValueProblem *problem)
+{
+	const TableDesc *table = index->window->table;
+	const DelimitedOptions *options = index->window->options;
+	const Window *window = index->window;
+	const FileLayout *layout = index->layout;
+	Span text = window_record(window, record);
+	int expected = layout->nfields;
+	RecordClass class;
+
+	if (is_skipped_line(layout, window, text))
+		return RECORD_IS_SKIPPED;
+	if (text.len == 0 && options->kind == FORMAT_OPENCSV &&
+		!window->is_own_file)
+		*count = 0;
+
+	if (quotes_are_suspect(index) &&
+		(class = classify_quotes(index, record, count, problem)) !=
+			RECORD_IS_ROW)
+		return class;
+
+	if (*count == expected ||
+		(options->last_column_takes_rest &&
+		 Min(*count, expected) >= table->ndata) ||
+		(layout->trailing_delimiter && *count == expected + 1 &&
+		 plain_field(window, &layout->dialect, record, expected).len == 0) ||
+		(table->ndata <= 1 && is_blank_line(window, text)))
+		return RECORD_IS_ROW;
+
+	problem->reason = psprintf(
+		ngettext("row has %d field, but the file's %s has %d",
+				 "row has %d fields, but the file's %s has %d", *count),
+		*count, options->header_match ? "header" : "first row", expected);
+	problem->hint = field_count_hint(index, record, text, *count);
+	return RECORD_IS_BAD;
+}
+
+/*
+ * Add a record that needs a closer look, if it is a row.  Returns false to end
+ * the batch before a record that would raise an error, because the rows above
+ * it may be all that the query wants.
+ */
+static pg_noinline bool
+add_suspect_record(RowIndex *index, int record, int first_mark, int count)
+{
+	Window *window = index->window;
+	Reporter *reporter = window->reporter;
+	Fault fault = {.problem.sqlstate = ERRCODE_BAD_COPY_FILE_FORMAT};
+	RecordClass class = classify_record(index, record, &count, &fault.problem);
+	int row = index->nrows;
+
+	if (class == RECORD_IS_SKIPPED)
+		return true;
+	if (class != RECORD_IS_ROW)
+	{
+		bool fatal =
+			reporter_stops(reporter) ||
+			(class == RECORD_IS_FATAL && !reporter_is_diverted(reporter));
+
+		if (fatal && row > 0)
+			return false;
+
+		fault.file = window->file;
+		fault.position = window_record_offset(window, record);
+		fault.text = window_record(window, record);
+		if (fatal)
+			raise_fault(reporter, &fault);
+		report_fault(reporter, &fault);
+
+		if (index->window->table->on_error != ON_ERROR_SET_NULL &&
+			index->window->table->on_error != ON_ERROR_HIVE)
+			return true;
+	}
+
+	index->first_mark[row] = first_mark;
+	index->nfields[row] = count;
+	index->least_fields = Min(index->least_fields, count);
+	index->nrows++;
+	return true;
+}
+
+/* Returns the number of records that it took.  "crlf" is a constant. */
+static pg_attribute_always_inline int
+add_records(RowIndex *index, int nrecords, bool crlf)
+{
+	const Window *window = index->window;
+	const char *text = window->text.data;
+	const int32 *marks = window->index.marks;
+	const int32 *ends = window->index.ends;
+	int expected = quotes_are_suspect(index) ? -1 : index->layout->nfields;
+	int first = 0;
+	int nrows = 0;
+	int record;
+
+	for (record = 0; record < nrecords; record++)
+	{
+		int count = ends[record] - first;
+
+		if (likely(count == expected &&
+				   !index->is_suspect_start[(uint8) text[marks[first] + 1]]))
+		{
+			index->first_mark[nrows] = first;
+			index->nfields[nrows++] = count;
+		}
+		else
+		{
+			index->nrows = nrows;
+			if (!add_suspect_record(index, record, first, count))
+				break;
+			nrows = index->nrows;
+		}
+		first =
+			crlf ? index_first_mark(&window->index, window->text, record + 1) :
+				   ends[record];
+	}
+	index->nrows = nrows;
+	return record;
+}
+
+bool
+row_index_fill(RowIndex *index)
+{
+	Window *window = index->window;
+	int nrecords = window_records(window, &index->layout->dialect, BATCH_ROWS);
+
+	if (nrecords == 0)
+		return false;
+	if (window_found_last(window))
+		check_last_row(index->layout, window);
+
+	index->least_fields = index->layout->nfields;
+	window_consume(window, window->index.flags & SAW_CR ?
+							   add_records(index, nrecords, true) :
+							   add_records(index, nrecords, false));
+	return true;
+}
+
+int64
+row_offset(const RowIndex *index, int row)
+{
+	const Window *window = index->window;
+
+	return window->text_offset + window->index.marks[index->first_mark[row]] +
+		   1;
+}
+
+Span
+row_text(const RowIndex *index, int row)
+{
+	const Window *window = index->window;
+	const char *text = window->text.data;
+	const int32 *mark = &window->index.marks[index->first_mark[row]];
+	int start = *mark + 1;
+
+	/* An unclosed quote may have left the row fewer fields than its record. */
+	for (mark += Max(index->nfields[row], 1); !is_line_end(text[*mark]);)
+		mark++;
+	return span_make(text + start, *mark - start);
+}
