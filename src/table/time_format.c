@@ -14,12 +14,12 @@
 #define RFC_1123_PATTERN "[EEE, ]d MMM uuuu HH:mm[:ss] z"
 
 static void
-add_layout(TimeFormat *format, const char *option, const char *utf8,
-		   LayoutSyntax syntax)
+add_pattern(TimeFormat *format, const char *option, const char *utf8,
+			PatternSyntax syntax)
 {
 	Span text = span_from_string(utf8);
-	MomentLayout *layout = palloc(moment_layout_size(text));
-	const char *problem = moment_layout_compile(text, syntax, layout);
+	MomentPattern *pattern = palloc(moment_pattern_size(text));
+	const char *problem = moment_pattern_compile(text, syntax, pattern);
 
 	if (problem != NULL)
 		ereport(
@@ -31,7 +31,7 @@ add_layout(TimeFormat *format, const char *option, const char *utf8,
 				0 :
 				errhint(
 					"Use a template of to_timestamp, such as 'DD/MM/YYYY HH24:MI', or epoch or epoch_ms."));
-	format->layouts = lappend(format->layouts, layout);
+	format->patterns = lappend(format->patterns, pattern);
 }
 
 TimeFormat *
@@ -45,9 +45,9 @@ time_format_compile(const char *option, const char *text)
 	else if (pg_strcasecmp(text, "epoch_ms") == 0)
 		format->epoch = EPOCH_MILLISECONDS;
 	else
-		add_layout(format, option,
-				   pg_server_to_any(text, (int) strlen(text), PG_UTF8),
-				   LAYOUT_POSTGRES);
+		add_pattern(format, option,
+					pg_server_to_any(text, (int) strlen(text), PG_UTF8),
+					PATTERN_POSTGRES);
 	return format;
 }
 
@@ -62,7 +62,7 @@ add_hive_format(TimeFormat *format, const char *pattern)
 	if (strcmp(pattern, "millis") == 0)
 		format->epoch = EPOCH_MILLISECONDS;
 	else if (pattern[0] != '\0')
-		add_layout(format, "hive_timestamp_formats", pattern, LAYOUT_JAVA);
+		add_pattern(format, "hive_timestamp_formats", pattern, PATTERN_JAVA);
 }
 
 /* Patterns are separated by commas; one within a pattern is written "\,". */

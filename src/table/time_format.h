@@ -21,7 +21,7 @@ typedef struct TimeFormat
 	const char *text; /* as given */
 	bool is_hive;	  /* from hive_timestamp_formats */
 	EpochUnit epoch;
-	List *layouts; /* MomentLayouts, to be tried in order */
+	List *patterns; /* MomentPatterns, to be tried in order */
 } TimeFormat;
 
 /* Both raise an error if the text is not valid. */

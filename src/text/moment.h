@@ -51,23 +51,23 @@ extern MomentStatus moment_parse_hive_date(Span text, Moment *moment,
 										   Span *rest);
 extern MomentStatus moment_parse_hive_timestamp(Span text, Moment *moment);
 
-/* A MomentLayout is the compiled form of a pattern that the user gave. */
-typedef struct MomentLayout MomentLayout;
+/* A MomentPattern is the compiled form of a pattern that the user gave. */
+typedef struct MomentPattern MomentPattern;
 
-typedef enum LayoutSyntax
+typedef enum PatternSyntax
 {
-	LAYOUT_POSTGRES, /* a template of to_timestamp */
-	LAYOUT_JAVA		 /* a pattern of java.time, as in timestamp.formats */
-} LayoutSyntax;
+	PATTERN_POSTGRES, /* a template of to_timestamp */
+	PATTERN_JAVA	  /* a pattern of java.time, as in timestamp.formats */
+} PatternSyntax;
 
 /* Returns the number of bytes that the compiled form of this text needs. */
-extern size_t moment_layout_size(Span text);
+extern size_t moment_pattern_size(Span text);
 
 /* Returns NULL, or a sentence on what is wrong with the text. */
-extern const char *moment_layout_compile(Span text, LayoutSyntax syntax,
-										 MomentLayout *layout);
+extern const char *moment_pattern_compile(Span text, PatternSyntax syntax,
+										  MomentPattern *pattern);
 
-extern MomentStatus moment_parse_layout(Span text, const MomentLayout *layout,
-										Moment *moment);
+extern MomentStatus
+moment_parse_pattern(Span text, const MomentPattern *pattern, Moment *moment);
 
 #endif /* HIVEFDW_MOMENT_H */

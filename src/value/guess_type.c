@@ -42,8 +42,8 @@ struct TypeGuess
 {
 	const TableDesc *table;
 	const ColumnDesc *column;
-	const MomentLayout *date_layout; /* or NULL */
-	const MomentLayout *timestamp_layout;
+	const MomentPattern *date_pattern; /* or NULL */
+	const MomentPattern *timestamp_pattern;
 	unsigned kinds;
 };
 
@@ -51,12 +51,12 @@ struct TypeGuess
  * Returns NULL for an epoch format too, because nothing tells which integer
  * columns that is meant for.
  */
-static const MomentLayout *
-layout_of(const char *option, const char *text)
+static const MomentPattern *
+pattern_of(const char *option, const char *text)
 {
-	List *layouts = text ? time_format_compile(option, text)->layouts : NIL;
+	List *patterns = text ? time_format_compile(option, text)->patterns : NIL;
 
-	return layouts != NIL ? linitial(layouts) : NULL;
+	return patterns != NIL ? linitial(patterns) : NULL;
 }
 
 TypeGuess *
@@ -66,9 +66,9 @@ type_guess_create(const TableDesc *table, const ColumnDesc *column)
 
 	guess->table = table;
 	guess->column = column;
-	guess->date_layout = layout_of("date_format", column->date_format);
-	guess->timestamp_layout =
-		layout_of("timestamp_format", column->timestamp_format);
+	guess->date_pattern = pattern_of("date_format", column->date_format);
+	guess->timestamp_pattern =
+		pattern_of("timestamp_format", column->timestamp_format);
 	return guess;
 }
 
@@ -133,12 +133,13 @@ time_kind(const TypeGuess *guess, Span text)
 	Span rest = text;
 	Moment moment;
 
-	if (guess->date_layout != NULL &&
-		moment_parse_layout(text, guess->date_layout, &moment) == MOMENT_OK &&
+	if (guess->date_pattern != NULL &&
+		moment_parse_pattern(text, guess->date_pattern, &moment) ==
+			MOMENT_OK &&
 		moment.nanos == 0)
 		return KIND_DATE;
-	if (guess->timestamp_layout != NULL &&
-		moment_parse_layout(text, guess->timestamp_layout, &moment) ==
+	if (guess->timestamp_pattern != NULL &&
+		moment_parse_pattern(text, guess->timestamp_pattern, &moment) ==
 			MOMENT_OK)
 		return timestamp_kind(&moment);
 
@@ -223,7 +224,7 @@ type_guess_result(const TypeGuess *guess)
 	if (kinds == KIND_DATE)
 		return DATEOID;
 	if (has_only(kinds, KIND_TIMESTAMP,
-				 hive || guess->date_layout || guess->timestamp_layout ?
+				 hive || guess->date_pattern || guess->timestamp_pattern ?
 					 0 :
 					 KIND_DATE))
 		return TIMESTAMPOID;

@@ -34,9 +34,9 @@ parse_by_format(const TimeFormat *format, Span text, Moment *moment)
 	if (format->epoch != EPOCH_NONE)
 		status = moment_parse_epoch(text, format->epoch == EPOCH_MILLISECONDS,
 									moment);
-	foreach(cell, format->layouts)
+	foreach(cell, format->patterns)
 		if (status != MOMENT_OK)
-			status = moment_parse_layout(text, lfirst(cell), moment);
+			status = moment_parse_pattern(text, lfirst(cell), moment);
 	return status;
 }
 

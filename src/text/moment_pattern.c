@@ -1,9 +1,9 @@
 /*
- * moment_layout.c
+ * moment_pattern.c
  *		Parses dates and times by a pattern that the user gives.
  *
  * A template of to_timestamp and a pattern of java.time both compile to a list
- * of steps.  Unlike to_timestamp, a layout must account for the whole text,
+ * of steps.  Unlike to_timestamp, a pattern must account for the whole text,
  * and a year of two digits never passes for one of four.
  */
 #include <stddef.h>
@@ -64,7 +64,7 @@ typedef struct Step
 	int max;
 } Step;
 
-struct MomentLayout
+struct MomentPattern
 {
 	bool java;
 	int nsteps;
@@ -131,21 +131,21 @@ static const Keyword keywords[] = {
 };
 
 size_t
-moment_layout_size(Span text)
+moment_pattern_size(Span text)
 {
-	return offsetof(MomentLayout, steps) + sizeof(Step) * text.len;
+	return offsetof(MomentPattern, steps) + sizeof(Step) * text.len;
 }
 
 static void
-add_step(MomentLayout *layout, StepKind kind, int min, int max)
+add_step(MomentPattern *pattern, StepKind kind, int min, int max)
 {
-	layout->steps[layout->nsteps++] = (Step){kind, min, max};
+	pattern->steps[pattern->nsteps++] = (Step){kind, min, max};
 }
 
 static void
-add_literal(MomentLayout *layout, Span *text)
+add_literal(MomentPattern *pattern, Span *text)
 {
-	add_step(layout, STEP_LITERAL,
+	add_step(pattern, STEP_LITERAL,
 			 (unsigned char) cursor_take(text, 1).data[0], 0);
 }
 
@@ -171,7 +171,7 @@ take_keyword(Span *text)
 }
 
 static const char *
-compile_postgres(Span text, MomentLayout *layout)
+compile_postgres(Span text, MomentPattern *pattern)
 {
 	uint32_t seen = 0;
 
@@ -183,17 +183,18 @@ compile_postgres(Span text, MomentLayout *layout)
 		if (cursor_take_any(&text, "\""))
 		{
 			while (text.len > 0 && !cursor_take_any(&text, "\""))
-				add_literal(layout, &text);
+				add_literal(pattern, &text);
 			continue;
 		}
 		if (char_is_digit(c) || (c & 0x80))
 		{
-			add_literal(layout, &text);
+			add_literal(pattern, &text);
 			continue;
 		}
 		if (!char_is_letter(c))
 		{
-			add_step(layout, STEP_SEPARATOR, cursor_take(&text, 1).data[0], 0);
+			add_step(pattern, STEP_SEPARATOR, cursor_take(&text, 1).data[0],
+					 0);
 			continue;
 		}
 
@@ -204,15 +205,15 @@ compile_postgres(Span text, MomentLayout *layout)
 			return "It has a field twice. Minutes are MI, and milliseconds are MS.";
 		seen |= BIT(step.kind);
 		if (step.kind != STEP_NOTHING)
-			add_step(layout, step.kind, step.min, step.max);
+			add_step(pattern, step.kind, step.min, step.max);
 	}
 	if ((seen & YEAR_STEPS) == 0)
 		return "It has no year.";
 
 	/* Numbers with nothing between them can be told apart only by width. */
-	for (int i = 1; i < layout->nsteps; i++)
+	for (int i = 1; i < pattern->nsteps; i++)
 	{
-		Step *step = &layout->steps[i];
+		Step *step = &pattern->steps[i];
 
 		if (is_number(step - 1) && is_number(step))
 		{
@@ -278,7 +279,7 @@ java_step(char letter, int count)
 }
 
 static const char *
-compile_java(Span text, MomentLayout *layout)
+compile_java(Span text, MomentPattern *pattern)
 {
 	bool quoted = false;
 	int depth = 0;
@@ -290,7 +291,7 @@ compile_java(Span text, MomentLayout *layout)
 		Step step;
 
 		if (cursor_take_word(&text, "''"))
-			add_step(layout, STEP_LITERAL, '\'', 0);
+			add_step(pattern, STEP_LITERAL, '\'', 0);
 		else if (cursor_take_any(&text, "'"))
 			quoted = !quoted;
 		else if (!quoted && cursor_take_any(&text, "[]"))
@@ -298,33 +299,33 @@ compile_java(Span text, MomentLayout *layout)
 			depth += set[0] == '[' ? 1 : -1;
 			if (depth < 0 || depth > MAX_OPTIONAL_DEPTH)
 				return "Its brackets do not match.";
-			add_step(layout, set[0] == '[' ? STEP_OPTIONAL : STEP_OPTIONAL_END,
-					 0, 0);
+			add_step(pattern,
+					 set[0] == '[' ? STEP_OPTIONAL : STEP_OPTIONAL_END, 0, 0);
 		}
 		else if (quoted || !char_is_letter(set[0]))
-			add_literal(layout, &text);
+			add_literal(pattern, &text);
 		else
 		{
 			(void) cursor_skip(&text, set);
 			step = java_step(set[0], before - text.len);
 			if (step.kind == STEP_UNSUPPORTED)
 				return "Its letters may be G, y, u, M, L, d, D, E, a, H, k, h, K, m, s, S, V, z, Z, X and x. Put others in single quotes.";
-			add_step(layout, step.kind, step.min, step.max);
+			add_step(pattern, step.kind, step.min, step.max);
 		}
 	}
 	return quoted ? "A quote in it is not closed." : NULL;
 }
 
 const char *
-moment_layout_compile(Span text, LayoutSyntax syntax, MomentLayout *layout)
+moment_pattern_compile(Span text, PatternSyntax syntax, MomentPattern *pattern)
 {
-	layout->java = syntax == LAYOUT_JAVA;
-	layout->nsteps = 0;
-	return layout->java ? compile_java(text, layout) :
-						  compile_postgres(text, layout);
+	pattern->java = syntax == PATTERN_JAVA;
+	pattern->nsteps = 0;
+	return pattern->java ? compile_java(text, pattern) :
+						   compile_postgres(text, pattern);
 }
 
-/* A Match records how far a text has been matched against a layout. */
+/* A Match records how far a text has been matched against a pattern. */
 typedef struct Match
 {
 	Span text;
@@ -334,9 +335,9 @@ typedef struct Match
 } Match;
 
 static bool
-match_number(const MomentLayout *layout, const Step *step, Match *match)
+match_number(const MomentPattern *pattern, const Step *step, Match *match)
 {
-	const Step *end = layout->steps + layout->nsteps;
+	const Step *end = pattern->steps + pattern->nsteps;
 	int *number = &match->numbers[step->kind];
 	int max = step->max;
 
@@ -403,7 +404,7 @@ match_separator(const Step *step, Match *match)
 }
 
 static bool
-match_step(const MomentLayout *layout, const Step *step, Match *match)
+match_step(const MomentPattern *pattern, const Step *step, Match *match)
 {
 	Span *text = &match->text;
 	char literal = (char) step->min;
@@ -418,8 +419,9 @@ match_step(const MomentLayout *layout, const Step *step, Match *match)
 		case STEP_ORDINAL:
 			return fields_take_ordinal(text);
 		case STEP_MERIDIEM:
-			return (!layout->java || (text->len >= 2 && text->data[1] == 'M' &&
-									  text->data[0] <= 'Z')) &&
+			return (!pattern->java ||
+					(text->len >= 2 && text->data[1] == 'M' &&
+					 text->data[0] <= 'Z')) &&
 				   fields_take_meridiem(text, &match->fields);
 		case STEP_ERA:
 			return fields_take_era(text, &match->fields);
@@ -432,7 +434,7 @@ match_step(const MomentLayout *layout, const Step *step, Match *match)
 		case STEP_SEPARATOR:
 			return match_separator(step, match);
 		default:
-			return match_number(layout, step, match);
+			return match_number(pattern, step, match);
 	}
 }
 
@@ -441,13 +443,13 @@ match_step(const MomentLayout *layout, const Step *step, Match *match)
  * text may end before those.
  */
 static bool
-may_end_at(const MomentLayout *layout, int index, const Match *match)
+may_end_at(const MomentPattern *pattern, int index, const Match *match)
 {
 	uint32_t left = 0;
 
-	for (int i = index; i < layout->nsteps; i++)
-		left |= BIT(layout->steps[i].kind);
-	if (layout->steps[index].kind < STEP_LITERAL)
+	for (int i = index; i < pattern->nsteps; i++)
+		left |= BIT(pattern->steps[i].kind);
+	if (pattern->steps[index].kind < STEP_LITERAL)
 		return false;
 	if ((match->seen & HOUR_STEPS) == 0)
 		return (left & DATE_STEPS) == 0;
@@ -460,13 +462,13 @@ may_end_at(const MomentLayout *layout, int index, const Match *match)
  * also when a step fails.
  */
 static bool
-match_section(const MomentLayout *layout, int *index, Match *match)
+match_section(const MomentPattern *pattern, int *index, Match *match)
 {
 	bool ok = true;
 
-	for (; *index < layout->nsteps; ++*index)
+	for (; *index < pattern->nsteps; ++*index)
 	{
-		const Step *step = &layout->steps[*index];
+		const Step *step = &pattern->steps[*index];
 
 		if (step->kind == STEP_OPTIONAL_END)
 			break;
@@ -475,14 +477,14 @@ match_section(const MomentLayout *layout, int *index, Match *match)
 			Match attempt = *match;
 
 			++*index;
-			if (match_section(layout, index, &attempt))
+			if (match_section(pattern, index, &attempt))
 				*match = attempt;
 		}
 		else if (ok)
 		{
-			if (match->text.len == 0 && !layout->java)
-				return may_end_at(layout, *index, match);
-			ok = match_step(layout, step, match);
+			if (match->text.len == 0 && !pattern->java)
+				return may_end_at(pattern, *index, match);
+			ok = match_step(pattern, step, match);
 			match->seen |= BIT(step->kind);
 		}
 	}
@@ -491,7 +493,7 @@ match_section(const MomentLayout *layout, int *index, Match *match)
 
 /*
  * Compute the day from a Julian day, a day of the year or an ISO week, if the
- * layout has one.  Returns false if it is out of range.
+ * pattern has one.  Returns false if it is out of range.
  */
 static bool
 count_days(const Match *match, int year, Moment *moment)
@@ -574,7 +576,7 @@ fill_time(Match *match, bool java)
 }
 
 MomentStatus
-moment_parse_layout(Span text, const MomentLayout *layout, Moment *moment)
+moment_parse_pattern(Span text, const MomentPattern *pattern, Moment *moment)
 {
 	Match match = {.text = text,
 				   .numbers = {[STEP_YEAR] = 1970,
@@ -584,12 +586,12 @@ moment_parse_layout(Span text, const MomentLayout *layout, Moment *moment)
 	int index = 0;
 	MomentStatus status;
 
-	if (!match_section(layout, &index, &match) || match.text.len > 0)
+	if (!match_section(pattern, &index, &match) || match.text.len > 0)
 		return MOMENT_BAD_SYNTAX;
 
-	fill_date(&match, layout->java);
-	fill_time(&match, layout->java);
-	status = fields_to_moment(&match.fields, layout->java, moment);
+	fill_date(&match, pattern->java);
+	fill_time(&match, pattern->java);
+	status = fields_to_moment(&match.fields, pattern->java, moment);
 	if (status == MOMENT_OK && !count_days(&match, match.fields.year, moment))
 		return MOMENT_OUT_OF_RANGE;
 	return status;

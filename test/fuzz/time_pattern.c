@@ -1,5 +1,5 @@
 /*
- * layout.c
+ * time_pattern.c
  *		libFuzzer target for date templates, Java's patterns and Hive's types.
  *
  * The input is an option's value, a line break, and a field to read by it.
@@ -11,16 +11,16 @@
 #include "text/moment.h"
 
 static void
-read_by_layout(Span option, LayoutSyntax syntax, Span field)
+read_by_pattern(Span option, PatternSyntax syntax, Span field)
 {
-	MomentLayout *layout = malloc(moment_layout_size(option));
+	MomentPattern *pattern = malloc(moment_pattern_size(option));
 	Moment moment;
 
-	if (moment_layout_compile(option, syntax, layout) == NULL &&
-		moment_parse_layout(field, layout, &moment) == MOMENT_OK &&
+	if (moment_pattern_compile(option, syntax, pattern) == NULL &&
+		moment_parse_pattern(field, pattern, &moment) == MOMENT_OK &&
 		(moment.nanos < 0 || moment.nanos > 86400 * NANOS_PER_SECOND))
 		abort();
-	free(layout);
+	free(pattern);
 }
 
 int
@@ -34,8 +34,8 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	if (field.data != NULL)
 	{
-		read_by_layout(option, LAYOUT_POSTGRES, field);
-		read_by_layout(option, LAYOUT_JAVA, field);
+		read_by_pattern(option, PATTERN_POSTGRES, field);
+		read_by_pattern(option, PATTERN_JAVA, field);
 	}
 
 	/* A type's name must read back as the same type. */
