@@ -15,7 +15,6 @@
 #include "commands/definition.h"
 #include "commands/drop.h"
 #include "commands/places.h"
-#include "storage/local/local.h"
 #include "table/options.h"
 #include "warehouse/cleanup.h"
 #include "warehouse/lifecycle.h"
@@ -118,7 +117,7 @@ drop_table(const TableDesc *table)
 void
 warn_of_readers(const char *name, const char *location)
 {
-	char *resolved = local_resolve(location);
+	char *resolved = store_resolve_path(location);
 	StringInfoData names;
 	int count = 0;
 	ListCell *cell;

@@ -39,6 +39,7 @@
 #include "commands/places.h"
 #include "table/table.h"
 #include "warehouse/cleanup.h"
+#include "warehouse/commit.h"
 #include "warehouse/journal.h"
 #include "warehouse/pending.h"
 #include "warehouse/undo.h"
@@ -90,12 +91,6 @@ find_due(EventKind kind, Oid object)
 	return NULL;
 }
 
-static bool
-table_is_unchecked(Oid relid)
-{
-	return find_due(TABLE_CREATED, relid) || find_due(TABLE_ALTERED, relid);
-}
-
 static Event *
 add_event(EventKind kind, Oid object, List *old_options)
 {
@@ -114,6 +109,8 @@ add_event(EventKind kind, Oid object, List *old_options)
 	events = lappend(events, event);
 	MemoryContextSwitchTo(caller);
 	undoable_set(event->is_due, true);
+	if (kind == TABLE_CREATED || kind == TABLE_ALTERED)
+		set_table_unchecked(object, true);
 	return event;
 }
 
@@ -268,7 +265,10 @@ handle_event(const Event *event)
 	if (event->kind == SERVER_CHANGED || event->kind == MAPPING_CHANGED)
 		pending_forget_stores();
 	if (event->kind == TABLE_CREATED || event->kind == TABLE_ALTERED)
+	{
+		set_table_unchecked(event->object, false);
 		forget_places();
+	}
 
 	if (event->kind == SERVER_CHANGED)
 		check_server(event->object, event->old_options, event->userid);
@@ -345,16 +345,25 @@ hivefdw_command_end(PG_FUNCTION_ARGS)
 	PG_RETURN_VOID();
 }
 
+/*
+ * An event can change directories, so the events come first.  One callback
+ * does both, since the order of two would depend on that of registration.
+ */
 static void
 transaction_callback(XactEvent event, void *arg)
 {
-	if ((event == XACT_EVENT_PRE_COMMIT || event == XACT_EVENT_PRE_PREPARE) &&
-		first_due < list_length(events))
+	if (event != XACT_EVENT_PRE_COMMIT && event != XACT_EVENT_PRE_PREPARE)
+		return;
+	if (first_due < list_length(events))
 	{
 		PushActiveSnapshot(GetTransactionSnapshot());
 		handle_events();
 		PopActiveSnapshot();
 	}
+	if (event == XACT_EVENT_PRE_COMMIT)
+		commit_record_changes();
+	else
+		commit_refuse_prepare();
 }
 
 void
@@ -362,6 +371,5 @@ hooks_init(void)
 {
 	next_object_access_hook = object_access_hook;
 	object_access_hook = on_object_access;
-	table_is_unchecked_hook = table_is_unchecked;
 	RegisterXactCallback(transaction_callback, NULL);
 }

@@ -17,7 +17,6 @@
 #include "commands/partition_spec.h"
 #include "commands/places.h"
 #include "commands/privileges.h"
-#include "storage/local/local.h"
 #include "storage/path.h"
 #include "warehouse/confine.h"
 #include "warehouse/lock.h"
@@ -205,7 +204,7 @@ check_sources(const Load *load)
 		if (strcmp(path_parent(file->path), directory) != 0)
 		{
 			directory = path_parent(file->path);
-			resolved = local_resolve(directory);
+			resolved = store_resolve_path(directory);
 			readers = check_source_directory(load, file, resolved, places);
 		}
 		foreach(reader, readers)
@@ -222,7 +221,7 @@ check_sources(const Load *load)
 			load->store != pending_store(load->table->location,
 										 load->table->serverid, GetUserId()))
 			refuse_move(file, "It is in another store than the table.");
-		if (local_check_removable(load->store, file->path) != STORE_OK)
+		if (store_check_removable(load->store, file->path) != STORE_OK)
 			refuse_move(file, psprintf("The server cannot remove it: %s.",
 									   store_error_message(load->store)));
 	}

@@ -18,7 +18,6 @@
 
 #include "commands/places.h"
 #include "compat.h"
-#include "storage/local/local.h"
 #include "storage/path.h"
 #include "table/server.h"
 #include "text/span.h"
@@ -165,8 +164,8 @@ place_reads(Place *place, const char *path, const char *resolved)
 	if (overlaps(place->location, path))
 		return true;
 	if (place->resolved == NULL)
-		place->resolved = MemoryContextStrdup(GetMemoryChunkContext(place),
-											  local_resolve(place->location));
+		place->resolved = MemoryContextStrdup(
+			GetMemoryChunkContext(place), store_resolve_path(place->location));
 	return overlaps(place->resolved, resolved);
 }
 

@@ -36,3 +36,21 @@ store_is_local(const Store *store)
 {
 	return store->routine == &local_routine;
 }
+
+Store *
+store_open_local(void)
+{
+	return local_open();
+}
+
+bool
+store_needs_server(const char *path)
+{
+	return !path_is_local(path);
+}
+
+char *
+store_resolve_path(const char *path)
+{
+	return path_is_local(path) ? local_resolve(path) : pstrdup(path);
+}

@@ -13,9 +13,14 @@
 
 #include "storage/store.h"
 
+/* In a version, this comes between what was listed and a fingerprint. */
+#define FINGERPRINT_MARK '+'
+
 typedef struct StoreRoutine
 {
 	bool has_rename;
+	bool has_append;
+	bool has_mounts;
 
 	/* Reading this many unwanted bytes is cheaper than beginning a read. */
 	int64 max_range_gap;
@@ -35,13 +40,16 @@ typedef struct StoreRoutine
 	StoreStatus (*get)(Store *store, const char *path, StringInfo content);
 	StoreStatus (*put)(Store *store, const char *path,
 					   const StringInfoData *content, bool replace);
-	StoreStatus (*make_directory)(Store *store, const char *path);
+	StoreStatus (*make_directory)(Store *store, const char *path,
+								  bool is_private);
 	StoreStatus (*move)(Store *store, const char *from, const char *to);
 	StoreStatus (*move_directory)(Store *store, const char *from,
 								  const char *to);
 	StoreStatus (*remove_file)(Store *store, const char *path);
 	StoreStatus (*remove_directory)(Store *store, const char *path);
 	StoreStatus (*remove_tree)(Store *store, const char *path);
+	FileChange (*compare)(const char *version, const StoreEntry *file,
+						  int64 *old_size);
 
 	/*
 	 * The remaining members may be NULL.  Without remove_version, which is
@@ -59,6 +67,14 @@ typedef struct StoreRoutine
 	void (*cancel_move)(Store *store, const char *to, const char *ticket);
 	void (*cancel_moves_below)(Store *store, const char *directory);
 	StoreStatus (*sync)(Store *store, const List *paths);
+	bool (*is_at)(const StoreEntry *file, const char *resolved);
+	void (*watch_files)(const List *files);
+	char *(*fingerprint)(const StoreEntry *file);
+	StoreStatus (*check_writable)(Store *store, const char *directory);
+	StoreStatus (*check_removable)(Store *store, const char *path);
+	const char *(*check_name)(const char *name);
+	bool (*link)(const char *from, const char *to);
+	bool (*can_rename)(const char *file, const char *directory);
 } StoreRoutine;
 
 /*

@@ -12,6 +12,25 @@
 #define COPY_BUFFER_SIZE ((size_t) 1024 * 1024)
 
 bool
+store_is_at(Store *store, const StoreEntry *file, const char *resolved)
+{
+	return store->routine->is_at == NULL ||
+		   store->routine->is_at(file, resolved);
+}
+
+bool
+store_has_append(const Store *store)
+{
+	return store->routine->has_append;
+}
+
+bool
+store_has_mounts(const Store *store)
+{
+	return store->routine->has_mounts;
+}
+
+bool
 store_has_rename(const Store *store)
 {
 	return store->routine->has_rename;
@@ -115,6 +134,30 @@ store_list_many(Store *store, List *directories)
 	return lists;
 }
 
+List *
+store_list_if_directory(Store *store, const char *path)
+{
+	List *entries;
+
+	/* A store without list_many answers at once. */
+	if (store->routine->list_many == NULL)
+		return NIL;
+
+	/* A file cannot be listed, and may be read by a role that may not list. */
+	if (store_try_list(store, path, &entries) == STORE_FAILED &&
+		store->sqlstate != ERRCODE_WRONG_OBJECT_TYPE &&
+		store->sqlstate != ERRCODE_INSUFFICIENT_PRIVILEGE)
+		store_report(store, ERROR);
+	return entries;
+}
+
+void
+store_watch_files(Store *store, const List *files)
+{
+	if (store->routine->watch_files != NULL)
+		store->routine->watch_files(files);
+}
+
 StoreReader *
 store_begin_read(Store *store, const StoreEntry *file, int64 offset,
 				 int64 expected)
@@ -206,29 +249,111 @@ store_put(Store *store, const char *path, const StringInfoData *content,
 	return store->routine->put(store, path, content, replace);
 }
 
-StoreStatus
-store_make_directory(Store *store, const char *path)
+char *
+store_fingerprint(Store *store, const StoreEntry *file)
 {
-	return store->routine->make_directory(store, path);
+	if (file->version == NULL || store->routine->fingerprint == NULL)
+		return file->version;
+	return store->routine->fingerprint(file);
+}
+
+bool
+store_is_version(const StoreEntry *file, const char *version)
+{
+	size_t length;
+
+	if (file->version == NULL)
+		return false;
+	length = strlen(file->version);
+	return strncmp(version, file->version, length) == 0 &&
+		   (version[length] == '\0' || version[length] == FINGERPRINT_MARK);
+}
+
+FileChange
+store_compare(Store *store, const char *version, const StoreEntry *file,
+			  int64 *old_size)
+{
+	if (store_is_version(file, version))
+		return FILE_UNCHANGED;
+	if (file->version == NULL)
+		return FILE_REPLACED;
+	return store->routine->compare(version, file, old_size);
 }
 
 StoreStatus
-store_make_directories(Store *store, const char *path, List **made)
+store_check_writable(Store *store, const char *directory)
 {
-	StoreStatus status = store_make_directory(store, path);
+	if (store->routine->check_writable == NULL)
+		return STORE_OK;
+	return store->routine->check_writable(store, directory);
+}
+
+StoreStatus
+store_check_removable(Store *store, const char *path)
+{
+	if (store->routine->check_removable == NULL)
+		return STORE_OK;
+	return store->routine->check_removable(store, path);
+}
+
+const char *
+store_check_name(const Store *store, const char *name)
+{
+	if (store->routine->check_name == NULL)
+		return NULL;
+	return store->routine->check_name(name);
+}
+
+bool
+store_link(Store *store, const char *from, const char *to)
+{
+	return store->routine->link != NULL && store->routine->link(from, to);
+}
+
+bool
+store_can_rename(Store *store, const char *file, const char *directory)
+{
+	return store->routine->has_rename &&
+		   (store->routine->can_rename == NULL ||
+			store->routine->can_rename(file, directory));
+}
+
+StoreStatus
+store_make_directory(Store *store, const char *path)
+{
+	return store->routine->make_directory(store, path, false);
+}
+
+static StoreStatus
+make_directories(Store *store, const char *path, bool is_private, List **made)
+{
+	StoreStatus status =
+		store->routine->make_directory(store, path, is_private);
 	char *parent = path_parent(path);
 
 	/* A rollback elsewhere may remove the parent again while it is empty. */
 	for (int attempt = 0; attempt < 3 && status == STORE_MISSING; attempt++)
 	{
 		if (parent == NULL ||
-			store_make_directories(store, parent, made) == STORE_FAILED)
+			make_directories(store, parent, is_private, made) == STORE_FAILED)
 			break;
-		status = store_make_directory(store, path);
+		status = store->routine->make_directory(store, path, is_private);
 	}
 	if (status == STORE_OK && made != NULL)
 		*made = lappend(*made, pstrdup(path));
 	return status == STORE_MISSING ? STORE_FAILED : status;
+}
+
+StoreStatus
+store_make_directories(Store *store, const char *path, List **made)
+{
+	return make_directories(store, path, false, made);
+}
+
+StoreStatus
+store_make_private_directories(Store *store, const char *path, List **made)
+{
+	return make_directories(store, path, true, made);
 }
 
 StoreStatus
@@ -290,7 +415,7 @@ check_and_remove(Store *store, const char *path, const char *version)
 
 	if (status != STORE_OK)
 		return status;
-	if (entry->version == NULL || strcmp(entry->version, version) != 0)
+	if (!store_is_version(entry, version))
 		return STORE_CHANGED;
 	return store->routine->remove_file(store, path);
 }
@@ -324,6 +449,12 @@ StoreStatus
 store_remove_tree(Store *store, const char *path)
 {
 	return store->routine->remove_tree(store, path);
+}
+
+bool
+store_needs_sync(const Store *store)
+{
+	return store->routine->sync != NULL;
 }
 
 StoreStatus

@@ -40,6 +40,25 @@ typedef struct StoreEntry
 extern Store *store_open(const char *path, Oid serverid, Oid userid);
 extern bool store_is_local(const Store *store);
 
+/* The database server's own disks, which need no foreign server. */
+extern Store *store_open_local(void);
+
+/* Does opening the store for this path take a foreign server's options? */
+extern bool store_needs_server(const char *path);
+
+/*
+ * Returns the path without symbolic links, as far as it exists.  A path in a
+ * store that has no links comes back as it is.
+ */
+extern char *store_resolve_path(const char *path);
+
+/*
+ * Is "file" what lies at "resolved", reached through no link at all?  Unlike
+ * store_resolve_path(), this is not misled by links that change meanwhile.
+ */
+extern bool store_is_at(Store *store, const StoreEntry *file,
+						const char *resolved);
+
 /*
  * Returns NULL if nothing is at the path.  Anything but a file or a directory
  * raises an error.
@@ -60,8 +79,23 @@ extern List *store_list(Store *store, const char *directory);
 extern List *store_list_many(Store *store, List *directories);
 
 /*
+ * Where asking what a path is would cost a round trip, lists it in the hope
+ * that it is a directory.  NIL means that the caller has to ask after all.
+ */
+extern List *store_list_if_directory(Store *store, const char *path);
+
+/*
+ * Prepares the StoreEntries of a scan's files, so that their readers can tell
+ * a file that grows, which is harmless, from one that is rewritten in place.
+ * An entry may be brought up to date, so call this before using its size.
+ * New versions are allocated in the current memory context.
+ */
+extern void store_watch_files(Store *store, const List *files);
+
+/*
  * A reader is sequential, and runs from "offset" up to the size that was
- * listed.  A file that has vanished, shrunk or been replaced raises an error.
+ * listed.  A file that has vanished, shrunk, or been replaced or rewritten
+ * raises an error.
  * "expected" is the number of bytes that the caller is sure to want.  A remote
  * store starts to fetch those at once, without blocking, and fetches any
  * others on demand. store_read() returns fewer bytes than were asked for only
@@ -152,6 +186,52 @@ extern StoreStatus store_get(Store *store, const char *path,
 extern StoreStatus store_put(Store *store, const char *path,
 							 const StringInfoData *content, bool replace);
 
+/* What has become of a file since one of its versions was noted. */
+typedef enum FileChange
+{
+	FILE_UNCHANGED, /* it has the same content, though it may be touched */
+	FILE_APPENDED,	/* it has the same content, followed by more */
+	FILE_REWRITTEN, /* it is the same file, with other content */
+	FILE_COPIED,	/* its name has another file that begins with it */
+	FILE_REPLACED	/* something else has its name */
+} FileChange;
+
+/*
+ * Returns the file's version, with a fingerprint of its content if
+ * store_compare() needs one in this store.  Returns NULL if that is too late,
+ * because the file has changed since it was listed.
+ */
+extern char *store_fingerprint(Store *store, const StoreEntry *file);
+
+/* Is the file exactly this version, which may have a fingerprint? */
+extern bool store_is_version(const StoreEntry *file, const char *version);
+
+/* For FILE_APPENDED and FILE_COPIED, *old_size gets the size of "version". */
+extern FileChange store_compare(Store *store, const char *version,
+								const StoreEntry *file, int64 *old_size);
+
+/* Can another program add to a file, short of replacing it? */
+extern bool store_has_append(const Store *store);
+
+/* Can a directory be missing merely because its disk is not mounted? */
+extern bool store_has_mounts(const Store *store);
+
+/* Could we create and remove entries in the directory? */
+extern StoreStatus store_check_writable(Store *store, const char *directory);
+
+/* Could we take the file or directory out of its parent? */
+extern StoreStatus store_check_removable(Store *store, const char *path);
+
+/* Returns a sentence on why no file can have this name, or NULL. */
+extern const char *store_check_name(const Store *store, const char *name);
+
+/* Gives a file a second name.  Returns false if that cannot be done. */
+extern bool store_link(Store *store, const char *from, const char *to);
+
+/* Would store_move() get the file into this directory without copying? */
+extern bool store_can_rename(Store *store, const char *file,
+							 const char *directory);
+
 /* Creates one directory, with the group and permissions of its parent. */
 extern StoreStatus store_make_directory(Store *store, const char *path);
 
@@ -162,6 +242,10 @@ extern StoreStatus store_make_directory(Store *store, const char *path);
  */
 extern StoreStatus store_make_directories(Store *store, const char *path,
 										  List **made);
+
+/* The same, but the new directories give "other" no access. */
+extern StoreStatus
+store_make_private_directories(Store *store, const char *path, List **made);
 
 /*
  * Moves a file into an existing directory, and replaces nothing.  If an
@@ -239,7 +323,11 @@ extern void store_cancel_move(Store *store, const char *to,
 							  const char *ticket);
 extern void store_cancel_moves_below(Store *store, const char *directory);
 
-/* Makes the contents of these files and directories survive a power loss. */
+/*
+ * Makes the contents of these files and directories survive a power loss.
+ * Unless store_needs_sync(), they do so as soon as they are written.
+ */
+extern bool store_needs_sync(const Store *store);
 extern StoreStatus store_sync(Store *store, const List *paths);
 
 #endif /* HIVEFDW_STORE_H */

@@ -182,8 +182,7 @@ prepare_directory(Pending *pending, List *unsynced)
 				lappend(paths, source->is_taken ? source->path : file->staged);
 	}
 
-	if (!store_has_rename(store))
-		prepare_moves(set, store);
+	prepare_moves(set, store);
 	if (changeset_write(set, store) != STORE_OK)
 		store_report(store, ERROR);
 
@@ -192,7 +191,7 @@ prepare_directory(Pending *pending, List *unsynced)
 	paths = lappend(paths, path_parent(set->staging));
 	if (pending->marker == NULL)
 		paths = lappend(paths, set->location);
-	return store_is_local(store) ? list_concat(unsynced, paths) : unsynced;
+	return store_needs_sync(store) ? list_concat(unsynced, paths) : unsynced;
 }
 
 static void
@@ -285,6 +284,13 @@ before_commit(void)
 	MemoryContextSwitchTo(caller);
 }
 
+void
+commit_record_changes(void)
+{
+	if (pending_all() != NIL)
+		before_commit();
+}
+
 static void
 after_commit(void *arg)
 {
@@ -300,8 +306,8 @@ after_commit(void *arg)
 				 "Nothing is lost.  The next use of the table, or hivefdw.cleanup(), finishes it.")));
 }
 
-static void
-refuse_prepare(void)
+void
+commit_refuse_prepare(void)
 {
 	if (undo_has_actions())
 		ereport(
@@ -316,11 +322,7 @@ transaction_callback(XactEvent event, void *arg)
 {
 	ListCell *cell;
 
-	if (event == XACT_EVENT_PRE_COMMIT && pending_all() != NIL)
-		before_commit();
-	else if (event == XACT_EVENT_PRE_PREPARE)
-		refuse_prepare();
-	else if (event == XACT_EVENT_ABORT)
+	if (event == XACT_EVENT_ABORT)
 		undo_rollback(InvalidSubTransactionId);
 	else if (event == XACT_EVENT_COMMIT)
 	{

@@ -10,7 +10,6 @@
 
 #include "miscadmin.h"
 
-#include "storage/local/local.h"
 #include "storage/path.h"
 #include "table/server.h"
 #include "warehouse/confine.h"
@@ -35,7 +34,7 @@ all_warehouses(void)
 	foreach(cell, all_hivefdw_servers())
 		warehouses = lappend(
 			warehouses,
-			local_resolve(describe_server(lfirst_oid(cell))->warehouse));
+			store_resolve_path(describe_server(lfirst_oid(cell))->warehouse));
 	return warehouses;
 }
 
@@ -92,7 +91,7 @@ check_resolved(const Confinement *confinement, const char *resolved)
 static char *
 check_path(const Confinement *confinement, const char *path)
 {
-	char *resolved = local_resolve(path);
+	char *resolved = store_resolve_path(path);
 
 	check_resolved(confinement, resolved);
 	if (marker_find_above(confinement->store, resolved) != NULL)
@@ -111,10 +110,10 @@ confine_begin(Oid serverid, Store *store, const char *location)
 	confinement->location = location;
 	confinement->server = server->name;
 	confinement->warehouses = all_warehouses();
-	confinement->data_directory = local_resolve(DataDir);
+	confinement->data_directory = store_resolve_path(DataDir);
 	foreach(cell, server->allowed_locations)
 		confinement->roots =
-			lappend(confinement->roots, local_resolve(lfirst(cell)));
+			lappend(confinement->roots, store_resolve_path(lfirst(cell)));
 
 	(void) check_path(confinement, glob_base(location));
 	return confinement;
@@ -125,7 +124,7 @@ check_identity(const Confinement *confinement, const StoreEntry *entry,
 			   const char *resolved)
 {
 	if (!entry->is_directory && entry->problem == NULL &&
-		!local_is_at(entry, resolved))
+		!store_is_at(confinement->store, entry, resolved))
 		refuse(confinement, "a file that changed while it was being checked");
 }
 
@@ -139,7 +138,7 @@ void
 confine_listing(Confinement *confinement, const char *directory,
 				const List *entries)
 {
-	char *resolved = local_resolve(directory);
+	char *resolved = store_resolve_path(directory);
 	const ListCell *cell;
 
 	check_resolved(confinement, resolved);

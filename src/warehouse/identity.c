@@ -18,7 +18,6 @@
 #include "utils/builtins.h"
 #include "utils/memutils.h"
 
-#include "storage/local/local.h"
 #include "storage/path.h"
 #include "warehouse/identity.h"
 #include "warehouse/record.h"
@@ -75,7 +74,7 @@ create_secret(Store *store, const char *path)
 static char *
 read_secret(void)
 {
-	Store *store = local_open();
+	Store *store = store_open_local();
 	char *path = path_join(DataDir, INSTANCE_FILE);
 	List *lines;
 	StoreStatus status = record_read(store, path, INSTANCE_KIND, &lines);
@@ -104,7 +103,7 @@ identity_digest(const char *text)
 			TopMemoryContext,
 			psprintf("%s %llu %u %s", read_secret(),
 					 (unsigned long long) GetSystemIdentifier(), MyDatabaseId,
-					 local_resolve(DataDir)));
+					 store_resolve_path(DataDir)));
 
 	hmac = pg_hmac_create(PG_SHA256);
 	if (pg_hmac_init(hmac, (const uint8 *) key, strlen(key)) < 0 ||

@@ -13,7 +13,6 @@
 #include "utils/memutils.h"
 #include "utils/timestamp.h"
 
-#include "storage/local/local.h"
 #include "storage/path.h"
 #include "table/server.h"
 #include "warehouse/journal.h"
@@ -186,7 +185,7 @@ lifecycle_claim(const TableDesc *table, const char *table_id)
 
 	/* DROP would take away only the link. */
 	if (entry != NULL && entry->is_link)
-		location = local_resolve(location);
+		location = store_resolve_path(location);
 	if (entry != NULL ? !entry->is_directory : path_is_glob(location))
 		refuse_obstacle(location,
 						"A managed table's location is one directory.");
@@ -197,7 +196,7 @@ lifecycle_claim(const TableDesc *table, const char *table_id)
 	check_unclaimed(pending);
 	if (pending_make_directories(pending, location) == STORE_FAILED)
 		store_report(store, ERROR);
-	if (local_check_removable(store, location) != STORE_OK)
+	if (store_check_removable(store, location) != STORE_OK)
 		refuse_obstacle(location, psprintf("DROP could not remove it: %s.",
 										   store_error_message(store)));
 
@@ -422,8 +421,8 @@ check_trash(const TableDesc *table, Store *store)
 		return store_fail(store, STORE_FAILED, ERRCODE_DUPLICATE_FILE,
 						  "\"%s\" exists already", entry);
 	if (status == STORE_FAILED ||
-		local_check_writable(store, path_parent(entry)) == STORE_FAILED ||
-		local_check_removable(store, table->location) != STORE_OK)
+		store_check_writable(store, path_parent(entry)) == STORE_FAILED ||
+		store_check_removable(store, table->location) != STORE_OK)
 		return STORE_FAILED;
 	return STORE_OK;
 }

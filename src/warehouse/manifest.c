@@ -17,7 +17,6 @@
  */
 #include "postgres.h"
 
-#include "storage/local/local.h"
 #include "storage/path.h"
 #include "warehouse/changeset.h"
 #include "warehouse/record.h"
@@ -227,7 +226,8 @@ changeset_read(Store *store, const char *location, const char *staging,
 	{
 		Source *source = lfirst(cell);
 
-		source->store = path_is_local(source->path) ? local_open() : store;
+		source->store =
+			store_needs_server(source->path) ? store : store_open_local();
 	}
 
 	status = store_try_stat(store, path_join(staging, CLEARED_FILE), &cleared);

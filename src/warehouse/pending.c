@@ -21,12 +21,11 @@ typedef struct SharedStore
 	Store *store;
 } SharedStore;
 
-bool (*table_is_unchecked_hook)(Oid relid);
-
 /* All of these are in TopTransactionContext. */
 static List *stores;
 static HTAB *by_location;
 static List *directories;
+static List *unchecked_tables; /* OIDs */
 
 Store *
 pending_store(const char *path, Oid serverid, Oid userid)
@@ -190,7 +189,7 @@ pending_sync_later(Pending *pending, const char *path)
 {
 	MemoryContext caller = MemoryContextSwitchTo(TopTransactionContext);
 
-	if (store_is_local(pending->store))
+	if (store_needs_sync(pending->store))
 		pending->unsynced = lappend(pending->unsynced, pstrdup(path));
 	MemoryContextSwitchTo(caller);
 }
@@ -228,10 +227,30 @@ pending_rely_on_marker(Pending *pending, Marker **marker)
 }
 
 void
+set_table_unchecked(Oid relid, bool is_unchecked)
+{
+	MemoryContext caller = MemoryContextSwitchTo(TopTransactionContext);
+
+	/* The list is copied, since a rollback puts the old one back. */
+	List *tables = list_delete_oid(list_copy(unchecked_tables), relid);
+
+	if (is_unchecked)
+		tables = lappend_oid(tables, relid);
+	undo_clear_at_end(&unchecked_tables);
+	undoable_set(unchecked_tables, tables);
+	MemoryContextSwitchTo(caller);
+}
+
+bool
+table_is_unchecked(Oid relid)
+{
+	return list_member_oid(unchecked_tables, relid);
+}
+
+void
 require_checked_table(const TableDesc *table)
 {
-	if (table->location == NULL || (table_is_unchecked_hook != NULL &&
-									table_is_unchecked_hook(table->relid)))
+	if (table->location == NULL || table_is_unchecked(table->relid))
 		ereport(
 			ERROR,
 			(errcode(ERRCODE_OBJECT_IN_USE),

@@ -54,10 +54,12 @@ extern StoreStatus pending_read_marker(Store *store, const char *location,
 extern StoreStatus pending_rely_on_marker(Pending *pending, Marker **marker);
 
 /*
- * A table's privileges are checked at the end of the statement that defines
- * it, which may run a user's function before that.  This refuses such a table.
+ * The right to a table's location is checked at the end of the statement that
+ * defines the table, which may run a user's function before that. commands/
+ * marks the table as unchecked meanwhile, and it cannot be read or written.
  */
-extern bool (*table_is_unchecked_hook)(Oid relid);
+extern void set_table_unchecked(Oid relid, bool is_unchecked);
+extern bool table_is_unchecked(Oid relid);
 extern void require_checked_table(const TableDesc *table);
 
 #endif /* HIVEFDW_PENDING_H */

@@ -11,7 +11,6 @@
 #include "miscadmin.h"
 #include "utils/lsyscache.h"
 
-#include "storage/local/local.h"
 #include "storage/path.h"
 #include "warehouse/confine.h"
 #include "warehouse/identity.h"
@@ -68,7 +67,7 @@ alternative_location(const char *location, int attempt)
 static bool
 overlaps(const char *resolved, const char *path)
 {
-	char *other = local_resolve(path);
+	char *other = store_resolve_path(path);
 
 	return path_is_inside(resolved, other) || path_is_inside(other, resolved);
 }
@@ -76,15 +75,14 @@ overlaps(const char *resolved, const char *path)
 const char *
 overlap_with_cluster(const char *path)
 {
-	char *resolved = local_resolve(path);
+	char *resolved = store_resolve_path(path);
 	ListCell *cell;
 
-	if (!path_is_local(path))
-		return NULL;
 	if (overlaps(resolved, DataDir) ||
 		overlaps(resolved, path_join(DataDir, "pg_wal")))
 		return "It is in or above the data directory.";
-	foreach(cell, store_list(local_open(), path_join(DataDir, "pg_tblspc")))
+	foreach(cell,
+			store_list(store_open_local(), path_join(DataDir, "pg_tblspc")))
 	{
 		if (overlaps(resolved, ((StoreEntry *) lfirst(cell))->path))
 			return "It is in or above a tablespace.";
@@ -95,7 +93,7 @@ overlap_with_cluster(const char *path)
 const char *
 obstacle_around(Store *store, const char *location)
 {
-	char *resolved = local_resolve(location);
+	char *resolved = store_resolve_path(location);
 	const char *overlap = overlap_with_cluster(resolved);
 	char *managed;
 	ListCell *cell;

@@ -49,7 +49,7 @@ consume_source(const Source *source, Touched *touched, const Store *store)
 	StoreStatus status =
 		store_remove_file(source->store, source->path, source->version);
 
-	if (status == STORE_OK && store_is_local(store))
+	if (status == STORE_OK && store_needs_sync(store))
 		touch_parent(touched, source->path);
 	else if (status == STORE_OK)
 		(void) store_sync(source->store,
@@ -84,7 +84,8 @@ add_file(Store *store, const char *staged, const char *path)
 	StoreStatus status = store_move(store, staged, path);
 
 	/* Another program may have removed an empty partition meanwhile. */
-	if (status == STORE_FAILED && store_is_local(store))
+	if (status == STORE_FAILED &&
+		store_error_code(store) == ERRCODE_UNDEFINED_FILE)
 	{
 		(void) store_make_directories(store, path_parent(path), NULL);
 		status = store_move(store, staged, path);
@@ -181,7 +182,7 @@ sync_existing(Store *store, const Touched *touched)
 	List *paths = NIL;
 	ListCell *cell;
 
-	if (!store_is_local(store))
+	if (!store_needs_sync(store))
 		return STORE_OK;
 	foreach(cell, touched->paths)
 	{

@@ -12,7 +12,6 @@
 #include "utils/memutils.h"
 #include "utils/timestamp.h"
 
-#include "storage/local/local.h"
 #include "storage/path.h"
 #include "warehouse/identity.h"
 #include "warehouse/owner.h"
@@ -155,7 +154,7 @@ require_staging(const StageOperation *operation)
 
 /* Could something be published under this path, and then be seen? */
 static void
-check_name(const char *path, size_t room)
+check_name(const StageOperation *operation, const char *path, size_t room)
 {
 	const char *name = path_base(path);
 	const char *problem = NULL;
@@ -165,8 +164,8 @@ check_name(const char *path, size_t room)
 	else if (strlen(name) + room > MAX_NAME_LENGTH ||
 			 strlen(path) + room >= MAXPGPATH)
 		problem = "The name is too long.";
-	else if (path_is_inside(path, "hdfs://") && strchr(name, ':') != NULL)
-		problem = "HDFS allows no colon in a name.";
+	else
+		problem = store_check_name(operation->store, name);
 
 	if (problem != NULL)
 		ereport(ERROR, (errcode(ERRCODE_INVALID_NAME),
@@ -216,13 +215,13 @@ enter_directory(StageOperation *operation, const char *below)
 		StoreEntry *entry;
 
 		(void) enter_directory(operation, change_parent(below));
-		check_name(path, 0);
+		check_name(operation, path, 0);
 		entry = stat_remaining(operation, below);
 		if (entry != NULL)
 			require_real_directory(entry);
 		exists = entry != NULL;
 	}
-	if (exists && local_check_writable(operation->store, path) != STORE_OK)
+	if (exists && store_check_writable(operation->store, path) != STORE_OK)
 		store_report(operation->store, ERROR);
 
 	change = changeset_enter(operation->set, below);
@@ -276,7 +275,8 @@ stage_add_file(StageOperation *operation, const char *partition,
 			WRITTEN_FILE_PREFIX "%016lld-%.8s-%05d%s",
 			(long long) (GetCurrentTimestamp() - time_t_to_timestamptz(0)),
 			operation->unique, list_length(operation->unentered), extension));
-	check_name(path_join(operation->set->location, below), COPY_SUFFIX_ROOM);
+	check_name(operation, path_join(operation->set->location, below),
+			   COPY_SUFFIX_ROOM);
 	origin = enter_origin(file->staged, changeset_enter(operation->set, below),
 						  file);
 
@@ -370,11 +370,10 @@ add_source(StageOperation *operation, Store *store, const StoreEntry *entry,
 
 	if (entry->is_link || store != operation->store)
 		return source;
-	source->is_linked = local_link(source->path, file->staged);
+	source->is_linked = store_link(store, source->path, file->staged);
 	source->is_taken =
-		!source->is_linked && store_has_rename(store) &&
-		(!store_is_local(store) ||
-		 local_same_mount(source->path, operation->set->staging));
+		!source->is_linked &&
+		store_can_rename(store, source->path, operation->set->staging);
 	return source;
 }
 
@@ -389,7 +388,8 @@ stage_load_file(StageOperation *operation, const char *partition,
 
 	(void) enter_directory(operation, partition);
 	below = choose_name(operation, path_join(partition, source->name));
-	check_name(path_join(operation->set->location, below), COPY_SUFFIX_ROOM);
+	check_name(operation, path_join(operation->set->location, below),
+			   COPY_SUFFIX_ROOM);
 	change = changeset_enter(operation->set, below);
 	file = new_staged_file(operation);
 
@@ -480,7 +480,7 @@ remove_published_below(StageOperation *operation, const char *below,
 		return;
 	if (store_try_list(operation->store, path, &entries) == STORE_FAILED ||
 		(entries != NIL &&
-		 local_check_writable(operation->store, path) != STORE_OK))
+		 store_check_writable(operation->store, path) != STORE_OK))
 		store_report(operation->store, ERROR);
 
 	foreach(cell, entries)

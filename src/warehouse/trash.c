@@ -43,7 +43,7 @@ store_by_server_name(const char *path, const char *server)
 {
 	Oid serverid = get_foreign_server_oid(server, true);
 
-	if (!path_is_local(path) &&
+	if (store_needs_server(path) &&
 		(!OidIsValid(serverid) || !is_hivefdw_server(serverid)))
 		return NULL;
 	return pending_store(path, serverid, GetUserId());
@@ -90,7 +90,7 @@ purge_if_ours(Store *store, const TrashNote *note, bool *purged)
 	Marker *marker;
 
 	/* If the disk is not mounted, an absence proves nothing. */
-	if (store_is_local(store) &&
+	if (store_has_mounts(store) &&
 		store_try_stat(store, path_parent(note->location), &found) != STORE_OK)
 		return STORE_MISSING;
 
@@ -153,13 +153,13 @@ is_in_reach(const TrashNote *note)
 {
 	ListCell *cell;
 
-	if (path_is_local(note->location))
+	if (!store_needs_server(note->location))
 		return true;
 	foreach(cell, pending_all())
 	{
 		const Pending *pending = lfirst(cell);
 
-		if (!store_is_local(pending->store) &&
+		if (store_needs_server(pending->location) &&
 			strcmp(pending->server, note->server) == 0)
 			return true;
 	}

@@ -75,18 +75,11 @@ static bool
 list_location(DirectoryView *view)
 {
 	const char *location = view->table->location;
-	StoreStatus status;
 	List *entries;
 
-	if (store_is_local(view->store) || path_is_glob(location))
+	if (path_is_glob(location))
 		return false;
-	status = store_try_list(view->store, location, &entries);
-
-	/* A file cannot be listed, and may be read by a role that may not list. */
-	if (status == STORE_FAILED &&
-		store_error_code(view->store) != ERRCODE_WRONG_OBJECT_TYPE &&
-		store_error_code(view->store) != ERRCODE_INSUFFICIENT_PRIVILEGE)
-		store_report(view->store, ERROR);
+	entries = store_list_if_directory(view->store, location);
 	if (entries == NIL)
 		return false;
 

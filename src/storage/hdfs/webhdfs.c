@@ -81,7 +81,7 @@ run_change(HdfsCall *call, const char *action, StoreStatus if_false)
 }
 
 static StoreStatus
-webhdfs_make_directory(Store *store, const char *path)
+webhdfs_make_directory(Store *store, const char *path, bool is_private)
 {
 	StoreEntry *entry;
 	StoreStatus status = webhdfs_stat(store, path, &entry);
@@ -96,6 +96,8 @@ webhdfs_make_directory(Store *store, const char *path)
 		status = parent_permission(store, path, &permission);
 	if (status != STORE_OK)
 		return status;
+	if (is_private)
+		permission = (permission | 0700) & ~0007;
 	return run_change(
 		webhdfs_call((RemoteStore *) store, "PUT", path,
 					 psprintf("MKDIRS&permission=%o", permission)),
@@ -372,8 +374,31 @@ webhdfs_end_write(StoreWriter *base)
 	http_destroy(&call->http);
 }
 
+/* A version is "ID-TIME SIZE".  HDFS cannot overwrite a part of a file. */
+static FileChange
+webhdfs_compare(const char *version, const StoreEntry *file, int64 *old_size)
+{
+	const char *size = strchr(version, ' ');
+
+	/* A gateway that has no file ids gives 0 for all. */
+	if (size == NULL || version[0] == '0' ||
+		strncmp(version, file->version, strcspn(version, "-") + 1) != 0)
+		return FILE_REPLACED;
+	*old_size = strtoll(size, NULL, 10);
+	if (file->size == *old_size)
+		return FILE_UNCHANGED;
+	return file->size > *old_size ? FILE_APPENDED : FILE_REWRITTEN;
+}
+
+static const char *
+webhdfs_check_name(const char *name)
+{
+	return strchr(name, ':') ? "HDFS allows no colon in a name." : NULL;
+}
+
 static const StoreRoutine webhdfs_routine = {
 	.has_rename = true,
+	.has_append = true,
 	.max_range_gap = REMOTE_MAX_RANGE_GAP,
 	.stat = webhdfs_stat,
 	.list = remote_list,
@@ -393,6 +418,8 @@ static const StoreRoutine webhdfs_routine = {
 	.remove_file = webhdfs_remove_file,
 	.remove_directory = webhdfs_remove_directory,
 	.remove_tree = webhdfs_remove_tree,
+	.compare = webhdfs_compare,
+	.check_name = webhdfs_check_name,
 };
 
 Store *

@@ -9,7 +9,6 @@
 #include "postgres.h"
 
 #include <dirent.h>
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,7 +16,7 @@
 #include "storage/fd.h"
 #include "utils/memutils.h"
 
-#include "storage/local/local.h"
+#include "storage/local/internal.h"
 #include "storage/path.h"
 
 #define CREATE_FLAGS (O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC)
@@ -43,9 +42,9 @@ typedef struct LocalWriter
 } LocalWriter;
 
 /*
- * Gives what we have just created the group and permissions of its parent, in
- * place of the server's umask.  If we are not in that group, our own does not
- * get its rights.
+ * Gives what we have just created the group and permissions of its parent, as
+ * far as "mask" allows, in place of the server's umask.  If we are not in the
+ * parent's group, our own group gets no more than everybody does.
  */
 static void
 inherit_permissions(int fd, const char *path, mode_t mask)
@@ -55,7 +54,7 @@ inherit_permissions(int fd, const char *path, mode_t mask)
 	if (stat(path_parent(path), &parent) != 0)
 		return;
 	if (fchown(fd, (uid_t) -1, parent.st_gid) != 0)
-		mask &= ~S_IRWXG | (parent.st_mode & S_IRWXO) << 3;
+		mask &= ~S_IRWXG | (parent.st_mode & mask & S_IRWXO) << 3;
 	(void) fchmod(fd, (parent.st_mode | S_IRWXU) & mask);
 }
 
@@ -161,7 +160,7 @@ local_put(Store *store, const char *path, const StringInfoData *content,
 }
 
 StoreStatus
-local_make_directory(Store *store, const char *path)
+local_make_directory(Store *store, const char *path, bool is_private)
 {
 	int fd;
 
@@ -170,12 +169,13 @@ local_make_directory(Store *store, const char *path)
 	fd = OpenTransientFile(path, DIRECTORY_FLAGS);
 	if (fd < 0)
 		return local_fail(store, "open directory", path);
-	inherit_permissions(fd, path, S_ISGID | S_ISVTX | 0777);
+	inherit_permissions(fd, path,
+						S_ISGID | S_ISVTX | (is_private ? 0770 : 0777));
 	CloseTransientFile(fd);
 	return STORE_OK;
 }
 
-/* As rename(), but fails with EEXIST rather than replace anything. */
+/* Works like rename(), but fails with EEXIST rather than replace anything. */
 static int
 rename_exclusively(const char *from, const char *to)
 {
@@ -188,7 +188,10 @@ rename_exclusively(const char *from, const char *to)
 		return -1;
 #endif
 
-	/* As on NFS.  Our locks still keep other sessions out of the gap. */
+	/*
+	 * Some file systems, such as NFS, lack that call.  Our locks still keep
+	 * other sessions from coming between the test and the rename.
+	 */
 	if (lstat(from, &st) != 0)
 		return -1;
 	if (lstat(to, &st) == 0)
@@ -273,8 +276,9 @@ remove_entries(DIR *dir, bool hidden, int depth)
 }
 
 /*
- * Removes a file or a tree; sets errno if false.  On a cancel it only gives
- * up, so that the descriptors are closed before the error is raised.
+ * Removes a file or a tree, or returns false with errno set.  On a cancel it
+ * only gives up, so that the descriptors are closed before the error is
+ * raised.
  */
 static bool
 remove_entry(int parent, const char *name, int depth)
@@ -332,7 +336,10 @@ local_remove_tree(Store *store, const char *path)
 	return status;
 }
 
-/* pg_fsync() wants a file open for writing, which a loaded one may forbid. */
+/*
+ * This calls fsync() itself, because pg_fsync() wants a file that is open for
+ * writing, and we may not be allowed to write to a loaded one.
+ */
 StoreStatus
 local_sync(Store *store, const List *paths)
 {
@@ -362,7 +369,7 @@ local_sync(Store *store, const List *paths)
 
 		fd = OpenTransientFile(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 		if (fd < 0 && errno == EACCES)
-			continue; /* not ours to read, so not one that we wrote */
+			continue; /* We did not write a file that we cannot read. */
 		if (fd < 0)
 			return local_fail(store, "open", path);
 
@@ -380,13 +387,13 @@ local_sync(Store *store, const List *paths)
 bool
 local_link(const char *from, const char *to)
 {
-	return path_is_local(from) && path_is_local(to) && link(from, to) == 0;
+	return link(from, to) == 0;
 }
 
 StoreStatus
 local_check_writable(Store *store, const char *directory)
 {
-	if (path_is_local(directory) && access(directory, W_OK | X_OK) != 0)
+	if (access(directory, W_OK | X_OK) != 0)
 		return local_fail(store, "write to directory", directory);
 	return STORE_OK;
 }
@@ -398,8 +405,6 @@ local_check_removable(Store *store, const char *path)
 	struct stat parent;
 	struct stat st;
 
-	if (!path_is_local(path))
-		return STORE_OK;
 	if (directory == NULL || is_mount_point(AT_FDCWD, path))
 		return store_fail(store, STORE_FAILED, ERRCODE_OBJECT_IN_USE,
 						  "\"%s\" is a mount point", path);

@@ -1,14 +1,9 @@
 /*
  * local.c
- *		Lists and reads local files.
+ *		Lists local directories, and assembles the local store.
  *
- * Files are read with pread(), because a mapped file that another program
- * truncates raises SIGBUS, which would restart the cluster.
- *
- * A file's version is "inode.birth/size.mtime".  The part before the slash
- * says which file it is, even where inode numbers are reused; a reader checks
- * only that, so that other programs may append.  The device is left out since
- * its number can change at a reboot, and versions are stored for recovery.
+ * The other files of this folder read files (read.c), tell their versions
+ * apart (version.c) and change them (change.c).
  */
 #include "postgres.h"
 
@@ -19,50 +14,16 @@
 
 #include "miscadmin.h"
 #include "storage/fd.h"
-#include "utils/memutils.h"
-#include "utils/timestamp.h"
 
+#include "storage/local/internal.h"
 #include "storage/local/local.h"
 #include "storage/path.h"
-
-/* Opening a FIFO or a terminal must neither block nor have any effect. */
-#define READ_FLAGS (O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)
 
 #ifdef O_PATH
 #define SEARCH_FLAGS (O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
 #else
 #define SEARCH_FLAGS (READ_FLAGS | O_DIRECTORY | O_NOFOLLOW)
 #endif
-
-#define ACCESS_HINT                                                           \
-	"The permissions that count are those of the database server's operating-system user."
-
-#define NANOSECONDS INT64CONST(1000000000)
-
-typedef struct FileStatus
-{
-	mode_t mode;
-	uint64 inode;
-	int64 size;
-	int64 born; /* nanoseconds since 1970; 0 if unknown */
-	int64 modified;
-} FileStatus;
-
-typedef struct OpenFile
-{
-	MemoryContextCallback callback;
-	int fd;
-} OpenFile;
-
-typedef struct LocalReader
-{
-	StoreReader base;
-	MemoryContext context;
-	char *path;
-	int fd;
-	int64 offset;
-	int64 size;
-} LocalReader;
 
 Store *
 local_open(void)
@@ -74,88 +35,6 @@ local_open(void)
 	store->message[0] = '\0';
 	store->hint = NULL;
 	return store;
-}
-
-/* Records errno as a failure to do "action" to "path". */
-StoreStatus
-local_fail(Store *store, const char *action, const char *path)
-{
-	StoreStatus status = STORE_FAILED;
-	int sqlstate = ERRCODE_IO_ERROR;
-	const char *hint = errno == EACCES ? ACCESS_HINT : NULL;
-
-	if (errno == ENOENT || errno == ENOTDIR)
-	{
-		status = STORE_MISSING;
-		sqlstate = ERRCODE_UNDEFINED_FILE;
-	}
-	else if (errno == EEXIST || errno == ENOTEMPTY)
-	{
-		status = STORE_EXISTS;
-		sqlstate = ERRCODE_DUPLICATE_FILE;
-	}
-	else if (errno == EACCES || errno == EPERM || errno == EROFS)
-		sqlstate = ERRCODE_INSUFFICIENT_PRIVILEGE;
-	else if (errno == ENOSPC || errno == EDQUOT)
-		sqlstate = ERRCODE_DISK_FULL;
-
-	(void) store_fail(store, status, sqlstate, "could not %s \"%s\": %m",
-					  action, path);
-	store->hint = hint;
-	return status;
-}
-
-/* As fstatat(); an empty name means "fd" itself. */
-static bool
-get_status(int fd, const char *name, int flags, FileStatus *status)
-{
-#ifdef STATX_BTIME
-	struct statx st;
-
-	if (statx(fd, name, flags | AT_EMPTY_PATH, STATX_BASIC_STATS | STATX_BTIME,
-			  &st) != 0)
-		return false;
-	status->mode = st.stx_mode;
-	status->inode = st.stx_ino;
-	status->size = (int64) st.stx_size;
-	status->modified =
-		st.stx_mtime.tv_sec * NANOSECONDS + st.stx_mtime.tv_nsec;
-	status->born = 0;
-	if (st.stx_mask & STATX_BTIME)
-		status->born =
-			st.stx_btime.tv_sec * NANOSECONDS + st.stx_btime.tv_nsec;
-#else
-	struct stat st;
-
-	if ((*name == '\0' ? fstat(fd, &st) : fstatat(fd, name, &st, flags)) != 0)
-		return false;
-	status->mode = st.st_mode;
-	status->inode = st.st_ino;
-	status->size = st.st_size;
-	status->modified = st.st_mtime * NANOSECONDS;
-	status->born = 0;
-#endif
-	return true;
-}
-
-static char *
-format_version(const FileStatus *status)
-{
-	char version[80];
-
-	snprintf(version, sizeof(version), "%llx.%llx/%llx.%llx",
-			 (unsigned long long) status->inode,
-			 (unsigned long long) status->born,
-			 (unsigned long long) status->size,
-			 (unsigned long long) status->modified);
-	return pstrdup(version);
-}
-
-static bool
-is_same_file(const FileStatus *status, const char *version)
-{
-	return version == NULL || strncmp(format_version(status), version,
-									  strcspn(version, "/") + 1) == 0;
 }
 
 /* Does this link lead to a directory that its own path passes through? */
@@ -176,17 +55,20 @@ is_loop(const char *link)
 	return false;
 }
 
-/* Fills in the entry for "name" in directory "fd".  Sets errno if false. */
+/*
+ * Fills in the entry for "name" in directory "fd".  On failure, returns false
+ * with errno set.
+ */
 static bool
 describe_entry(int fd, const char *name, StoreEntry *entry)
 {
 	FileStatus status;
 
-	if (!get_status(fd, name, AT_SYMLINK_NOFOLLOW, &status))
+	if (!local_status(fd, name, AT_SYMLINK_NOFOLLOW, &status))
 		return false;
 	entry->is_link = S_ISLNK(status.mode);
 
-	if (entry->is_link && !get_status(fd, name, 0, &status))
+	if (entry->is_link && !local_status(fd, name, 0, &status))
 		entry->problem =
 			psprintf("It is a symbolic link that cannot be followed: %m.");
 	else if (S_ISDIR(status.mode))
@@ -199,9 +81,7 @@ describe_entry(int fd, const char *name, StoreEntry *entry)
 	else if (!S_ISREG(status.mode))
 		entry->problem = "It is neither a regular file nor a directory.";
 
-	entry->size = status.size;
-	entry->modified = time_t_to_timestamptz(0) + status.modified / 1000;
-	entry->version = format_version(&status);
+	local_describe_file(entry, &status);
 	return true;
 }
 
@@ -265,155 +145,12 @@ local_list(Store *store, const char *directory, List **entries)
 	return status;
 }
 
-static void
-close_file(void *arg)
-{
-	OpenFile *file = arg;
-
-	if (file->fd >= 0)
-		close(file->fd);
-	ReleaseExternalFD();
-}
-
-/*
- * Opens a file that is closed when the returned context goes, unless the
- * caller has closed it and set **fd to -1.
- */
-MemoryContext
-local_open_file(const char *path, int flags, int **fd)
-{
-	MemoryContext context = AllocSetContextCreate(
-		CurrentMemoryContext, "hivefdw file", ALLOCSET_SMALL_SIZES);
-	OpenFile *file = MemoryContextAlloc(context, sizeof(OpenFile));
-
-	ReserveExternalFD();
-	file->fd = -1;
-	file->callback.func = close_file;
-	file->callback.arg = file;
-	MemoryContextRegisterResetCallback(context, &file->callback);
-
-	file->fd = BasicOpenFile(path, flags);
-	if (file->fd < 0)
-	{
-		bool denied = errno == EACCES;
-
-		ereport(ERROR, (errcode_for_file_access(),
-						errmsg("could not %s file \"%s\": %m",
-							   (flags & O_CREAT) ? "create" : "open", path),
-						denied ? errhint(ACCESS_HINT) : 0));
-	}
-	*fd = &file->fd;
-	return context;
-}
-
-static void
-report_changed(const char *path, const char *detail)
-{
-	ereport(ERROR,
-			(errcode(ERRCODE_IO_ERROR),
-			 errmsg("file \"%s\" changed while it was being read", path),
-			 errdetail("%s", detail)));
-}
-
-static StoreReader *
-local_begin_read(Store *store, const StoreEntry *file, int64 offset,
-				 int64 expected)
-{
-	int *fd;
-	MemoryContext context = local_open_file(file->path, READ_FLAGS, &fd);
-	MemoryContext caller = MemoryContextSwitchTo(context);
-	LocalReader *reader = palloc(sizeof(LocalReader));
-	FileStatus status;
-
-	if (!get_status(*fd, "", 0, &status))
-		ereport(ERROR, (errcode_for_file_access(),
-						errmsg("could not stat file \"%s\": %m", file->path)));
-	if (!S_ISREG(status.mode) || !is_same_file(&status, file->version))
-		report_changed(file->path, "Another file has taken its place.");
-
-	reader->base.store = store;
-	reader->context = context;
-	reader->path = pstrdup(file->path);
-	reader->fd = *fd;
-	reader->offset = offset;
-	reader->size = file->size;
-	MemoryContextSwitchTo(caller);
-	return &reader->base;
-}
-
-static size_t
-local_read(StoreReader *base, char *buffer, size_t size)
-{
-	LocalReader *reader = (LocalReader *) base;
-	int64 left = Max(reader->size - reader->offset, 0);
-	size_t wanted = Min(size, (uint64) left);
-	size_t done = 0;
-
-	while (done < wanted)
-	{
-		ssize_t count;
-
-		CHECK_FOR_INTERRUPTS();
-		count =
-			pread(reader->fd, buffer + done, wanted - done, reader->offset);
-		if (count < 0 && errno == EINTR)
-			continue;
-		if (count < 0)
-			ereport(ERROR,
-					(errcode_for_file_access(),
-					 errmsg("could not read file \"%s\": %m", reader->path)));
-		if (count == 0)
-			report_changed(reader->path, "It has become shorter.");
-		done += count;
-		reader->offset += count;
-	}
-	return done;
-}
-
-static void
-local_end_read(StoreReader *base)
-{
-	MemoryContextDelete(((LocalReader *) base)->context);
-}
-
-static StoreStatus
-local_get(Store *store, const char *path, StringInfo content)
-{
-	int fd = OpenTransientFile(path, READ_FLAGS | O_NOFOLLOW);
-	StoreStatus status = STORE_OK;
-	ssize_t count;
-
-	if (fd < 0)
-		return local_fail(store, "open file", path);
-	do
-	{
-		if (content->len > (int) (MaxAllocSize / 2))
-		{
-			errno = EFBIG;
-			count = -1;
-			break;
-		}
-		enlargeStringInfo(content, 512);
-		count = read(fd, content->data + content->len,
-					 content->maxlen - content->len - 1);
-		content->len += (int) Max(count, 0);
-	} while (count > 0);
-	content->data[content->len] = '\0';
-
-	if (count < 0)
-		status = local_fail(store, "read file", path);
-	CloseTransientFile(fd);
-	return status;
-}
-
 char *
 local_resolve(const char *path)
 {
 	char resolved[PATH_MAX];
 	char *parent;
 
-	if (!path_is_local(path))
-		return pstrdup(path);
 	if (realpath(path, resolved) != NULL)
 		return pstrdup(resolved);
 
@@ -424,17 +161,15 @@ local_resolve(const char *path)
 	return path_join(local_resolve(parent), path_base(path));
 }
 
-bool
+static bool
 local_is_at(const StoreEntry *file, const char *resolved)
 {
+	FileVersion listed = local_parse_version(file->version);
 	char *name;
 	char *slash;
 	FileStatus status;
 	bool found;
 	int fd;
-
-	if (!path_is_local(resolved))
-		return true;
 
 	name = pstrdup(resolved + 1);
 	fd = open("/", SEARCH_FLAGS);
@@ -449,13 +184,15 @@ local_is_at(const StoreEntry *file, const char *resolved)
 	}
 	if (fd < 0)
 		return false;
-	found = get_status(fd, name, AT_SYMLINK_NOFOLLOW, &status);
+	found = local_status(fd, name, AT_SYMLINK_NOFOLLOW, &status);
 	close(fd);
-	return found && is_same_file(&status, file->version);
+	return found && local_is_same_file(&status, &listed.status);
 }
 
 const StoreRoutine local_routine = {
 	.has_rename = true,
+	.has_append = true,
+	.has_mounts = true,
 	.stat = local_stat,
 	.list = local_list,
 	.begin_read = local_begin_read,
@@ -472,5 +209,13 @@ const StoreRoutine local_routine = {
 	.remove_file = local_remove_file,
 	.remove_directory = local_remove_directory,
 	.remove_tree = local_remove_tree,
+	.compare = local_compare,
 	.sync = local_sync,
+	.is_at = local_is_at,
+	.watch_files = local_watch_files,
+	.fingerprint = local_fingerprint,
+	.check_writable = local_check_writable,
+	.check_removable = local_check_removable,
+	.link = local_link,
+	.can_rename = local_same_mount,
 };

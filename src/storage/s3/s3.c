@@ -43,7 +43,7 @@ put_marker(RemoteStore *store, const char *directory)
 }
 
 static StoreStatus
-s3_make_directory(Store *store, const char *path)
+s3_make_directory(Store *store, const char *path, bool is_private)
 {
 	StoreEntry *entry;
 	StoreStatus status = s3_stat(store, path, &entry);
@@ -228,6 +228,16 @@ s3_remove_tree(Store *store, const char *path)
 	return empty_directory((RemoteStore *) store, path, NULL);
 }
 
+/* A version begins with the entity tag, which stands for the content. */
+static FileChange
+s3_compare(const char *version, const StoreEntry *file, int64 *old_size)
+{
+	*old_size = file->size;
+	if (strncmp(version, file->version, strcspn(version, " ") + 1) == 0)
+		return FILE_COPIED;
+	return FILE_REPLACED;
+}
+
 static const StoreRoutine s3_routine = {
 	.has_rename = false,
 	.max_range_gap = REMOTE_MAX_RANGE_GAP,
@@ -252,6 +262,7 @@ static const StoreRoutine s3_routine = {
 	.take_steps = s3_take_steps,
 	.move = s3_move,
 	.move_directory = s3_move_directory,
+	.compare = s3_compare,
 	.remove_file = s3_remove_file,
 	.remove_version = s3_remove_version,
 	.remove_directory = s3_remove_directory,

@@ -1,0 +1,243 @@
+/*
+ * read.c
+ *		Reads local files.
+ *
+ * Files are read with pread(), because a mapped file that another program
+ * truncates raises SIGBUS, which would restart the cluster.
+ *
+ * A reader returns only bytes of the version that was listed.  It gets the
+ * file's status after each read, before the caller sees the bytes, and that is
+ * enough because the kernel sets a file's time before it changes the content.
+ * Every reader of a file starts from the same version, so the splits of
+ * parallel workers agree, and nothing depends on reaching the end of the file.
+ */
+#include "postgres.h"
+
+#include <dirent.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "miscadmin.h"
+#include "storage/fd.h"
+#include "utils/memutils.h"
+
+#include "storage/local/internal.h"
+#include "storage/path.h"
+
+/* We wait up to half a second for an append that is under way. */
+#define APPEND_WAIT_STEP 5000 /* microseconds */
+#define APPEND_WAIT_STEPS 100
+
+typedef struct LocalReader
+{
+	StoreReader base;
+	MemoryContext context;
+	char *path;
+	int fd;
+	int64 offset;
+	int64 size;
+	FileVersion listed;
+	FileStatus verified; /* the latest status that had the listed content */
+} LocalReader;
+
+static void
+report_changed(const char *path, const char *detail)
+{
+	ereport(ERROR,
+			(errcode(ERRCODE_IO_ERROR),
+			 errmsg("file \"%s\" changed while it was being read", path),
+			 errdetail("%s", detail)));
+}
+
+static FileStatus
+require_status(int fd, const char *path)
+{
+	FileStatus status;
+
+	if (!local_status(fd, "", 0, &status))
+		ereport(ERROR, (errcode_for_file_access(),
+						errmsg("could not stat file \"%s\": %m", path)));
+	return status;
+}
+
+/*
+ * Looks for a file that was renamed within its directory, as a rotated log is.
+ * Returns the old path if the file is not there under any name.
+ */
+static char *
+find_renamed(char *path, const FileStatus *listed)
+{
+	char *directory = path_parent(path);
+	DIR *dir = AllocateDir(directory);
+	struct dirent *found;
+
+	while (dir != NULL && (found = readdir(dir)) != NULL)
+	{
+		FileStatus status;
+
+		/* Without a time of birth, the inode may be that of a new file. */
+		if (found->d_ino == listed->inode && listed->born != 0 &&
+			local_status(dirfd(dir), found->d_name, AT_SYMLINK_NOFOLLOW,
+						 &status) &&
+			local_is_same_file(&status, listed))
+		{
+			path = path_join(directory, found->d_name);
+			break;
+		}
+	}
+	FreeDir(dir);
+	return path;
+}
+
+static bool
+is_listed_file(int fd, const char *path, const FileStatus *listed)
+{
+	FileStatus status = require_status(fd, path);
+
+	return S_ISREG(status.mode) && local_is_same_file(&status, listed);
+}
+
+StoreReader *
+local_begin_read(Store *store, const StoreEntry *file, int64 offset,
+				 int64 expected)
+{
+	FileVersion listed = local_parse_version(file->version);
+	int *fd;
+	MemoryContext context = local_try_open_file(file->path, READ_FLAGS, &fd);
+	LocalReader *reader;
+
+	if (*fd < 0 || !is_listed_file(*fd, file->path, &listed.status))
+	{
+		MemoryContextDelete(context);
+		context = local_open_file(find_renamed(file->path, &listed.status),
+								  READ_FLAGS, &fd);
+		if (!is_listed_file(*fd, file->path, &listed.status))
+			report_changed(file->path, "Another file has taken its place.");
+	}
+
+	reader = MemoryContextAlloc(context, sizeof(LocalReader));
+	reader->base.store = store;
+	reader->context = context;
+	reader->path = MemoryContextStrdup(context, file->path);
+	reader->fd = *fd;
+	reader->offset = offset;
+	reader->size = file->size;
+	reader->listed = listed;
+	reader->verified = listed.status;
+	return &reader->base;
+}
+
+/* An append sets the time first and the size last, so we may come between. */
+static bool
+has_grown(const LocalReader *reader, FileStatus *now)
+{
+	for (int i = 0;
+		 i < APPEND_WAIT_STEPS && now->size == reader->verified.size; i++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		pg_usleep(APPEND_WAIT_STEP);
+		*now = require_status(reader->fd, reader->path);
+	}
+	return now->size > reader->verified.size;
+}
+
+/* Raises an error unless the file still begins with the listed content. */
+static void
+verify_content(LocalReader *reader)
+{
+	const FileVersion *listed = &reader->listed;
+	FileStatus now = require_status(reader->fd, reader->path);
+	bool is_written = now.size != reader->verified.size ||
+					  now.modified != reader->verified.modified;
+
+	/*
+	 * The ctime gives away a writer that puts the mtime back.  But a rename or
+	 * a link changes it too, so it only prompts a look at the fingerprint.
+	 */
+	if (!is_written &&
+		(!listed->has_fingerprint || now.changed == reader->verified.changed))
+		return;
+
+	if (now.size < listed->status.size)
+		report_changed(reader->path, "It has become shorter.");
+	if (listed->has_fingerprint && !local_begins_with(reader->fd, listed))
+		report_changed(reader->path, "It was rewritten.");
+	if (listed->is_watched && !listed->has_fingerprint)
+		report_changed(
+			reader->path,
+			"It was written to, and only the most recently modified files of a table may grow during a scan.");
+
+	/* The fingerprint of a small file covers all of it. */
+	if (is_written &&
+		!(listed->has_fingerprint && listed->status.size <= 2 * SAMPLE_SIZE) &&
+		!has_grown(reader, &now))
+		report_changed(reader->path, "It was modified, but did not grow.");
+	reader->verified = now;
+}
+
+size_t
+local_read(StoreReader *base, char *buffer, size_t size)
+{
+	LocalReader *reader = (LocalReader *) base;
+	int64 left = Max(reader->size - reader->offset, 0);
+	size_t wanted = Min(size, (uint64) left);
+	size_t done = 0;
+
+	while (done < wanted)
+	{
+		ssize_t count;
+
+		CHECK_FOR_INTERRUPTS();
+		count =
+			pread(reader->fd, buffer + done, wanted - done, reader->offset);
+		if (count < 0 && errno == EINTR)
+			continue;
+		if (count < 0)
+			ereport(ERROR,
+					(errcode_for_file_access(),
+					 errmsg("could not read file \"%s\": %m", reader->path)));
+		if (count == 0)
+			report_changed(reader->path, "It has become shorter.");
+		done += count;
+		reader->offset += count;
+	}
+	if (done > 0)
+		verify_content(reader);
+	return done;
+}
+
+void
+local_end_read(StoreReader *base)
+{
+	MemoryContextDelete(((LocalReader *) base)->context);
+}
+
+StoreStatus
+local_get(Store *store, const char *path, StringInfo content)
+{
+	int fd = OpenTransientFile(path, READ_FLAGS | O_NOFOLLOW);
+	StoreStatus status = STORE_OK;
+	ssize_t count;
+
+	if (fd < 0)
+		return local_fail(store, "open file", path);
+	do
+	{
+		if (content->len > (int) (MaxAllocSize / 2))
+		{
+			errno = EFBIG;
+			count = -1;
+			break;
+		}
+		enlargeStringInfo(content, 512);
+		count = read(fd, content->data + content->len,
+					 content->maxlen - content->len - 1);
+		content->len += (int) Max(count, 0);
+	} while (count > 0);
+	content->data[content->len] = '\0';
+
+	if (count < 0)
+		status = local_fail(store, "read file", path);
+	CloseTransientFile(fd);
+	return status;
+}
