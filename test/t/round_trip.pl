@@ -78,6 +78,18 @@ round_trip('modest', $_)
 	q{date_format 'epoch_ms', timestamp_format 'epoch_ms'},
 	q{date_format 'DD Mon YYYY', timestamp_format 'DD/MM/YYYY HH12:MI:SS.US AM TZH:TZM'});
 
+# Rows wait for their file as typed values in a format that is not text.
+$node->safe_psql('postgres', 'ALTER DATABASE postgres SET hivefdw.buffer_typed_rows = on');
+round_trip('typed', q{format 'csv', header 'match'});
+round_trip('modest', q{format 'csv', null 'NULL', partitioned_by 'bool'});
+$node->safe_psql(
+	'postgres', q{
+	CREATE TABLE spilled AS
+		SELECT g % 30 AS part, g, repeat(md5(g::text), CASE WHEN g % 1000 = 0 THEN 9000 ELSE 10 END) AS long
+		FROM generate_series(1, 40000) AS g});
+round_trip('spilled', q{partitioned_by 'part'});
+$node->safe_psql('postgres', 'ALTER DATABASE postgres RESET hivefdw.buffer_typed_rows');
+
 sub try_strings
 {
 	my ($columns, $options, $refused) = @_;
