@@ -24,6 +24,20 @@
 
 #define ALTER_TABLE "ALTER FOREIGN TABLE "
 
+static const struct
+{
+	AclMode mode;
+	const char *name;
+} table_privileges[] = {
+	{ACL_SELECT, "SELECT"},			{ACL_INSERT, "INSERT"},
+	{ACL_UPDATE, "UPDATE"},			{ACL_DELETE, "DELETE"},
+	{ACL_TRUNCATE, "TRUNCATE"},		{ACL_TRIGGER, "TRIGGER"},
+	{ACL_REFERENCES, "REFERENCES"},
+#ifdef ACL_MAINTAIN
+	{ACL_MAINTAIN, "MAINTAIN"},
+#endif
+};
+
 int
 pin_sql_settings(void)
 {
@@ -42,6 +56,10 @@ pin_sql_settings(void)
 	return level;
 }
 
+/*
+ * A statement is kept as the text before the table's name and the text after
+ * it, so that the table can come back under another name.
+ */
 static List *
 add_statement(List *statements, const char *before, char *after)
 {
@@ -57,7 +75,7 @@ deparse(Relation rel, const char *tree)
 							  false, false);
 }
 
-/* The default or generation expression; NULL if there is none. */
+/* Returns a column's default or generation expression, or NULL. */
 static char *
 column_expression(Relation rel, AttrNumber attnum)
 {
@@ -92,66 +110,86 @@ append_column(StringInfo sql, Relation rel, Form_pg_attribute column)
 		appendStringInfoString(sql, " NOT NULL");
 }
 
-static List *
-add_grant(List *statements, const AclItem *item, const char *column)
+const char *
+grantee_sql(Oid grantee)
 {
-	static const struct
-	{
-		AclMode mode;
-		const char *name;
-	} privileges[] = {{ACL_SELECT, "SELECT"},		 {ACL_INSERT, "INSERT"},
-					  {ACL_UPDATE, "UPDATE"},		 {ACL_DELETE, "DELETE"},
-					  {ACL_TRUNCATE, "TRUNCATE"},	 {ACL_TRIGGER, "TRIGGER"},
-					  {ACL_REFERENCES, "REFERENCES"}};
-	const char *grantee =
-		item->ai_grantee == ACL_ID_PUBLIC ?
-			"PUBLIC" :
-			quote_identifier(GetUserNameFromId(item->ai_grantee, false));
+	return grantee == ACL_ID_PUBLIC ?
+			   "PUBLIC" :
+			   quote_identifier(GetUserNameFromId(grantee, false));
+}
 
-	for (size_t i = 0; i < lengthof(privileges); i++)
+Acl *
+relation_acl(Oid relid, AttrNumber attnum)
+{
+	int cache = attnum == 0 ? RELOID : ATTNUM;
+	HeapTuple tuple = SearchSysCache(cache, ObjectIdGetDatum(relid),
+									 Int16GetDatum(attnum), 0, 0);
+	Datum datum;
+	bool isnull;
+	Acl *acl;
+
+	if (!HeapTupleIsValid(tuple))
+		return NULL;
+	datum = SysCacheGetAttr(cache, tuple,
+							attnum == 0 ? Anum_pg_class_relacl :
+										  Anum_pg_attribute_attacl,
+							&isnull);
+	acl = isnull ? NULL : DatumGetAclPCopy(datum);
+	ReleaseSysCache(tuple);
+	return acl;
+}
+
+/* Adds a GRANT or REVOKE for each of the privileges. */
+static List *
+add_privileges(List *statements, const char *verb, AclMode privileges,
+			   const char *column_list, char *after)
+{
+	for (size_t i = 0; i < lengthof(table_privileges); i++)
 	{
-		if (ACLITEM_GET_PRIVS(*item) & privileges[i].mode)
-			statements = add_statement(
-				statements,
-				psprintf("GRANT %s%s ON ", privileges[i].name, column),
-				psprintf(" TO %s%s", grantee,
-						 (ACLITEM_GET_GOPTIONS(*item) & privileges[i].mode) ?
-							 " WITH GRANT OPTION" :
-							 ""));
+		if (privileges & table_privileges[i].mode)
+			statements =
+				add_statement(statements,
+							  psprintf("%s %s%s ON ", verb,
+									   table_privileges[i].name, column_list),
+							  after);
 	}
 	return statements;
 }
 
-/* For the table if "attnum" is 0, else for that column. */
+/*
+ * Adds the statements that turn the default privileges into those of a column,
+ * or of the table if "attnum" is zero.
+ */
 static List *
 add_grants(List *statements, Relation rel, AttrNumber attnum,
-		   const char *column)
+		   const char *column_list)
 {
-	Datum relid = ObjectIdGetDatum(RelationGetRelid(rel));
-	HeapTuple tuple =
-		attnum == 0 ? SearchSysCache1(RELOID, relid) :
-					  SearchSysCache2(ATTNUM, relid, Int16GetDatum(attnum));
-	Datum datum;
-	bool isnull;
+	Acl *acl = relation_acl(RelationGetRelid(rel), attnum);
+	Oid owner = rel->rd_rel->relowner;
+	AclMode owner_lacks = attnum == 0 ? ACL_ALL_RIGHTS_RELATION : 0;
 
-	if (!HeapTupleIsValid(tuple))
+	if (acl == NULL)
 		return statements;
-	datum =
-		attnum == 0 ?
-			SysCacheGetAttr(RELOID, tuple, Anum_pg_class_relacl, &isnull) :
-			SysCacheGetAttr(ATTNUM, tuple, Anum_pg_attribute_attacl, &isnull);
-	if (!isnull)
+	for (int i = 0; i < ACL_NUM(acl); i++)
 	{
-		Acl *acl = DatumGetAclP(datum);
+		const AclItem *item = &ACL_DAT(acl)[i];
+		const char *grantee = grantee_sql(item->ai_grantee);
+		AclMode grantable = ACLITEM_GET_GOPTIONS(*item);
 
-		for (int i = 0; i < ACL_NUM(acl); i++)
+		if (item->ai_grantee == owner && attnum == 0)
 		{
-			if (ACL_DAT(acl)[i].ai_grantee != rel->rd_rel->relowner)
-				statements = add_grant(statements, &ACL_DAT(acl)[i], column);
+			owner_lacks &= ~ACLITEM_GET_PRIVS(*item);
+			continue;
 		}
+		statements = add_privileges(statements, "GRANT",
+									ACLITEM_GET_PRIVS(*item) & ~grantable,
+									column_list, psprintf(" TO %s", grantee));
+		statements =
+			add_privileges(statements, "GRANT", grantable, column_list,
+						   psprintf(" TO %s WITH GRANT OPTION", grantee));
 	}
-	ReleaseSysCache(tuple);
-	return statements;
+	return add_privileges(statements, "REVOKE", owner_lacks, column_list,
+						  psprintf(" FROM %s", grantee_sql(owner)));
 }
 
 static List *

@@ -5,9 +5,10 @@
 #ifndef HIVEFDW_DEFINITION_H
 #define HIVEFDW_DEFINITION_H
 
+#include "utils/acl.h"
 #include "utils/relcache.h"
 
-/* In the form of a TrashNote's statements. */
+/* Returns the statements in the form that a TrashNote keeps. */
 extern List *table_definition(Relation rel);
 
 /*
@@ -15,5 +16,14 @@ extern List *table_definition(Relation rel);
  * result to AtEOXact_GUC() afterwards.
  */
 extern int pin_sql_settings(void);
+
+/*
+ * Returns a copy of the privileges on a column, or on the table if "attnum" is
+ * zero.  NULL stands for the default ones.
+ */
+extern Acl *relation_acl(Oid relid, AttrNumber attnum);
+
+/* Names a role, or PUBLIC, as GRANT does. */
+extern const char *grantee_sql(Oid grantee);
 
 #endif /* HIVEFDW_DEFINITION_H */

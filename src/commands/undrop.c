@@ -1,35 +1,30 @@
 /*
  * undrop.c
  *		undrop(), and the rows of the view "trash".
- *
- * Bringing a table back is a restore like any other: a CREATE that carries the
- * table_id, which takes the directory out of the trash.
  */
 #include "postgres.h"
 
-#include "access/xact.h"
 #include "catalog/namespace.h"
-#include "executor/spi.h"
 #include "funcapi.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "utils/acl.h"
 #include "utils/builtins.h"
-#include "utils/guc.h"
-#include "utils/lsyscache.h"
 #include "utils/timestamp.h"
 #include "utils/varlena.h"
 
 #include "commands/arguments.h"
-#include "commands/define.h"
-#include "commands/definition.h"
+#include "commands/recreate.h"
 #include "warehouse/journal.h"
 #include "warehouse/trash.h"
 
 PG_FUNCTION_INFO_V1(hivefdw_trash_entries);
 PG_FUNCTION_INFO_V1(hivefdw_undrop);
 
-/* Asking a remote store about every row would make the view slow. */
+/*
+ * Can the current user bring this table back?  A remote store is asked only if
+ * "ask_remote" is set, since asking about every row would make the view slow.
+ */
 static bool
 is_available(const TrashNote *note, bool ask_remote)
 {
@@ -79,7 +74,10 @@ is_in_search_path(const char *schema)
 						   get_namespace_oid(schema, true));
 }
 
-/* A name without a schema means first of all one in the search path. */
+/*
+ * Chooses between two dropped tables of one name.  One whose schema is in the
+ * search path wins, and then the one that was dropped last.
+ */
 static bool
 is_better(const TrashNote *note, const TrashNote *best)
 {
@@ -115,98 +113,26 @@ find_dropped(const RangeVar *name)
 	return best;
 }
 
-static void
-run_sql(const char *sql)
-{
-	if (SPI_execute(sql, false, 0) < 0)
-		elog(ERROR, "could not execute \"%s\"", sql);
-}
-
-/* The rows matter more than a default whose sequence is gone. */
-static void
-try_sql(const char *sql)
-{
-	MemoryContext caller = CurrentMemoryContext;
-	ResourceOwner owner = CurrentResourceOwner;
-
-	BeginInternalSubTransaction(NULL);
-	PG_TRY();
-	{
-		run_sql(sql);
-		ReleaseCurrentSubTransaction();
-	}
-	PG_CATCH();
-	{
-		ErrorData *error;
-
-		MemoryContextSwitchTo(caller);
-		error = CopyErrorData();
-		FlushErrorState();
-		RollbackAndReleaseCurrentSubTransaction();
-		if (ERRCODE_TO_CATEGORY(error->sqlerrcode) !=
-				ERRCODE_SYNTAX_ERROR_OR_ACCESS_RULE_VIOLATION &&
-			error->sqlerrcode != ERRCODE_UNDEFINED_SCHEMA)
-			ReThrowError(error);
-		ereport(WARNING,
-				(errmsg("could not bring back a part of the table: %s",
-						error->message),
-				 errdetail("The statement was: %s", sql)));
-	}
-	PG_END_TRY();
-	MemoryContextSwitchTo(caller);
-	CurrentResourceOwner = owner;
-}
-
-static char *
-statement_for(const List *statement, const char *name)
-{
-	return psprintf("%s%s%s", (const char *) linitial(statement), name,
-					(const char *) lsecond(statement));
-}
-
-static void
-recreate_table(const TrashNote *note, const char *name)
-{
-	const char *owner = GetUserNameFromId(note->owner, true);
-	int level = pin_sql_settings();
-	ListCell *cell;
-
-	SPI_connect();
-	table_being_undropped = note;
-	PG_TRY();
-	{
-		run_sql(statement_for(linitial(note->statements), name));
-	}
-	PG_FINALLY();
-	{
-		table_being_undropped = NULL;
-	}
-	PG_END_TRY();
-
-	if (owner != NULL && note->owner != GetUserId())
-		try_sql(psprintf("ALTER FOREIGN TABLE %s OWNER TO %s", name,
-						 quote_identifier(owner)));
-	for_each_from(cell, note->statements, 1)
-		try_sql(statement_for(lfirst(cell), name));
-	SPI_finish();
-	AtEOXact_GUC(true, level);
-}
-
+/* Parses a table's name, which may have a schema. */
 static RangeVar *
 name_argument(FunctionCallInfo fcinfo, int number)
 {
-	text *name = PG_GETARG_TEXT_PP(number);
-	List *parts;
+	const char *name = text_to_cstring(PG_GETARG_TEXT_PP(number));
+	List *identifiers;
+	List *names = NIL;
+	ListCell *cell;
 
-	if (!SplitIdentifierString(text_to_cstring(name), '.', &parts) ||
-		parts == NIL)
+	if (!SplitIdentifierString(pstrdup(name), '.', &identifiers) ||
+		identifiers == NIL)
 		ereport(
 			ERROR,
 			(errcode(ERRCODE_INVALID_NAME),
-			 errmsg("\"%s\" is not a valid table name", text_to_cstring(name)),
+			 errmsg("\"%s\" is not a valid table name", name),
 			 errhint(
 				 "As in SQL, a name with spaces or capitals needs double quotes.")));
-	return makeRangeVarFromNameList(textToQualifiedNameList(name));
+	foreach(cell, identifiers)
+		names = lappend(names, makeString(lfirst(cell)));
+	return makeRangeVarFromNameList(names);
 }
 
 Datum
@@ -237,7 +163,5 @@ hivefdw_undrop(PG_FUNCTION_ARGS)
 			 errhint(
 				 "Give as_name to bring the table back under another name.")));
 
-	recreate_table(
-		note, quote_qualified_identifier(target->schemaname, target->relname));
-	PG_RETURN_OID(RangeVarGetRelid(target, NoLock, false));
+	PG_RETURN_OID(recreate_table(note, target));
 }
