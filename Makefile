@@ -30,7 +30,7 @@ DATA_built = build/hivefdw--$(EXTVERSION).sql
 
 PG_CPPFLAGS = -Isrc -idirafter build/include
 PG_CFLAGS = -fno-semantic-interposition
-LIBRARIES = -lisal -lzstd -llz4 -lsnappy -lbz2 -lcurl -lexpat -lm
+LIBRARIES = -lisal -lzstd -llz4 -lsnappy -lbz2 -llzma -lcurl -lexpat -lm
 SHLIB_LINK = $(LIBRARIES) -Wl,--version-script=build/exports.map
 
 REGRESS = $(filter-out hivefdw--%,$(basename $(notdir $(sort $(wildcard sql/*.sql)))))

@@ -16,7 +16,7 @@ END $$;
 -- One file of each codec, larger than any buffer.
 CREATE TABLE codecs (name text, extension text);
 INSERT INTO codecs VALUES ('gzip', 'gz'), ('deflate', 'deflate'), ('bzip2', 'bz2'),
-    ('zstd', 'zst'), ('snappy', 'snappy'), ('lz4', 'lz4');
+    ('zstd', 'zst'), ('snappy', 'snappy'), ('lz4', 'lz4'), ('xz', 'xz');
 SELECT format('CREATE FOREIGN TABLE %I (n int) SERVER hive OPTIONS (compression %1$L)', name),
        format('INSERT INTO %I SELECT i * 7919 %% 1000003 FROM generate_series(1, 200000) i', name)
 FROM codecs \gexec
@@ -24,7 +24,7 @@ SELECT count(*) FROM codecs, test.sh(format($$
     cp warehouse/%s/part-* whole.%s
     cat whole.%2$s whole.%2$s >twice.%2$s
     head -c -1 whole.%2$s >cut.%2$s
-    head -c 300000 whole.%2$s >half.%2$s
+    head -c 20000 whole.%2$s >half.%2$s
     (cat whole.%2$s; echo junk) >junk.%2$s
     seq 1000 >text.%2$s
     : >empty.%2$s$$, name, extension));
@@ -41,8 +41,8 @@ CREATE FOREIGN TABLE damaged (n int) SERVER hive
 SELECT count(*) FROM damaged;
 
 -- Other programs' forms, and lengths that are not to be believed.
-SELECT test.sh('seq 3 | gzip >UPPER.GZ; (seq 3 | gzip; head -c 500 /dev/zero) >padded.gz');
-SELECT file, try(file) FROM unnest('{UPPER.GZ,padded.gz}'::text[]) file;
+SELECT test.sh('seq 3 | gzip >UPPER.GZ; (seq 3 | gzip; head -c 500 /dev/zero) >padded.gz; seq 3 | xz -9 >tool.xz');
+SELECT file, try(file) FROM unnest('{UPPER.GZ,padded.gz,tool.xz}'::text[]) file;
 SELECT file, try(file)
 FROM (VALUES ('tool.lz4', '\x04224d186440a706000080310a320a330a000000007330945c'::bytea),
              ('legacy.lz4', '\x02214c180700000060310a320a330a'),

@@ -61,3 +61,8 @@ SELECT * FROM read_as('timestamp', ARRAY['2024-1-5 1:2:3', '2024-01-05 10:11:12.
 SELECT * FROM read_as('timestamp', ARRAY['Jan 5, 2024 10:11 PM', '1704449472123', '2024-01-05T10:11:12.5+02:00',
     'Fri, 5 Jan 2024 10:11:12 GMT', '2024-01-05 10:11:12', 'jan 5, 2024 10:11 pm'],
     $$on_error 'hive', hive_timestamp_formats 'MMM d\, yyyy hh:mm a,millis,iso8601,rfc1123'$$);
+
+-- Fractions with more digits than PostgreSQL keeps.
+SELECT * FROM read_as('timestamp', '{07-MAR-21 04.05.06.123456789 PM,07-MAR-21 04.05.06.5 AM,07-MAR-21 04.05.06.1234567891 AM}',
+    $$timestamp_format 'DD-MON-YY HH12.MI.SS.US AM'$$);
+SELECT * FROM read_as('timestamp', '{2021-03-07 04:05:06.1234567}', $$timestamp_format 'YYYY-MM-DD HH24:MI:SS.FF7'$$);

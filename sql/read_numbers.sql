@@ -46,3 +46,11 @@ SELECT * FROM read_as('float8', ARRAY[' 1.5 ', '1.5f', '0x1p3', '1e999', '-NaN',
 SELECT * FROM read_as('numeric(5,2)', ARRAY['1.005', '1e-99', '1e-100', ' 1', 'NaN'], $$on_error 'hive'$$);
 SELECT * FROM read_as('boolean', ARRAY['True', 't', '1'], $$on_error 'hive'$$);
 SELECT * FROM read_as('boolean', ARRAY['T', '0', 'yes'], $$on_error 'hive', hive_extended_boolean_literal 'true'$$);
+
+-- Accountants' negative numbers, and percentages.
+SELECT * FROM read_as('numeric', '{(12.00),5.00-,12%,12.5 %,(3%),(3)%,-4%,( 7 ),(-1),-1-,(1,1),(),%,1e2%,12%%}', $$accounting 'true'$$);
+SELECT * FROM read_as('numeric(8,2)', '{"(1.234,50)","12,5%"}', $$accounting 'true', decimal_separator ',', thousands_separator '.'$$);
+SELECT * FROM read_as('int', '{(12),5-,12%}', $$accounting 'true'$$);
+SELECT * FROM read_as('float8', '{(0.5),12%}', $$accounting 'true'$$);
+CALL over_file(E'share,balance\n12%,(5.00)\n7.5%,3.00-\n', '', $$accounting 'true'$$);
+TABLE t;

@@ -25,6 +25,7 @@ static const TestCodec test_codecs[] = {
 	{"zstd", &zstd_decoder, &zstd_encoder, true},
 	{"snappy", &snappy_decoder, &snappy_encoder, false},
 	{"lz4", &lz4_decoder, &lz4_encoder, false},
+	{"xz", &xz_decoder, &xz_encoder, true},
 };
 
 #define NTEST_CODECS (sizeof(test_codecs) / sizeof(test_codecs[0]))

@@ -34,6 +34,7 @@ static const struct
 	[CODEC_ZSTD] = {"zstd", ".zst", &zstd_decoder, &zstd_encoder},
 	[CODEC_SNAPPY] = {"snappy", ".snappy", &snappy_decoder, &snappy_encoder},
 	[CODEC_LZ4] = {"lz4", ".lz4", &lz4_decoder, &lz4_encoder},
+	[CODEC_XZ] = {"xz", ".xz", &xz_decoder, &xz_encoder},
 };
 
 /* A stream has its own memory context, and is destroyed along with it. */

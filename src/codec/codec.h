@@ -15,7 +15,8 @@ typedef enum Codec
 	CODEC_BZIP2,
 	CODEC_ZSTD,
 	CODEC_SNAPPY,
-	CODEC_LZ4
+	CODEC_LZ4,
+	CODEC_XZ
 } Codec;
 
 typedef struct Decoder Decoder;

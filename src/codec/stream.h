@@ -53,6 +53,7 @@ extern const StreamMethods bzip2_decoder, bzip2_encoder;
 extern const StreamMethods zstd_decoder, zstd_encoder;
 extern const StreamMethods snappy_decoder, snappy_encoder;
 extern const StreamMethods lz4_decoder, lz4_encoder;
+extern const StreamMethods xz_decoder, xz_encoder;
 
 static inline void
 stream_advance(StreamBuffers *buffers, size_t consumed, size_t produced)

@@ -57,6 +57,7 @@ static const ValidOption common_options[] = {
 	{"timestamp_format", ON_TABLE | ON_COLUMN, "time_format"},
 	{"decimal_separator", ON_TABLE | ON_COLUMN, "decimal"},
 	{"thousands_separator", ON_TABLE | ON_COLUMN, "thousands"},
+	{"accounting", ON_TABLE | ON_COLUMN, "percent parentheses"},
 	{"on_error", ON_TABLE, "ignore_errors"},
 	{"reject_limit", ON_TABLE, "max_errors"},
 

@@ -39,7 +39,7 @@ static const Signature signatures[] = {
 	{BYTES("RCF\x01"), "RCFile", true},
 	{BYTES("PK\x03\x04"), "zip or Excel", true},
 	{BYTES("\xD0\xCF\x11\xE0"), "Excel", true},
-	{BYTES("\xFD\x37\x7A\x58\x5A"), "xz", true},
+	{BYTES("\xFD\x37\x7A\x58\x5A"), "xz", false, CODEC_XZ},
 	{BYTES("\xFF\x06\x00\x00sNaPpY"), "framed snappy", false},
 };
 

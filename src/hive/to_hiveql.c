@@ -56,6 +56,9 @@ check_column(const TableDesc *table, const ColumnDesc *column)
 	if (has_fraction &&
 		!span_equal(column->decimal_separator, span_from_string(".")))
 		refuse_table(table, "option \"decimal_separator\"");
+	if (column->accounting &&
+		(has_fraction || has_class(type, TYPE_INT, TYPE_INT)))
+		refuse_table(table, "option \"accounting\"");
 	if (column->thousands_separator.len > 0 &&
 		(has_fraction || has_class(type, TYPE_INT, TYPE_INT)))
 		refuse_table(table, "option \"thousands_separator\"");

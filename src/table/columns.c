@@ -73,6 +73,8 @@ column_apply_options(ColumnDesc *column, List *options)
 					false);
 	apply_separator(&column->thousands_separator, options,
 					"thousands_separator", true);
+	if (option_string(options, "accounting") != NULL)
+		column->accounting = option_bool(options, "accounting");
 	column->header_name = option_string(options, "header_name");
 	column->optional = option_bool(options, "optional");
 

@@ -57,7 +57,7 @@ parse_compression(TableDesc *table)
 	if (name != NULL && !codec_from_name(name, &table->compression))
 		option_invalid(
 			table->options, "compression",
-			"Valid values are none, gzip, deflate, bzip2, zstd, snappy and lz4.");
+			"Valid values are none, gzip, deflate, bzip2, zstd, snappy, lz4 and xz.");
 }
 
 static void

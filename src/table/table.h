@@ -113,6 +113,7 @@ typedef struct ColumnDesc
 	char *time_format; /* whichever of those a scalar column's type uses */
 	Span decimal_separator;	  /* "." by default */
 	Span thousands_separator; /* empty by default */
+	bool accounting;		  /* are (1), 1- and 1% numbers? */
 } ColumnDesc;
 
 /*

@@ -110,6 +110,10 @@ static const Keyword keywords[] = {
 	{"FF4", {STEP_FRACTION, 1, 4}},
 	{"FF5", {STEP_FRACTION, 1, 5}},
 	{"FF6", {STEP_FRACTION, 1, 6}},
+	{"FF7", {STEP_FRACTION, 1, 7}},
+	{"FF8", {STEP_FRACTION, 1, 8}},
+	{"FF9", {STEP_FRACTION, 1, 9}},
+	{"FF", {STEP_FRACTION, 1, 9}},
 	{"AM", {STEP_MERIDIEM, 0, 0}},
 	{"PM", {STEP_MERIDIEM, 0, 0}},
 	{"A.M.", {STEP_MERIDIEM, 0, 0}},
@@ -220,6 +224,11 @@ compile_postgres(Span text, MomentPattern *pattern)
 			step[-1].min = step[-1].max;
 			step->min = step->max;
 		}
+
+		/* Exporters write more digits than any of PostgreSQL's fields has. */
+		if (step->kind == STEP_FRACTION &&
+			(i + 1 == pattern->nsteps || !is_number(step + 1)))
+			step->max = 9;
 	}
 	return NULL;
 }

@@ -157,6 +157,44 @@ numeral_delocalize(Span text, Span decimal, Span thousands, char *out)
 	return span_make(out, (int) (end - out));
 }
 
+/* Take a last byte off the text, together with any spaces before it. */
+static bool
+take_suffix(Span *text, char byte)
+{
+	if (text->len == 0 || text->data[text->len - 1] != byte)
+		return false;
+	*text = span_trim(span_make(text->data, text->len - 1));
+	return true;
+}
+
+Span
+numeral_from_accounting(Span text, char *out)
+{
+	Span rest = text;
+	bool percent = take_suffix(&rest, '%');
+	bool negative;
+	char *end = out;
+
+	if (cursor_take_any(&rest, "("))
+	{
+		negative = take_suffix(&rest, ')');
+		if (!negative)
+			return text;
+	}
+	else
+		negative = take_suffix(&rest, '-');
+	percent = percent || take_suffix(&rest, '%');
+	if (!negative && !percent)
+		return text;
+
+	if (negative)
+		*end++ = '-';
+	end = append(end, rest);
+	if (percent)
+		end = append(end, span_from_string("e-2"));
+	return span_make(out, (int) (end - out));
+}
+
 /* Unlike C, Java requires a hexadecimal float to have an exponent. */
 static bool
 is_hex_float(Span text)

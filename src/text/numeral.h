@@ -53,6 +53,16 @@ extern bool numeral_fits(const Numeral *numeral, int precision, int scale);
 extern Span numeral_delocalize(Span text, Span decimal, Span thousands,
 							   char *out);
 
+/* numeral_from_accounting() makes a text at most this much longer. */
+#define ACCOUNTING_GROWTH 2
+
+/*
+ * Rewrite "(12.00)" and "12.00-" as "-12.00", and "12%" as "12e-2".  Any other
+ * text is returned as it is.  What is still wrong with the number is left for
+ * numeral_parse() to find.
+ */
+extern Span numeral_from_accounting(Span text, char *out);
+
 /*
  * If Java would read the text as a floating-point number, return the part of
  * it from which strtod() reads the same value.  Otherwise the result's data is

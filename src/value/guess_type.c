@@ -82,7 +82,9 @@ static ValueKind
 number_kind(const TypeGuess *guess, Span text)
 {
 	const ColumnDesc *column = guess->column;
-	char buffer[LONGEST_GUESS];
+	char plain[LONGEST_GUESS + ACCOUNTING_GROWTH];
+	char buffer[LONGEST_GUESS + ACCOUNTING_GROWTH];
+	bool is_percent = column->accounting && contains(text, '%');
 	Span magnitude = text;
 	Numeral numeral;
 	int64_t whole;
@@ -92,12 +94,17 @@ number_kind(const TypeGuess *guess, Span text)
 		span_is_word(magnitude, "infinity"))
 		return KIND_NOT_FINITE;
 
+	if (column->accounting)
+		text = numeral_from_accounting(text, plain);
 	text = numeral_delocalize(text, column->decimal_separator,
 							  column->thousands_separator, buffer);
 	if (text.data == NULL || !numeral_parse(text, &numeral) ||
 		cursor_peek(text) == '+' || text.data[text.len - 1] == '.' ||
 		(numeral.whole.len > 1 && numeral.whole.data[0] == '0'))
 		return KIND_TEXT;
+
+	if (is_percent)
+		return KIND_DECIMAL;
 
 	/* 12E3 is as likely a code as a number. */
 	if (numeral.has_exponent)

@@ -171,12 +171,15 @@ value_read_number(ValueReader *reader, const TypeReader *node, Span text,
 	Numeral numeral;
 	bool infinite;
 
+	if (reader->column->accounting)
+		plain = numeral_from_accounting(text,
+										palloc(text.len + ACCOUNTING_GROWTH));
 	if (reader->localized ||
 		(!reader->hive &&
 		 span_starts_with(text, span_from_string(MINUS_SIGN))))
-		plain = numeral_delocalize(text, reader->column->decimal_separator,
+		plain = numeral_delocalize(plain, reader->column->decimal_separator,
 								   reader->column->thousands_separator,
-								   palloc(text.len));
+								   palloc(plain.len));
 	if (plain.data != NULL && is_float && reader->hive)
 	{
 		plain = numeral_java_float(plain);

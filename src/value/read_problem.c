@@ -86,9 +86,11 @@ static const char *
 hint_for_number(const ValueReader *reader, Span text)
 {
 	const NumberStyle *styles = number_styles;
+	char *plain = palloc(text.len + ACCOUNTING_GROWTH);
 
-	if (cursor_peek(text) == '(' || text.data[text.len - 1] == '-')
-		return "A negative number must start with its minus sign. To convert others in a query, declare the column as text.";
+	text = numeral_from_accounting(text, plain);
+	if (text.data == plain && !reader->column->accounting)
+		return "To read numbers such as (12.00), 5.00- and 12%, set option \"accounting\" to 'true'.";
 	if (reads_in_style(text, &styles[0]) && !reader->localized)
 		return NULL;
 	if (!reader->localized && reads_in_style(text, &styles[1]) &&
