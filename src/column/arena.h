@@ -10,7 +10,7 @@
 #ifndef HIVEFDW_COLUMN_ARENA_H
 #define HIVEFDW_COLUMN_ARENA_H
 
-#include "text/span.h"
+#include "column/datum.h"
 
 typedef struct ArenaBlock ArenaBlock;
 
@@ -54,6 +54,16 @@ arena_copy_text(Arena *arena, Span text)
 {
 	return span_make(memcpy(arena_alloc(arena, text.len), text.data, text.len),
 					 text.len);
+}
+
+/* Copy a flat Datum that is passed by reference. */
+static inline Datum
+arena_copy_datum(Arena *arena, Datum value, int16 typlen)
+{
+	Size size = datum_size(value, typlen);
+
+	return PointerGetDatum(
+		memcpy(arena_alloc(arena, size), DatumGetPointer(value), size));
 }
 
 /* Returns how many bytes are no longer available for allocation. */

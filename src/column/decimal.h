@@ -60,6 +60,19 @@ decimal_widen(int64 value, int digits, int64 *result)
 	return !pg_mul_s64_overflow(value, decimal_unit(digits), result);
 }
 
+/* Divide by a positive number, and round down or up. */
+static inline int64
+divide_floor(int64 value, int64 divisor)
+{
+	return value / divisor - (value % divisor < 0);
+}
+
+static inline int64
+divide_ceiling(int64 value, int64 divisor)
+{
+	return value / divisor + (value % divisor > 0);
+}
+
 /*
  * Take apart the contents of a numeric, as varlena_span() returns them.
  * Returns false for NaN and the infinities.

@@ -36,9 +36,9 @@ typedef enum BoundKind
  * fit its type.  Decimals have a scale of their own.
  *
  * A range with a bound is on FORM_INT, FORM_FLOAT or FORM_DECIMAL, in the
- * type's default order.  A set with values is on FORM_INT or FORM_TEXT; its
- * values ascend without repeats, and texts are compared by their bytes, after
- * trim_bpchar() if the type is char(n).
+ * type's default order, and a float or decimal bound is finite.  A set with
+ * values is on FORM_INT or FORM_TEXT, and they ascend without repeats.  Texts
+ * are compared by their bytes, after trim_bpchar() if the type is char(n).
  *
  * IS NOT NULL is a range without bounds, and IS NULL is an empty set that
  * accepts NULL.  These two apply to any type.
@@ -54,5 +54,29 @@ typedef struct ColumnPredicate
 	int nvalues; /* of a set */
 	Vector values;
 } ColumnPredicate;
+
+/*
+ * Make a range without bounds, or an empty set, that does not accept NULL.
+ * Predicates live in the memory context in which they were made.
+ */
+extern ColumnPredicate *predicate_create(AttrNumber attnum, Oid typid,
+										 PredicateKind kind);
+
+/*
+ * Give a set the first "count" rows of "values", which may include NULLs and
+ * repeats.  The set takes over the vector's arrays, and reorders them.
+ */
+extern void predicate_set_values(ColumnPredicate *predicate,
+								 const Vector *values, int count);
+
+/*
+ * Set "result", which may be "rows", to the rows at which the predicate
+ * accepts the column.  Returns false, having changed nothing, if there is no
+ * quick way to tell: as for a large set, or for numerics that are not in
+ * FORM_DECIMAL.
+ */
+extern bool predicate_select(const ColumnPredicate *predicate,
+							 const Vector *column, const Selection *rows,
+							 Selection *result);
 
 #endif /* HIVEFDW_COLUMN_PREDICATE_H */

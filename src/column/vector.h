@@ -149,6 +149,17 @@ load_short_text(Span text)
 	return load_word(text.data) & ((UINT64CONST(1) << (8 * text.len)) - 1);
 }
 
+/* Compare two texts from vectors, byte for byte. */
+static inline bool
+texts_equal(Span a, Span b)
+{
+	if (a.len < 8)
+		return (a.len == b.len) & (load_short_text(a) ==
+								   load_short_text(span_make(b.data, a.len)));
+	return a.len == b.len && load_word(a.data) == load_word(b.data) &&
+		   memcmp(a.data, b.data, a.len) == 0;
+}
+
 /* Drop the trailing spaces of a char(n), which comparisons ignore. */
 static inline Span
 trim_bpchar(Span text)

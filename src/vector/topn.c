@@ -39,6 +39,7 @@ typedef struct Entry
 
 struct TopN
 {
+	Program *program;
 	int nkeys;
 	SortKey *keys;
 	bool with_ties;
@@ -73,6 +74,7 @@ topn_create(Program *program, List *keys, List *orders, bool with_ties)
 	ListCell *order;
 
 	topn->keys = palloc0(list_length(keys) * sizeof(SortKey));
+	topn->program = program;
 	topn->with_ties = with_ties;
 	forboth(expr, keys, order, orders)
 	{
@@ -243,8 +245,9 @@ drop_by_rank(const TopN *topn, Selection *rows, const int64 *ranks)
 	rows->count = count;
 }
 
-void
-topn_filter(TopN *topn, Selection *rows)
+/* If the slice overflows, this returns before it has changed the heap. */
+static void
+filter_slice(TopN *topn, Selection *rows)
 {
 	int64 ranks[BATCH_ROWS];
 	bool admitted[BATCH_ROWS];
@@ -252,16 +255,15 @@ topn_filter(TopN *topn, Selection *rows)
 	int count = 0;
 	int row;
 
-	if (topn->heap == NULL)
-		return;
-
-	topn->keys[0].vector = expr_eval(topn->keys[0].expr, rows);
+	topn->keys[0].vector = expr_eval_to_copy(topn->keys[0].expr, rows);
 	rank_rows(topn, rows, ranks);
 	drop_by_rank(topn, rows, ranks);
 	if (rows->count == 0)
 		return;
 	for (int i = 1; i < topn->nkeys; i++)
-		topn->keys[i].vector = expr_eval(topn->keys[i].expr, rows);
+		topn->keys[i].vector = expr_eval_to_copy(topn->keys[i].expr, rows);
+	if (slice_overflowed(topn->program))
+		return;
 
 	/*
 	 * When the newest rows of a log are asked for, each row beats all before
@@ -291,4 +293,25 @@ topn_filter(TopN *topn, Selection *rows)
 	/* Keys too big to keep are left to the Sort, which can spill. */
 	if (MemoryContextMemAllocated(topn->memory, false) > memory_limit())
 		topn_start(topn, -1);
+}
+
+void
+topn_filter(TopN *topn, Selection *rows)
+{
+	const Selection *slice;
+	int count = 0;
+
+	foreach_slice(slice, topn->program, rows)
+	{
+		Selection kept;
+
+		selection_copy(&kept, slice);
+		if (topn->heap != NULL)
+			filter_slice(topn, &kept);
+		if (slice_overflowed(topn->program))
+			continue;
+		memcpy(rows->rows + count, kept.rows, kept.count * sizeof(uint16));
+		count += kept.count;
+	}
+	rows->count = count;
 }

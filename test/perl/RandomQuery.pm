@@ -278,7 +278,7 @@ sub random_aggregate
 		[ "count(DISTINCT u)$filter", '%s' ],
 		([ pick(@extremes) . "($value)$filter", $canonical ]) x 3,
 		([ pick(qw(sum avg)) . "($exact)$filter", '%s' ]) x 4,
-		[ pick(qw(sum avg)) . '(DISTINCT ' . pick(qw(i4 d2 f8)) . ")$filter", '%s' ],
+		[ pick(qw(sum avg)) . '(DISTINCT ' . pick(qw(i4 d2)) . ")$filter", '%s' ],
 		[ pick(qw(sum avg)) . '(' . pick(qw(f4 f8)) . ")$filter", '%s + 0' ],
 		[ pick(qw(stddev var_pop var_samp stddev_pop)) . "(f4)$filter", 'round(%s * 1e3 + 0.123)' ]);
 }

@@ -1,25 +1,28 @@
 /*
  * call.c
- *		Evaluation of function calls, in the quickest way that works.
+ *		Evaluates function calls, in the quickest way that works.
  *
- * That is a kernel, if there is one and it takes the batch.  Failing that, the
- * function itself is called.  It is not volatile, so where only one argument
- * varies, and takes few values as a date or a country does, its results are
- * remembered.
+ * We run a kernel if there is one and it accepts the batch.  Otherwise we call
+ * the function itself.  It is not volatile, so if only one argument varies, we
+ * keep its results in a memo.  That pays where the argument takes few values,
+ * as a date or a country does.
  */
 #include "postgres.h"
 
 #include "catalog/pg_collation.h"
 #include "catalog/pg_type.h"
-#include "miscadmin.h"
 #include "pgstat.h"
-#include "utils/lsyscache.h"
+#include "utils/memutils.h"
 #include "utils/typcache.h"
 
 #include "vector/group/group.h"
-#include "vector/expr/node.h"
+#include "vector/kernels/kernel.h"
 
-#define MEMO_BYTES (512 * 1024)
+/* A memo takes no new arguments or results once it has reached this size. */
+#define MEMO_BYTES ((Size) 512 * 1024)
+
+/* If one batch of long arguments takes it as far as this, it is dropped. */
+#define MEMO_MAX_BYTES (4 * MEMO_BYTES)
 
 /* For fewer rows than this, a memo is not worth setting up. */
 #define MEMO_MIN_ROWS 64
@@ -33,15 +36,14 @@ typedef struct MemoEntry
 
 struct CallMemo
 {
-	int arg; /* the one that varies */
+	int arg; /* the number of the argument that varies */
 	GroupLayout layout;
-	int offset;		   /* of the MemoEntry in a group */
-	GroupTable *table; /* NULL if it is of no use */
-	int16 typlen;
-	bool typbyval;
+	int offset;			  /* where a group has its MemoEntry */
+	MemoryContext memory; /* holds the table */
+	GroupTable *table;	  /* NULL if this call has no use for a memo */
 };
 
-/* Call the function itself.  call->fcinfo tells whether it gave NULL. */
+/* Call the function itself, and leave its null flag in call->fcinfo. */
 Datum
 call_at_row(VectorExpr *call, const Vector **args, int row)
 {
@@ -66,7 +68,10 @@ call_at_row(VectorExpr *call, const Vector **args, int row)
 	return value;
 }
 
-/* Equal integers, and texts that are equal byte for byte, are the same. */
+/*
+ * Only integers and texts are looked up.  Values of other types can be equal
+ * and still give different results, as 1.0 and 1.00 do.
+ */
 static void
 setup_memo(VectorExpr *call, CallMemo *memo)
 {
@@ -95,12 +100,15 @@ setup_memo(VectorExpr *call, CallMemo *memo)
 			typid, lookup_type_cache(typid, TYPECACHE_EQ_OPR)->eq_opr,
 			C_COLLATION_OID)));
 	memo->offset = group_layout_add(&memo->layout, sizeof(MemoEntry));
-	get_typlenbyval(call->typid, &memo->typlen, &memo->typbyval);
-	if (!memo->typbyval)
+	if (!call->typbyval)
 		group_layout_own(&memo->layout,
 						 memo->offset + (int) offsetof(MemoEntry, value),
-						 memo->typlen);
+						 call->typlen);
+	memo->memory = AllocSetContextCreate(CurrentMemoryContext, "hivefdw memo",
+										 ALLOCSET_DEFAULT_SIZES);
+	MemoryContextSwitchTo(memo->memory);
 	memo->table = group_table_create(&memo->layout, MEMO_BYTES);
+	MemoryContextSwitchTo(call->program->scan_memory);
 }
 
 static CallMemo *
@@ -119,14 +127,29 @@ get_memo(VectorExpr *call, const Selection *rows)
 }
 
 static void
-remember(CallMemo *memo, MemoEntry *entry, Datum value, bool isnull)
+drop_memo(CallMemo *memo)
 {
+	MemoryContextDelete(memo->memory);
+	memo->table = NULL;
+}
+
+/* Returns the value in the form in which it was kept, if it was. */
+static Datum
+memoize(VectorExpr *call, MemoEntry *entry, Datum value, bool isnull)
+{
+	GroupTable *table = call->memo->table;
+
+	if (call->typbyval || isnull)
+		entry->value = isnull ? (Datum) 0 : value;
+	else if (group_table_bytes(table) < MEMO_BYTES)
+		group_table_store(table, &entry->value,
+						  call->typlen == -1 ? varlena_flatten(value) : value,
+						  call->typlen);
+	else
+		return value;
 	entry->known = true;
 	entry->isnull = isnull;
-	if (memo->typbyval)
-		entry->value = value;
-	else if (!isnull)
-		group_table_store(memo->table, &entry->value, value, memo->typlen);
+	return entry->value;
 }
 
 static pg_noinline void
@@ -135,8 +158,7 @@ call_each_row(VectorExpr *call, const Vector **args, const Selection *rows)
 	CallMemo *memo = get_memo(call, rows);
 	bool is_full = memo && group_table_is_full(memo->table);
 	char *groups[BATCH_ROWS];
-	Datum values[BATCH_ROWS];
-	bool nulls[BATCH_ROWS];
+	MemoryContext previous;
 	int ncalls = 0;
 	int row;
 
@@ -145,40 +167,55 @@ call_each_row(VectorExpr *call, const Vector **args, const Selection *rows)
 	else if (memo)
 		group_table_add(memo->table, &args[memo->arg], rows, groups);
 
+	result_begin_datums(call);
+	previous = MemoryContextSwitchTo(call->program->row_memory);
 	foreach_row(row, rows)
 	{
 		MemoEntry *entry = memo && groups[row] ?
 							   (MemoEntry *) (groups[row] + memo->offset) :
 							   NULL;
+		Datum value;
+		bool isnull;
 
 		if (entry && entry->known)
 		{
-			values[row] = entry->value;
-			nulls[row] = entry->isnull;
-			continue;
+			value = entry->value;
+			isnull = entry->isnull;
 		}
-		values[row] = call_at_row(call, args, row);
-		nulls[row] = call->fcinfo->isnull;
-		ncalls++;
-		if (entry)
-			remember(memo, entry, values[row], nulls[row]);
+		else
+		{
+			value = call_at_row(call, args, row);
+			isnull = call->fcinfo->isnull;
+			ncalls++;
+			if (entry)
+				value = memoize(call, entry, value, isnull);
+		}
+		if (!result_add_datum(call, row, value, isnull))
+			break;
 	}
-
-	/* The argument has too many values. */
-	if (is_full && rows->count >= MEMO_MIN_ROWS &&
-		ncalls > rows->count * 7 / 8)
-		memo->table = NULL;
+	MemoryContextSwitchTo(previous);
 	call->program->slow_values += ncalls;
-	result_from_datums(call, values, nulls, rows);
+
+	/* The memo is of no use if the argument has too many or too long values.
+	 */
+	if (memo && (group_table_bytes(memo->table) > MEMO_MAX_BYTES ||
+				 (is_full && rows->count >= MEMO_MIN_ROWS &&
+				  ncalls > rows->count * 7 / 8)))
+		drop_memo(memo);
 }
 
-/* Where all arguments are uniform, as partition columns are, once will do. */
+/* One call will do if all arguments are uniform, as partition columns are. */
 static pg_noinline void
 call_once(VectorExpr *call, const Vector **args, const Selection *rows)
 {
+	Program *program = call->program;
+	MemoryContext previous = MemoryContextSwitchTo(program->row_memory);
 	Datum value = call_at_row(call, args, rows->rows[0]);
 
-	result_from_datum(call, value, call->fcinfo->isnull, rows);
+	result_from_datum(call, value, call->fcinfo->isnull, rows,
+					  &program->values);
+	MemoryContextSwitchTo(previous);
+	MemoryContextReset(program->row_memory);
 }
 
 static bool
@@ -220,6 +257,7 @@ set_others_null(Vector *result, const Selection *rows,
 const Vector *
 eval_call(VectorExpr *expr, const Selection *rows)
 {
+	Program *program = expr->program;
 	const Vector **args = expr->arg_values;
 	const Selection *present = rows;
 	Selection space;
@@ -233,18 +271,20 @@ eval_call(VectorExpr *expr, const Selection *rows)
 		if (expr->fcinfo->flinfo->fn_strict)
 			present = select_not_null(args[i], present, &space);
 	}
+	if (program->abandoned)
+		return abandon_evaluation(expr, rows);
 
 	result = result_begin(expr);
 	if (present->count > 0 && !run_kernel(expr, args, present))
 	{
-		/* Once we have given up, the arguments are not the real ones. */
-		if (expr->program->running_ahead &&
-			(!expr->leakproof || expr->program->gave_up))
-			return give_up(expr, rows);
+		if (program->abandoned || (program->speculative && !expr->leakproof))
+			return abandon_evaluation(expr, rows);
 		if (uniform)
 			call_once(expr, args, present);
 		else
 			call_each_row(expr, args, present);
+		if (program->abandoned)
+			return abandon_evaluation(expr, rows);
 	}
 	if (present->count < rows->count)
 		set_others_null(result, rows, present);

@@ -1,6 +1,6 @@
 /*
  * compile.c
- *		From PostgreSQL's expression trees to VectorExprs.
+ *		Turns PostgreSQL's expression trees into VectorExprs.
  */
 #include "postgres.h"
 
@@ -14,107 +14,33 @@
 #include "optimizer/optimizer.h"
 #include "utils/acl.h"
 #include "utils/lsyscache.h"
-#include "utils/memutils.h"
 #include "utils/rel.h"
 
 #include "compat.h"
-#include "vector/expr/node.h"
+#include "vector/kernels/kernel.h"
 
 /*
- * An expression is compared with only so many others in search of its equal,
- * lest a generated query with thousands of terms take quadratic time.
+ * We compare an expression with only this many earlier ones in search of an
+ * equal one.  Otherwise a generated query with thousands of terms would take
+ * quadratic time.
  */
 #define MAX_SHARED_EXPRS 256
 
 /*
- * Each part of an expression takes some kilobytes, and so does each level on
- * the stack.  What is bigger or deeper than this is left to the interpreter.
+ * Each part of an expression takes some kilobytes of memory, and each level of
+ * nesting takes some kilobytes of stack.  An expression that is larger or
+ * deeper than this is left to the interpreter.
  */
 #define MAX_PARTS 4096
 #define MAX_DEPTH 100
 
-static VectorExpr *compile_part(Program *program, Expr *source);
-
-Program *
-program_create(PlanState *parent, Relation rel)
-{
-	Program *program = palloc0(sizeof(Program));
-
-	program->parent = parent;
-	program->econtext = CreateExprContext(parent->state);
-	program->slot = ExecInitExtraTupleSlot(
-		parent->state, RelationGetDescr(rel), &TTSOpsVirtual);
-	ExecStoreAllNullTuple(program->slot);
-	program->slot->tts_tableOid = RelationGetRelid(rel);
-	program->econtext->ecxt_scantuple = program->slot;
-	program->scan_memory = AllocSetContextCreate(
-		CurrentMemoryContext, "hivefdw expressions", ALLOCSET_DEFAULT_SIZES);
-	return program;
-}
-
-void
-program_rescan(Program *program)
-{
-	ListCell *cell;
-
-	foreach(cell, program->exprs)
-	{
-		VectorExpr *expr = lfirst(cell);
-
-		expr->state = NULL;
-		expr->memo = NULL;
-	}
-	MemoryContextReset(program->scan_memory);
-}
-
-void
-program_set_batch(Program *program, Batch *batch)
-{
-	program->batch = batch;
-	program->generation++;
-}
-
-void
-program_forget(Program *program)
-{
-	program->generation++;
-}
-
-PlanState *
-program_parent(const Program *program)
-{
-	return program->parent;
-}
-
-void
-program_set_join(Program *program, TupleDesc desc, JoinedColumnReader reader,
-				 void *arg)
-{
-	program->read_joined = reader;
-	program->join = arg;
-	program->joined_slot =
-		ExecInitExtraTupleSlot(program->parent->state, desc, &TTSOpsVirtual);
-	ExecStoreAllNullTuple(program->joined_slot);
-	program->econtext->ecxt_innertuple = program->joined_slot;
-}
-
-void
-program_expect_size(Program *program, Size size)
-{
-	program->has_long_values |= size > 1024;
-}
-
-int64
-program_slow_values(const Program *program)
-{
-	return program->slow_values;
-}
+static VectorExpr *compile_part(Program *program, Expr *original);
 
 bool
-expr_has_effects(Node *source)
+expr_has_effects(Node *node)
 {
-	/* There is no telling what a subquery calls. */
-	return contain_volatile_functions(source) || contain_subplans(source);
+	/* We cannot tell which functions a subquery calls. */
+	return contain_volatile_functions(node) || contain_subplans(node);
 }
 
 bool
@@ -129,8 +55,8 @@ expr_type(const VectorExpr *expr)
 	return expr->typid;
 }
 
-/* An expression that has nothing yet but space for its result. */
-VectorExpr *
+/* Make an expression that has nothing yet but space for its result. */
+static VectorExpr *
 expr_allocate(Program *program, Oid typid)
 {
 	VectorExpr *expr = palloc0(sizeof(VectorExpr));
@@ -160,8 +86,12 @@ compile_args(VectorExpr *expr, EvalFunction eval, List *args)
 		expr->args[expr->nargs++] = compile_part(expr->program, lfirst(cell));
 }
 
-static const FunctionKernel *
-find_kernel(const FunctionKernel *list, const VectorExpr *call, Oid funcid)
+/*
+ * Returns NULL if the list has no kernel for this function and these
+ * arguments.
+ */
+static const Kernel *
+find_kernel(const Kernel *list, const VectorExpr *call, Oid funcid)
 {
 	while (list->run && list->funcid != funcid)
 		list++;
@@ -177,7 +107,7 @@ find_kernel(const FunctionKernel *list, const VectorExpr *call, Oid funcid)
 static void
 find_kernels(VectorExpr *call, Oid funcid)
 {
-	static const FunctionKernel *const lists[] = {
+	static const Kernel *const lists[] = {
 		compare_kernels,  number_kernels,		   decimal_kernels,
 		datetime_kernels, time_arithmetic_kernels, string_kernels,
 		like_kernels};
@@ -207,7 +137,7 @@ compile_call(VectorExpr *expr, Oid funcid, Oid collation, List *args)
 	expr->arg_values = palloc(expr->nargs * sizeof(Vector *));
 	function = palloc0(sizeof(FmgrInfo));
 	fmgr_info(funcid, function);
-	fmgr_info_set_expr((Node *) expr->source, function);
+	fmgr_info_set_expr((Node *) expr->original, function);
 	expr->fcinfo = palloc0(SizeForFunctionCallInfo(expr->nargs));
 	InitFunctionCallInfoData(*expr->fcinfo, function, expr->nargs, collation,
 							 NULL, NULL);
@@ -222,7 +152,7 @@ compile_call(VectorExpr *expr, Oid funcid, Oid collation, List *args)
  * alone.  Returns NULL if the subject is not where the parser puts it.
  */
 static Expr *
-name_case_subject(Expr *test, Expr *subject)
+substitute_case_subject(Expr *test, Expr *subject)
 {
 	Expr *result = copyObject(test);
 	Expr **place = &result;
@@ -242,25 +172,28 @@ name_case_subject(Expr *test, Expr *subject)
 	return result;
 }
 
-/* The arguments are condition, value, condition, value, ..., default. */
+/*
+ * The arguments of eval_case() are a condition and a value for each WHEN, and
+ * then the default.
+ */
 static void
-compile_case(VectorExpr *expr, CaseExpr *source)
+compile_case(VectorExpr *expr, CaseExpr *original)
 {
 	List *args = NIL;
 	ListCell *cell;
 
-	foreach(cell, source->args)
+	foreach(cell, original->args)
 	{
 		CaseWhen *when = lfirst_node(CaseWhen, cell);
 		Expr *test = when->expr;
 
-		if (source->arg)
-			test = name_case_subject(test, source->arg);
+		if (original->arg)
+			test = substitute_case_subject(test, original->arg);
 		if (test == NULL)
 			return;
 		args = lappend(lappend(args, test), when->result);
 	}
-	compile_args(expr, eval_case, lappend(args, source->defresult));
+	compile_args(expr, eval_case, lappend(args, original->defresult));
 }
 
 static void
@@ -280,82 +213,82 @@ compile_coalesce(VectorExpr *expr, List *values)
 }
 
 static void
-compile_nullif(VectorExpr *expr, NullIfExpr *source)
+compile_nullif(VectorExpr *expr, NullIfExpr *original)
 {
-	Expr *value = linitial(source->args);
+	Expr *value = linitial(original->args);
 	Expr *test;
 
-	if (!func_strict(source->opfuncid))
+	if (!func_strict(original->opfuncid))
 		return;
-	test =
-		make_opclause(source->opno, BOOLOID, false, value,
-					  lsecond(source->args), InvalidOid, source->inputcollid);
+	test = make_opclause(original->opno, BOOLOID, false, value,
+						 lsecond(original->args), InvalidOid,
+						 original->inputcollid);
 	set_opfuncid((OpExpr *) test);
-	compile_args(
-		expr, eval_case,
-		list_make3(test,
-				   makeNullConst(source->opresulttype, -1, source->opcollid),
-				   value));
+	compile_args(expr, eval_case,
+				 list_make3(test,
+							makeNullConst(original->opresulttype, -1,
+										  original->opcollid),
+							value));
 }
 
-/* Leaves expr->eval unset for what we have no node for. */
+/* This leaves expr->eval unset if we have no node for the expression. */
 static void
 compile_node(VectorExpr *expr)
 {
-	Expr *source = expr->source;
+	Expr *original = expr->original;
 
-	switch (nodeTag(source))
+	switch (nodeTag(original))
 	{
 		case T_Var:
-			if (((Var *) source)->varattno > 0)
-				expr->eval = ((Var *) source)->varno == INNER_VAR ?
+			if (((Var *) original)->varattno > 0)
+				expr->eval = ((Var *) original)->varno == INNER_VAR ?
 								 eval_joined :
 								 eval_column;
 			break;
 		case T_FuncExpr:
 		{
-			FuncExpr *call = (FuncExpr *) source;
+			FuncExpr *call = (FuncExpr *) original;
 
 			compile_call(expr, call->funcid, call->inputcollid, call->args);
 			break;
 		}
 		case T_OpExpr:
 		{
-			OpExpr *call = (OpExpr *) source;
+			OpExpr *call = (OpExpr *) original;
 
 			compile_call(expr, call->opfuncid, call->inputcollid, call->args);
 			break;
 		}
 		case T_ScalarArrayOpExpr:
 		{
-			ScalarArrayOpExpr *test = (ScalarArrayOpExpr *) source;
+			ScalarArrayOpExpr *test = (ScalarArrayOpExpr *) original;
 
 			check_may_execute(test->opfuncid, OBJECT_FUNCTION);
-			if (member_is_supported(test))
-				compile_args(expr, eval_member, test->args);
+			if (in_list_is_supported(test))
+				compile_args(expr, eval_in_list, test->args);
 			break;
 		}
 		case T_BoolExpr:
-			compile_args(expr, is_notclause(source) ? eval_not : eval_and_or,
-						 ((BoolExpr *) source)->args);
+			compile_args(expr, is_notclause(original) ? eval_not : eval_and_or,
+						 ((BoolExpr *) original)->args);
 			break;
 		case T_NullTest:
-			if (!((NullTest *) source)->argisrow)
+			if (!((NullTest *) original)->argisrow)
 				compile_args(expr, eval_null_test,
-							 list_make1(((NullTest *) source)->arg));
+							 list_make1(((NullTest *) original)->arg));
 			break;
 		case T_BooleanTest:
 			compile_args(expr, eval_boolean_test,
-						 list_make1(((BooleanTest *) source)->arg));
+						 list_make1(((BooleanTest *) original)->arg));
 			break;
 		case T_CaseExpr:
-			compile_case(expr, (CaseExpr *) source);
+			compile_case(expr, (CaseExpr *) original);
 			break;
 		case T_CoalesceExpr:
-			compile_coalesce(expr, ((CoalesceExpr *) source)->args);
+			compile_coalesce(expr, ((CoalesceExpr *) original)->args);
 			break;
 		case T_NullIfExpr:
-			compile_nullif(expr, (NullIfExpr *) source);
+			compile_nullif(expr, (NullIfExpr *) original);
 			break;
 		default:
 			break;
@@ -363,7 +296,7 @@ compile_node(VectorExpr *expr)
 }
 
 static void
-need_column(VectorExpr *expr, Var *var)
+add_input_column(VectorExpr *expr, Var *var)
 {
 	expr->columns = list_append_unique_ptr(
 		expr->columns, compile_part(expr->program, (Expr *) var));
@@ -375,76 +308,76 @@ compile_interpreted(VectorExpr *expr)
 	TupleDesc desc = expr->program->slot->tts_tupleDescriptor;
 	ListCell *cell;
 
-	foreach(cell, pull_var_clause((Node *) expr->source, 0))
+	foreach(cell, pull_var_clause((Node *) expr->original, 0))
 	{
 		Var *var = lfirst_node(Var, cell);
 
 		if (var->varattno > 0)
-			need_column(expr, var);
+			add_input_column(expr, var);
 
-		/* A whole row takes all columns. */
+		/* A whole-row reference needs all the columns. */
 		for (int i = 0; var->varattno == InvalidAttrNumber && i < desc->natts;
 			 i++)
 		{
 			Form_pg_attribute column = TupleDescAttr(desc, i);
 
 			if (!column->attisdropped)
-				need_column(expr, makeVar(var->varno, column->attnum,
-										  column->atttypid, column->atttypmod,
-										  column->attcollation, 0));
+				add_input_column(
+					expr, makeVar(var->varno, column->attnum, column->atttypid,
+								  column->atttypmod, column->attcollation, 0));
 		}
 	}
 	expr->eval = eval_interpreted;
-	expr->interpreted = ExecInitExpr(expr->source, expr->program->parent);
+	expr->interpreted = ExecInitExpr(expr->original, expr->program->parent);
 }
 
 /* Skip casts that change neither the bits of a value nor how we hold it. */
 static Expr *
-strip_relabeling(Expr *source)
+strip_relabeling(Expr *original)
 {
-	while (IsA(source, RelabelType))
+	while (IsA(original, RelabelType))
 	{
-		Expr *arg = ((RelabelType *) source)->arg;
+		Expr *arg = ((RelabelType *) original)->arg;
 		Oid from = getBaseType(exprType((Node *) arg));
-		Oid to = getBaseType(exprType((Node *) source));
+		Oid to = getBaseType(exprType((Node *) original));
 
 		if (from != to && (form_of_type(from) != FORM_TEXT ||
 						   form_of_type(to) != FORM_TEXT ||
 						   from == BPCHAROID || to == BPCHAROID))
 			break;
-		source = arg;
+		original = arg;
 	}
-	return source;
+	return original;
 }
 
 static VectorExpr *
-find_equal(const Program *program, const Expr *source)
+find_equal(const Program *program, const Expr *original)
 {
 	for (int i = Max(list_length(program->exprs) - MAX_SHARED_EXPRS, 0);
 		 i < list_length(program->exprs); i++)
 	{
 		VectorExpr *other = list_nth(program->exprs, i);
 
-		if (equal(other->source, source))
+		if (equal(other->original, original))
 			return other;
 	}
 	return NULL;
 }
 
 static VectorExpr *
-add_expr(Program *program, Expr *source, bool interpret)
+add_expr(Program *program, Expr *original, bool interpret)
 {
-	VectorExpr *expr = expr_allocate(program, exprType((Node *) source));
+	VectorExpr *expr = expr_allocate(program, exprType((Node *) original));
 
-	expr->source = source;
-	if (!interpret && !contain_var_clause((Node *) source))
+	expr->original = original;
+	if (!interpret && !contain_var_clause((Node *) original))
 	{
 		expr->is_constant = true;
 		expr->eval = eval_constant;
-		if (!IsA(source, Const))
-			expr->interpreted = ExecInitExpr(source, program->parent);
+		if (!IsA(original, Const))
+			expr->interpreted = ExecInitExpr(original, program->parent);
 	}
-	else if (!interpret && (program->depth < MAX_DEPTH || IsA(source, Var)))
+	else if (!interpret && (program->depth < MAX_DEPTH || IsA(original, Var)))
 	{
 		program->depth++;
 		compile_node(expr);
@@ -457,23 +390,23 @@ add_expr(Program *program, Expr *source, bool interpret)
 	return expr;
 }
 
-/* For an expression that has no effects. */
+/* Compile an expression that has no effects, or reuse an equal one. */
 static VectorExpr *
-compile_part(Program *program, Expr *source)
+compile_part(Program *program, Expr *original)
 {
 	VectorExpr *expr;
 
 	check_stack_depth();
 	CHECK_FOR_INTERRUPTS();
 
-	source = strip_relabeling(source);
-	expr = find_equal(program, source);
+	original = strip_relabeling(original);
+	expr = find_equal(program, original);
 	if (expr == NULL)
-		return add_expr(program, source, false);
+		return add_expr(program, original, false);
 
-	/* It is used again.  Columns and constants remember their own results. */
-	if (!expr->known_rows && !expr->is_constant && expr->eval != eval_column)
-		expr->known_rows = palloc(sizeof(Selection));
+	/* Columns and constants cache their results by themselves. */
+	if (!expr->cached_rows && !expr->is_constant && expr->eval != eval_column)
+		expr->cached_rows = palloc(sizeof(Selection));
 	return expr;
 }
 
@@ -486,23 +419,23 @@ has_too_many_parts(Node *node, int *count)
 }
 
 VectorExpr *
-expr_compile(Program *program, Expr *source)
+expr_compile(Program *program, Expr *original)
 {
 	int count = 0;
 
-	if (expr_has_effects((Node *) source) ||
-		has_too_many_parts((Node *) source, &count))
-		return add_expr(program, source, true);
-	return compile_part(program, source);
+	if (expr_has_effects((Node *) original) ||
+		has_too_many_parts((Node *) original, &count))
+		return add_expr(program, original, true);
+	return compile_part(program, original);
 }
 
 List *
-expr_compile_list(Program *program, List *sources)
+expr_compile_list(Program *program, List *originals)
 {
 	List *exprs = NIL;
 	ListCell *cell;
 
-	foreach(cell, sources)
+	foreach(cell, originals)
 		exprs = lappend(exprs, expr_compile(program, lfirst(cell)));
 	return exprs;
 }

@@ -1,86 +1,73 @@
 /*
  * eval.c
- *		Evaluation of columns, constants and what is left to the interpreter.
+ *		Evaluates columns, constants and what is left to the interpreter.
+ *
+ * Every Datum that PostgreSQL computes for us enters a vector through
+ * store_result(), which makes a flat copy of it.  The original may be an
+ * expanded object that the next function would change in place, or may point
+ * into memory that is about to be reset.
  */
 #include "postgres.h"
 
-#include "executor/executor.h"
-#include "miscadmin.h"
-#include "utils/datum.h"
+#include "nodes/nodeFuncs.h"
 #include "utils/lsyscache.h"
+#include "utils/memutils.h"
 
 #include "vector/expr/node.h"
 
 const Vector *
 expr_eval(VectorExpr *expr, const Selection *rows)
 {
+	Program *program = expr->program;
+
 	Assert(rows->count > 0);
 	check_stack_depth();
 
-	if (expr->known_rows == NULL)
+	/* A constant must keep its result, so it makes this test by itself. */
+	if (unlikely(program->abandoned) && !expr->is_constant)
+		return abandon_evaluation(expr, rows);
+
+	if (expr->cached_rows == NULL)
 		return expr->eval(expr, rows);
 
-	if (expr->generation != expr->program->generation ||
-		!selection_is_subset(rows, expr->known_rows))
+	if (expr->generation != program->generation ||
+		!selection_is_subset(rows, expr->cached_rows))
 	{
-		expr->known = expr->eval(expr, rows);
-		expr->generation = expr->program->generation;
-		selection_copy(expr->known_rows, rows);
+		expr->cached = expr->eval(expr, rows);
+		expr->generation = program->generation;
+		selection_copy(expr->cached_rows, rows);
 	}
-	return expr->known;
+	return expr->cached;
 }
 
-/* A NULL holds zero, so it counts as false. */
-static void
-select_true(const Vector *vector, const Selection *rows, Selection *result)
+/*
+ * Many rows can point to one long constant or joined value, which takes no
+ * room until the caller copies it for each of them.
+ */
+const Vector *
+expr_eval_to_copy(VectorExpr *expr, const Selection *rows)
 {
-	const int64 *values = vector->ints;
-	int count = 0;
+	Program *program = expr->program;
+	const Vector *vector = expr_eval(expr, rows);
 	int row;
+
+	if (!program->has_long_values || expr->typbyval ||
+		(vector->form != FORM_TEXT && vector->form != FORM_DATUM))
+		return vector;
 
 	foreach_row(row, rows)
 	{
-		result->rows[count] = (uint16) row;
-		count += (int) values[row];
+		if (vector->form == FORM_TEXT)
+			program->copied_bytes += vector->texts[row].len;
+		else if (!vector_is_null(vector, row))
+			program->copied_bytes +=
+				datum_size(vector->datums[row], expr->typlen);
 	}
-	result->count = count;
+	(void) program_has_room(program, 0);
+	return vector;
 }
 
-void
-expr_select(VectorExpr *expr, const Selection *rows, Selection *result)
-{
-	if (!select_by_bounds(expr, rows, result))
-		select_true(expr_eval(expr, rows), rows, result);
-}
-
-void
-expr_select_all(List *conditions, int first, Selection *rows)
-{
-	for (int i = first; i < list_length(conditions) && rows->count > 0; i++)
-		expr_select(list_nth(conditions, i), rows, rows);
-}
-
-bool
-expr_select_ahead(VectorExpr *expr, Selection *rows)
-{
-	Program *program = expr->program;
-	Selection passed;
-
-	program->running_ahead = true;
-	expr_select(expr, rows, &passed);
-	program->running_ahead = false;
-
-	if (program->gave_up)
-	{
-		program->gave_up = false;
-		program->generation++;
-		return false;
-	}
-	selection_copy(rows, &passed);
-	return true;
-}
-
-/* Make the result ready to be filled in, in its normal form. */
+/* Prepare the result to be filled in, in its type's usual form. */
 Vector *
 result_begin(VectorExpr *expr)
 {
@@ -95,92 +82,84 @@ result_begin(VectorExpr *expr)
 	return result;
 }
 
+/* Prepare the result for result_add_datum(). */
+void
+result_begin_datums(VectorExpr *expr)
+{
+	if (result_begin(expr)->form == FORM_DECIMAL)
+		expr->result.form = FORM_DATUM;
+}
+
+static inline void
+store_result(VectorExpr *expr, int row, Datum value, bool isnull, Arena *arena)
+{
+	Vector *result = &expr->result;
+
+	vector_set_datum(result, row, value, isnull, expr->typid, expr->typlen,
+					 arena);
+	if (result->form == FORM_DATUM && !isnull && !expr->typbyval)
+		result->datums[row] =
+			arena_copy_datum(arena, result->datums[row], expr->typlen);
+}
+
 /*
- * Decline to run ahead.  The result is all NULL, so that the nodes above can
- * finish as usual; expr_select_ahead() then throws their work away.
+ * Set the result at one row to a value that was computed in row_memory, and
+ * reset that memory.  Returns false if the slice has overflowed.
  */
+bool
+result_add_datum(VectorExpr *expr, int row, Datum value, bool isnull)
+{
+	Program *program = expr->program;
+
+	Assert(CurrentMemoryContext == program->row_memory);
+	store_result(expr, row, value, isnull, &program->values);
+	MemoryContextReset(program->row_memory);
+	return expr->typbyval || program_has_room(program, 0);
+}
+
+/* Set the result at all the rows to one value, which is copied to "arena". */
+void
+result_from_datum(VectorExpr *expr, Datum value, bool isnull,
+				  const Selection *rows, Arena *arena)
+{
+	Vector *result = &expr->result;
+
+	result_begin_datums(expr);
+	store_result(expr, 0, value, isnull, arena);
+	if (!isnull && expr->typlen == -1)
+		program_expect_size(expr->program,
+							result->form == FORM_TEXT ?
+								(Size) result->texts[0].len :
+								datum_size(result->datums[0], -1));
+	if (expr->form == FORM_DECIMAL)
+		vector_make_decimals(result, 1, expr->dscales);
+	vector_repeat(result, 0, rows);
+}
+
+/* Abandon the evaluation, as node.h describes, and return NULLs. */
 const Vector *
-give_up(VectorExpr *expr, const Selection *rows)
+abandon_evaluation(VectorExpr *expr, const Selection *rows)
 {
 	Vector *result = result_begin(expr);
 	int row;
 
-	expr->program->gave_up = true;
+	expr->program->abandoned = true;
 	foreach_row(row, rows)
 		vector_set_null(result, row);
 	return result;
-}
-
-/* Replace texts with padded copies, which the caller may change. */
-void
-copy_texts(Span *texts, const Selection *rows)
-{
-	Size size = 0;
-	char *copy;
-	int row;
-
-	foreach_row(row, rows)
-		size += texts[row].len;
-	copy =
-		palloc_extended(TEXT_PADDING + size + TEXT_PADDING, MCXT_ALLOC_HUGE);
-	copy += TEXT_PADDING;
-	memset(copy + size, 0, TEXT_PADDING);
-	foreach_row(row, rows)
-	{
-		memcpy(copy, texts[row].data, texts[row].len);
-		texts[row].data = copy;
-		copy += texts[row].len;
-	}
-}
-
-/* Set the result from arrays that are indexed by row number. */
-void
-result_from_datums(VectorExpr *expr, const Datum *values, const bool *nulls,
-				   const Selection *rows)
-{
-	Vector *result = result_begin(expr);
-	Arena texts = {.memory = CurrentMemoryContext};
-	int row;
-
-	if (result->form == FORM_DECIMAL)
-		result->form = FORM_DATUM;
-	foreach_row(row, rows)
-		vector_set_datum(result, row, values[row], nulls[row], expr->typid,
-						 expr->typlen, &texts);
-}
-
-/* Set the result to one value at all the rows. */
-void
-result_from_datum(VectorExpr *expr, Datum value, bool isnull,
-				  const Selection *rows)
-{
-	Selection first;
-
-	select_one(&first, 0);
-	result_from_datums(expr, &value, &isnull, &first);
-	if (expr->form == FORM_DECIMAL)
-		vector_make_decimals(&expr->result, 1, expr->dscales);
-	vector_repeat(&expr->result, 0, rows);
-}
-
-void *
-expr_make_state(VectorExpr *expr, Size size)
-{
-	expr->state = MemoryContextAllocZero(expr->program->scan_memory, size);
-	return expr->state;
 }
 
 const Vector *
 eval_column(VectorExpr *expr, const Selection *rows)
 {
 	Program *program = expr->program;
-	AttrNumber attnum = ((Var *) expr->source)->varattno;
+	AttrNumber attnum = ((Var *) expr->original)->varattno;
 	const Vector *vector;
 
-	if (!program->running_ahead)
+	if (!program->speculative)
 		return batch_column(program->batch, attnum, rows);
 	vector = batch_column_if_good(program->batch, attnum, rows);
-	return vector ? vector : give_up(expr, rows);
+	return vector ? vector : abandon_evaluation(expr, rows);
 }
 
 const Vector *
@@ -188,48 +167,64 @@ eval_joined(VectorExpr *expr, const Selection *rows)
 {
 	Program *program = expr->program;
 
-	program->read_joined(program->join, ((Var *) expr->source)->varattno, rows,
-						 result_begin(expr), expr->dscales);
+	program->read_joined(program->join, ((Var *) expr->original)->varattno,
+						 rows, result_begin(expr), expr->dscales);
 	return &expr->result;
 }
 
-/* Is its value there already, so that fetching it cannot fail? */
+/*
+ * Might computing a constant raise an error, or run a subquery?  Casts of
+ * parameters, and arrays of them, are what generic plans mostly contain.
+ */
 static bool
-constant_is_at_hand(const VectorExpr *expr)
+constant_might_fail(Node *node, ExprContext *econtext)
 {
-	const Param *param = (const Param *) expr->source;
-	const ExprContext *econtext = expr->program->econtext;
+	switch (nodeTag(node))
+	{
+		case T_Param:
+		{
+			const Param *param = (const Param *) node;
 
-	if (!IsA(param, Param))
-		return IsA(expr->source, Const);
-	return param->paramkind == PARAM_EXTERN ||
-		   econtext->ecxt_param_exec_vals[param->paramid].execPlan == NULL;
+			return param->paramkind != PARAM_EXTERN &&
+				   econtext->ecxt_param_exec_vals[param->paramid].execPlan !=
+					   NULL;
+		}
+		case T_FuncExpr:
+			if (!get_func_leakproof(((FuncExpr *) node)->funcid))
+				return true;
+			break;
+		case T_ArrayExpr:
+			if (((ArrayExpr *) node)->multidims)
+				return true;
+			break;
+		case T_Const:
+		case T_List:
+		case T_RelabelType:
+			break;
+		default:
+			return true;
+	}
+	return expression_tree_walker(node, constant_might_fail, econtext);
 }
 
-static Datum
-constant_value(VectorExpr *expr, bool *isnull)
+/* May a constant be evaluated although no row might reach it? */
+bool
+constant_is_available(const VectorExpr *expr)
 {
-	Datum value;
-	int16 typlen;
-	bool typbyval;
-
-	if (IsA(expr->source, Const))
-	{
-		*isnull = ((Const *) expr->source)->constisnull;
-		return ((Const *) expr->source)->constvalue;
-	}
-	value = ExecEvalExpr(expr->interpreted, expr->program->econtext, isnull);
-	get_typlenbyval(expr->typid, &typlen, &typbyval);
-	return *isnull ? value : datumCopy(value, typbyval, typlen);
+	Assert(expr->is_constant);
+	return expr->state != NULL ||
+		   !constant_might_fail((Node *) expr->original,
+								expr->program->econtext);
 }
 
 /*
- * A constant is computed when a row first reaches it, and then repeated for
- * all rows, so that no kernel needs a second loop for it.
+ * A constant is computed when a row first reaches it.  It is then repeated for
+ * a whole batch, so that no kernel needs a second loop for constants.
  */
 const Vector *
 eval_constant(VectorExpr *expr, const Selection *rows)
 {
+	Program *program = expr->program;
 	MemoryContext previous;
 	Selection all;
 	Datum value;
@@ -237,64 +232,84 @@ eval_constant(VectorExpr *expr, const Selection *rows)
 
 	if (expr->state != NULL)
 		return &expr->result;
-	if (expr->program->running_ahead && !constant_is_at_hand(expr))
-		return give_up(expr, rows);
+	if (program->abandoned ||
+		(program->speculative && !constant_is_available(expr)))
+		return abandon_evaluation(expr, rows);
 
-	previous = MemoryContextSwitchTo(expr->program->scan_memory);
-	value = constant_value(expr, &isnull);
+	previous = MemoryContextSwitchTo(program->row_memory);
+	if (IsA(expr->original, Const))
+	{
+		value = ((Const *) expr->original)->constvalue;
+		isnull = ((Const *) expr->original)->constisnull;
+	}
+	else
+		value = ExecEvalExpr(expr->interpreted, program->econtext, &isnull);
 	select_first(&all, BATCH_ROWS);
-	result_from_datum(expr, value, isnull, &all);
-	expr->state = &expr->result;
+	result_from_datum(expr, value, isnull, &all, &program->constants);
 	MemoryContextSwitchTo(previous);
+	MemoryContextReset(program->row_memory);
+
+	expr->state = &expr->result;
 	return &expr->result;
 }
 
-/* Hand each row to PostgreSQL, in a slot that has only the columns needed. */
+/* Put the columns that an interpreted expression reads into their slots. */
+static void
+fill_slots(const VectorExpr *expr, const Vector **vectors, int row)
+{
+	const Program *program = expr->program;
+	ListCell *cell;
+
+	foreach(cell, expr->columns)
+	{
+		const VectorExpr *column = lfirst(cell);
+		const Vector *vector = vectors[foreach_current_index(cell)];
+		const Var *var = (Var *) column->original;
+		TupleTableSlot *slot =
+			var->varno == INNER_VAR ? program->joined_slot : program->slot;
+		int index = var->varattno - 1;
+
+		slot->tts_isnull[index] = vector_is_null(vector, row);
+		if (!slot->tts_isnull[index])
+			slot->tts_values[index] = vector_datum(vector, row, column->typid);
+	}
+}
+
+/*
+ * Hand each row to PostgreSQL.  An expression with effects must not be tried
+ * again, and is not: it can only be a condition, and booleans never overflow.
+ */
 const Vector *
 eval_interpreted(VectorExpr *expr, const Selection *rows)
 {
 	Program *program = expr->program;
-	Datum values[BATCH_ROWS];
-	bool nulls[BATCH_ROWS];
-	const Vector **columns;
-	int16 typlen;
-	bool typbyval = true;
+	const Vector **vectors;
+	MemoryContext previous;
 	ListCell *cell;
 	int row;
 
-	if (program->running_ahead)
-		return give_up(expr, rows);
+	if (program->speculative)
+		return abandon_evaluation(expr, rows);
 
-	columns = palloc(list_length(expr->columns) * sizeof(Vector *));
+	vectors = palloc(list_length(expr->columns) * sizeof(Vector *));
 	foreach(cell, expr->columns)
-		columns[foreach_current_index(cell)] = expr_eval(lfirst(cell), rows);
-	if (expr->typid != BOOLOID)
-		get_typlenbyval(expr->typid, &typlen, &typbyval);
+		vectors[foreach_current_index(cell)] = expr_eval(lfirst(cell), rows);
 
+	result_begin_datums(expr);
+	previous = MemoryContextSwitchTo(program->row_memory);
 	foreach_row(row, rows)
 	{
-		CHECK_FOR_INTERRUPTS();
-		foreach(cell, expr->columns)
-		{
-			const VectorExpr *column = lfirst(cell);
-			const Vector *vector = columns[foreach_current_index(cell)];
-			const Var *var = (Var *) column->source;
-			TupleTableSlot *slot =
-				var->varno == INNER_VAR ? program->joined_slot : program->slot;
-			int index = var->varattno - 1;
+		Datum value;
+		bool isnull;
 
-			slot->tts_isnull[index] = vector_is_null(vector, row);
-			if (!slot->tts_isnull[index])
-				slot->tts_values[index] =
-					vector_datum(vector, row, column->typid);
-		}
-		values[row] = ExecEvalExprSwitchContext(
-			expr->interpreted, program->econtext, &nulls[row]);
-		if (!typbyval && !nulls[row])
-			values[row] = datumCopy(values[row], false, typlen);
-		ResetExprContext(program->econtext);
+		CHECK_FOR_INTERRUPTS();
+		fill_slots(expr, vectors, row);
+		value = ExecEvalExpr(expr->interpreted, program->econtext, &isnull);
+		program->slow_values++;
+		if (!result_add_datum(expr, row, value, isnull))
+			break;
 	}
-	program->slow_values += rows->count;
-	result_from_datums(expr, values, nulls, rows);
-	return &expr->result;
+	MemoryContextSwitchTo(previous);
+	pfree(vectors);
+	return program->abandoned ? abandon_evaluation(expr, rows) : &expr->result;
 }

@@ -2,11 +2,10 @@
  * node.h
  *		The inside of a compiled expression, for the compiler and the kernels.
  *
- * A kernel is a loop that stands in for one of PostgreSQL's strict functions.
- * It sees only rows without NULLs, and arguments in their type's normal form.
- * On meeting anything unusual, be it an overflow, a zero divisor or an
- * infinity, it returns false, and the function itself is called for each row.
- * So the edge cases and their error messages are PostgreSQL's own.
+ * Evaluation can be abandoned, either because it is speculative and has come
+ * to something that might raise an error, or because a slice has overflowed.
+ * From then on every node returns NULLs without doing anything.  The nodes
+ * above finish as usual, and whoever started the evaluation discards it.
  */
 #ifndef HIVEFDW_VECTOR_EXPR_NODE_H
 #define HIVEFDW_VECTOR_EXPR_NODE_H
@@ -16,108 +15,116 @@
 struct Program
 {
 	PlanState *parent;
-	List *exprs; /* all VectorExprs, parts included */
-	int depth;	 /* of the part that is being compiled */
+	List *exprs; /* all VectorExprs, including the parts of others */
+	int depth;	 /* how deeply the part being compiled is nested */
 
-	ExprContext *econtext; /* for the interpreter */
+	/* The interpreter reads its input from these slots. */
+	ExprContext *econtext;
 	TupleTableSlot *slot;
-
-	MemoryContext scan_memory; /* is reset by a rescan */
-	Batch *batch;
-	uint64 generation; /* changes when results go stale */
-
-	/* In a join: the other table, and its row for each row of the batch. */
-	JoinedColumnReader read_joined;
-	void *join;
 	TupleTableSlot *joined_slot;
 
-	bool running_ahead; /* within expr_select_ahead() */
-	bool gave_up;
+	Batch *batch;
+	JoinedColumnReader read_joined;
+	void *join;
 
-	bool has_long_values;
+	/* Constants, memos and the states of kernels last until a rescan. */
+	MemoryContext scan_memory;
+	Arena constants;
+
+	/* These hold results, which last until "generation" changes. */
+	MemoryContext slice_memory;
+	Arena values;
+	uint64 generation;
+
+	/* A function that is called for one row leaves its garbage here. */
+	MemoryContext row_memory;
+
+	int slice_rows;		  /* in the current slice; 0 if there is none */
+	Size slice_limit;	  /* how many bytes its values may take */
+	Size copied_bytes;	  /* what callers will copy; it counts as well */
+	bool has_long_values; /* a constant or a joined value may be long */
+
+	bool speculative; /* we are within expr_select_ahead() */
+	bool abandoned;
+
 	int64 slow_values;
 };
 
 typedef const Vector *(*EvalFunction)(VectorExpr *expr, const Selection *rows);
 
-/* Fills in call->result at the given rows. */
-typedef bool (*KernelLoop)(VectorExpr *call, const Vector **args,
-						   const Selection *rows);
-
-typedef struct FunctionKernel
-{
-	Oid funcid;
-	KernelLoop run;
-	int variant;		 /* for a loop that serves several functions */
-	uint8 constant_args; /* bit n: argument n must be a constant */
-	bool takes_wide;	 /* as well as FORM_DECIMAL */
-	bool is_comparison;
-} FunctionKernel;
-
+typedef struct Kernel Kernel;
 typedef struct CallMemo CallMemo;
 
 struct VectorExpr
 {
 	Program *program;
-	Expr *source;
-	Oid typid; /* base type */
+	Expr *original;
+	Oid typid; /* the base type of the result */
 	int16 typlen;
 	bool typbyval;
-	VectorForm form; /* the type's normal form */
+	VectorForm form;  /* the type's usual form */
+	bool is_constant; /* it has one value throughout a scan */
 	EvalFunction eval;
 	int nargs;
 	VectorExpr **args;
-	bool is_constant; /* throughout a scan */
 
 	Vector result;
 	uint8 *dscales; /* space for result.dscales */
 
-	/* If it is used more than once: what has been computed already. */
-	Selection *known_rows;
-	const Vector *known;
+	/* An expression that is used more than once caches its last result. */
+	Selection *cached_rows;
+	const Vector *cached;
 	uint64 generation;
 
-	/* A function call. */
+	/* These are for function calls. */
 	const Vector **arg_values;
 	FunctionCallInfo fcinfo;
 	bool leakproof;
-	bool bytewise; /* texts are equal only if their bytes are */
-	const FunctionKernel *kernel;
-	const FunctionKernel *wide_kernel; /* is tried next */
-	CallMemo *memo;					   /* in scan_memory */
+	bool bytewise; /* its collation takes only identical texts for equal */
+	const Kernel *kernel;
+	const Kernel *wide_kernel; /* is tried if "kernel" declines */
 
-	/* A constant, or what is left to the interpreter. */
+	/* These are for constants, and for what is left to the interpreter. */
 	ExprState *interpreted;
-	List *columns; /* VectorExprs of the columns that it reads */
+	List *columns; /* the VectorExprs of the columns that it reads */
 
-	void *state; /* in scan_memory; NULL at the start of each scan */
+	/* The rest is in scan_memory, and is cleared by a rescan. */
+	void *state; /* belongs to "eval" or the kernel */
+	CallMemo *memo;
+	bool predicate_is_known;
+	ColumnPredicate *predicate; /* equivalent to this condition, or NULL */
 };
 
-/* compile.c */
-extern VectorExpr *expr_allocate(Program *program, Oid typid);
-
-/* eval.c */
-extern const Vector *eval_column(VectorExpr *expr, const Selection *rows);
-extern const Vector *eval_constant(VectorExpr *expr, const Selection *rows);
-extern const Vector *eval_interpreted(VectorExpr *expr, const Selection *rows);
-extern Vector *result_begin(VectorExpr *expr);
-extern void result_from_datums(VectorExpr *expr, const Datum *values,
-							   const bool *nulls, const Selection *rows);
-extern void copy_texts(Span *texts, const Selection *rows);
-extern void result_from_datum(VectorExpr *expr, Datum value, bool isnull,
-							  const Selection *rows);
-extern const Vector *give_up(VectorExpr *expr, const Selection *rows);
+/* program.c */
+extern bool program_has_room(Program *program, Size more);
 extern void *expr_make_state(VectorExpr *expr, Size size);
 
-/* bounds.c.  As expr_select(), or false if the test is not of its kind. */
-extern bool select_by_bounds(VectorExpr *test, const Selection *rows,
-							 Selection *result);
+/* eval.c */
+extern Vector *result_begin(VectorExpr *expr);
+extern void result_begin_datums(VectorExpr *expr);
+extern bool result_add_datum(VectorExpr *expr, int row, Datum value,
+							 bool isnull);
+extern void result_from_datum(VectorExpr *expr, Datum value, bool isnull,
+							  const Selection *rows, Arena *arena);
+extern const Vector *abandon_evaluation(VectorExpr *expr,
+										const Selection *rows);
+extern bool constant_is_available(const VectorExpr *expr);
+extern const Vector *eval_column(VectorExpr *expr, const Selection *rows);
+extern const Vector *eval_joined(VectorExpr *expr, const Selection *rows);
+extern const Vector *eval_constant(VectorExpr *expr, const Selection *rows);
+extern const Vector *eval_interpreted(VectorExpr *expr, const Selection *rows);
 
 /* call.c */
 extern const Vector *eval_call(VectorExpr *expr, const Selection *rows);
 extern Datum call_at_row(VectorExpr *call, const Vector **args, int row);
 
-extern const Vector *eval_joined(VectorExpr *expr, const Selection *rows);
+/* case.c */
+extern const Vector *eval_case(VectorExpr *expr, const Selection *rows);
+
+/* in_list.c */
+extern bool in_list_is_supported(const ScalarArrayOpExpr *test);
+extern int array_to_vector(Datum datum, Vector *vector);
+extern const Vector *eval_in_list(VectorExpr *expr, const Selection *rows);
 
 /* logic.c */
 extern const Vector *eval_and_or(VectorExpr *expr, const Selection *rows);
@@ -125,58 +132,9 @@ extern const Vector *eval_not(VectorExpr *expr, const Selection *rows);
 extern const Vector *eval_null_test(VectorExpr *expr, const Selection *rows);
 extern const Vector *eval_boolean_test(VectorExpr *expr,
 									   const Selection *rows);
-extern const Vector *eval_case(VectorExpr *expr, const Selection *rows);
 
-/* member.c */
-extern bool member_is_supported(const ScalarArrayOpExpr *test);
-extern const Vector *eval_member(VectorExpr *expr, const Selection *rows);
-
-/* Each list ends with an entry that has no function. */
-extern const FunctionKernel compare_kernels[];
-extern const FunctionKernel number_kernels[];
-extern const FunctionKernel decimal_kernels[];
-extern const FunctionKernel datetime_kernels[];
-extern const FunctionKernel time_arithmetic_kernels[];
-extern const FunctionKernel string_kernels[];
-extern const FunctionKernel like_kernels[];
-extern const FunctionKernel wide_kernels[];
-
-/* A comparison's variant is the set of outcomes that make it true. */
-#define IF_LESS 1
-#define IF_EQUAL 2
-#define IF_GREATER 4
-
-/* clang-format off */
-#define COMPARISON_KERNELS(prefix, suffix, run) \
-	{prefix##EQ##suffix, run, IF_EQUAL, .is_comparison = true}, \
-	{prefix##NE##suffix, run, IF_LESS | IF_GREATER, .is_comparison = true}, \
-	{prefix##LT##suffix, run, IF_LESS, .is_comparison = true}, \
-	{prefix##LE##suffix, run, IF_LESS | IF_EQUAL, .is_comparison = true}, \
-	{prefix##GT##suffix, run, IF_GREATER, .is_comparison = true}, \
-	{prefix##GE##suffix, run, IF_GREATER | IF_EQUAL, .is_comparison = true}
-/* clang-format on */
-
-/* The result of a comparison that accepts these outcomes, without a branch. */
-static inline int64
-accepts(int outcomes, bool less, bool greater)
-{
-	return (outcomes >> (1 + greater - less)) & 1;
-}
-
-/* compare.c */
-extern void compare_int_arrays(VectorExpr *call, const int64 *a,
-							   const int64 *b, const Selection *rows);
-
-/* decimal.c */
-extern bool combine_dscales(VectorExpr *call, const Vector *a, const Vector *b,
-							const Selection *rows, bool multiply);
-
-/* number.c */
-extern bool ints_fit_type(const VectorExpr *call, const Selection *rows);
-
-/* string.c */
-extern void change_case(Span *texts, const Selection *rows, bool to_upper,
-						Oid collation);
-extern bool has_plain_ascii_case(Oid collation);
+/* predicates.c */
+extern bool select_by_predicate(VectorExpr *test, const Selection *rows,
+								Selection *result);
 
 #endif /* HIVEFDW_VECTOR_EXPR_NODE_H */

@@ -8,7 +8,7 @@
 #define HIVEFDW_VECTOR_GROUP_ACCUMULATOR_H
 
 #include "vector/expr/expr.h"
-#include "vector/group/group.h"
+#include "vector/group/grouping.h"
 
 typedef struct Accumulator Accumulator;
 
@@ -41,9 +41,10 @@ typedef struct AccumulatorKind
 struct Accumulator
 {
 	const AccumulatorKind *kind;
-	VectorExpr *arg;	/* NULL for count(*) */
-	VectorExpr *filter; /* or NULL */
-	Oid distinct;		/* the equality operator, for DISTINCT */
+	VectorExpr *arg;		   /* NULL for count(*) */
+	VectorExpr *filter;		   /* or NULL */
+	Oid distinct;			   /* the equality operator, for DISTINCT */
+	Grouping *distinct_values; /* which collects them for DISTINCT */
 	Oid collation;
 	Oid typid;	/* of the argument */
 	int offset; /* of its state in a group */

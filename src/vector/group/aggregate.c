@@ -44,6 +44,7 @@ typedef struct SharedAggregation
 
 struct Aggregation
 {
+	Program *program;
 	int nkeys;
 	VectorExpr *keys[MAX_GROUP_KEYS];
 	List *accumulators;
@@ -121,10 +122,10 @@ get_accumulator(Aggregation *aggregation, Program *program, List *key_types,
 	if (fresh->kind->setup)
 		fresh->kind->setup(fresh, layout);
 	if (OidIsValid(fresh->distinct))
-		add_grouping(aggregation,
-					 lappend(list_copy(key_types),
-							 key_type_create(fresh->typid, fresh->distinct,
-											 fresh->collation)));
+		fresh->distinct_values = add_grouping(
+			aggregation, lappend(list_copy(key_types),
+								 key_type_create(fresh->typid, fresh->distinct,
+												 fresh->collation)));
 	aggregation->accumulators = lappend(aggregation->accumulators, fresh);
 	return fresh;
 }
@@ -138,6 +139,7 @@ aggregation_create(Program *program, List *keys, List *equalities,
 	ListCell *cell;
 	ListCell *equality;
 
+	aggregation->program = program;
 	forboth(cell, keys, equality, equalities)
 	{
 		VectorExpr *key = expr_compile(program, lfirst(cell));
@@ -254,59 +256,108 @@ find_groups(Aggregation *aggregation, const Vector **keys,
 	return true;
 }
 
-void
-aggregation_add(Aggregation *aggregation, const Selection *rows)
+/*
+ * Feed one accumulator with the given rows, whose keys and groups are known.
+ * Returns false, having changed nothing, if the slice overflows.
+ */
+static bool
+accumulate(Aggregation *aggregation, Accumulator *accumulator,
+		   const Vector **keys, AccumulatorInput input)
+{
+	const Vector *values = NULL;
+	Selection space;
+
+	if (accumulator->filter)
+	{
+		expr_select(accumulator->filter, input.rows, &space);
+		input.rows = &space;
+	}
+	if (accumulator->arg && input.rows->count > 0)
+	{
+		values = expr_eval_to_copy(accumulator->arg, input.rows);
+		input.rows = select_not_null(values, input.rows, &space);
+	}
+	if (slice_overflowed(aggregation->program))
+		return false;
+	if (input.rows->count == 0)
+		return true;
+
+	if (accumulator->distinct_values)
+	{
+		char *unused[BATCH_ROWS];
+
+		keys[aggregation->nkeys] = values;
+		grouping_make_room(accumulator->distinct_values);
+		group_table_add(accumulator->distinct_values->table, keys, input.rows,
+						unused);
+	}
+	else
+		accumulator->kind->add(accumulator, &input, values);
+	return true;
+}
+
+/*
+ * Add a slice to the accumulators from number "first" on.  Returns the number
+ * of the first one that did not get it because it overflowed.
+ */
+static pg_noinline int
+add_slice(Aggregation *aggregation, const Selection *rows, int first)
 {
 	const Vector *keys[MAX_GROUP_KEYS];
 	char *groups[BATCH_ROWS];
-	AccumulatorInput input = {aggregation->main->table, groups};
-	int ndistinct = 0;
-	ListCell *cell;
+	AccumulatorInput input = {aggregation->main->table, groups, false, rows};
+	int next = first;
 
 	for (int i = 0; i < aggregation->nkeys; i++)
-		keys[i] = expr_eval(aggregation->keys[i], rows);
+		keys[i] = expr_eval_to_copy(aggregation->keys[i], rows);
+	if (slice_overflowed(aggregation->program))
+		return first;
+
 	input.one_group = find_groups(aggregation, keys, rows, groups);
+	while (next < list_length(aggregation->accumulators) &&
+		   accumulate(aggregation, list_nth(aggregation->accumulators, next),
+					  keys, input))
+		next++;
+	return next;
+}
 
-	foreach(cell, aggregation->accumulators)
+/*
+ * A slice that overflows after some accumulators have taken it cannot simply
+ * be tried again.  We give its two halves to the remaining accumulators
+ * instead.
+ */
+static void
+add_rows(Aggregation *aggregation, const Selection *rows, int first)
+{
+	const Selection *slice;
+
+	foreach_slice(slice, aggregation->program, rows)
 	{
-		Accumulator *accumulator = lfirst(cell);
-		const Vector *values = NULL;
-		Selection space;
+		int next = add_slice(aggregation, slice, first);
+		int middle = slice->count / 2;
+		Selection half;
 
-		ndistinct += OidIsValid(accumulator->distinct);
-		input.rows = rows;
-		if (accumulator->filter)
-		{
-			expr_select(accumulator->filter, rows, &space);
-			input.rows = &space;
-		}
-		if (accumulator->arg && input.rows->count > 0)
-		{
-			values = expr_eval(accumulator->arg, input.rows);
-			input.rows = select_not_null(values, input.rows, &space);
-		}
-		if (input.rows->count == 0)
+		if (!slice_overflowed(aggregation->program) || next == first)
 			continue;
-
-		if (OidIsValid(accumulator->distinct))
-		{
-			Grouping *seen = list_nth(aggregation->groupings, ndistinct);
-			char *unused[BATCH_ROWS];
-
-			keys[aggregation->nkeys] = values;
-			grouping_make_room(seen);
-			group_table_add(seen->table, keys, input.rows, unused);
-		}
-		else
-			accumulator->kind->add(accumulator, &input, values);
+		slice_dismiss_overflow(aggregation->program);
+		selection_slice(&half, slice, 0, middle);
+		add_rows(aggregation, &half, next);
+		selection_slice(&half, slice, middle, slice->count - middle);
+		add_rows(aggregation, &half, next);
 	}
+}
+
+void
+aggregation_add(Aggregation *aggregation, const Selection *rows)
+{
+	add_rows(aggregation, rows, 0);
 }
 
 /* Give an accumulator the distinct values that are now in seen->table. */
 static void
-add_distinct_values(Aggregation *aggregation, Accumulator *accumulator,
-					Grouping *seen)
+add_distinct_values(Aggregation *aggregation, Accumulator *accumulator)
 {
+	Grouping *seen = accumulator->distinct_values;
 	int count = group_table_count(seen->table);
 	char *sources[BATCH_ROWS];
 	char *groups[BATCH_ROWS];
@@ -367,7 +418,6 @@ end_phase(Aggregation *aggregation, int phase)
 void
 aggregation_end_input(Aggregation *aggregation)
 {
-	int ndistinct = 0;
 	ListCell *cell;
 
 	for_each_from(cell, aggregation->groupings, 1)
@@ -377,13 +427,10 @@ aggregation_end_input(Aggregation *aggregation)
 	foreach(cell, aggregation->accumulators)
 	{
 		Accumulator *accumulator = lfirst(cell);
-		Grouping *seen;
 
-		if (!OidIsValid(accumulator->distinct))
-			continue;
-		seen = list_nth(aggregation->groupings, ++ndistinct);
-		while (grouping_next(seen))
-			add_distinct_values(aggregation, accumulator, seen);
+		while (accumulator->distinct_values &&
+			   grouping_next(accumulator->distinct_values))
+			add_distinct_values(aggregation, accumulator);
 	}
 	grouping_end_input(aggregation->main);
 	report_disk_bytes(aggregation);

@@ -71,22 +71,23 @@ make_big(GroupTable *table, ExactSum *sum)
 	return (BigSum *) DatumGetPointer(sum->big);
 }
 
+/* The sum may be far longer than the value, so we leave no garbage behind. */
 static void
 add_to_rest(GroupTable *table, ExactSum *sum, Datum value)
 {
 	const BigSum *old = make_big(table, sum);
-	const struct varlena *rest;
-	BigSum *new;
+	struct varlena *rest =
+		has_rest(old) ? (struct varlena *) DatumGetPointer(DirectFunctionCall2(
+							numeric_add, PointerGetDatum(old->rest), value)) :
+						PG_DETOAST_DATUM_COPY(value);
+	BigSum *new = palloc(offsetof(BigSum, rest) + VARSIZE(rest));
 
-	if (has_rest(old))
-		value = DirectFunctionCall2(numeric_add, PointerGetDatum(old->rest),
-									value);
-	rest = PG_DETOAST_DATUM(value);
-	new = palloc(offsetof(BigSum, rest) + VARSIZE(rest));
 	memcpy(new, old, offsetof(BigSum, rest));
 	memcpy(new->rest, rest, VARSIZE(rest));
 	SET_VARSIZE(new, offsetof(BigSum, rest) + VARSIZE(rest));
 	group_table_store(table, &sum->big, PointerGetDatum(new), -1);
+	pfree(new);
+	pfree(rest);
 }
 
 /* Take in the count and the dscale of another tally. */

@@ -119,20 +119,28 @@ add_floats(Accumulator *accumulator, const AccumulatorInput *input,
 	}
 }
 
-/* Ask the aggregate's own function, which returns one of its arguments. */
+/*
+ * Ask the aggregate's own function, which returns one of its arguments.  It
+ * may detoast them, and even a short header makes it return a copy.  So we
+ * pass it values that need no detoasting, and can tell which one it returned.
+ */
 static pg_noinline bool
 datum_wins(Accumulator *accumulator, Extreme *state, const Vector *values,
 		   int row)
 {
 	Vector vector = extreme_vector(state);
 	Datum old = vector_datum(&vector, 0, accumulator->typid);
-	Datum chosen =
-		FunctionCall2Coll(&accumulator->choose, accumulator->collation, old,
-						  vector_datum(values, row, accumulator->typid));
+	Datum new = vector_datum(values, row, accumulator->typid);
 
 	CHECK_FOR_INTERRUPTS();
-	return !datumIsEqual(chosen, old, accumulator->typbyval,
-						 accumulator->typlen);
+	if (accumulator->typlen == -1)
+	{
+		old = PointerGetDatum(PG_DETOAST_DATUM(old));
+		new = PointerGetDatum(PG_DETOAST_DATUM(new));
+	}
+	return !datumIsEqual(FunctionCall2Coll(&accumulator->choose,
+										   accumulator->collation, old, new),
+						 old, accumulator->typbyval, accumulator->typlen);
 }
 
 static inline bool

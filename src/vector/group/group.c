@@ -129,17 +129,27 @@ group_table_create(const GroupLayout *layout, Size max_bytes)
 	return table;
 }
 
-/* Would one more batch of new groups take it past its limit? */
+static Size
+bytes_for(const GroupTable *table, int count)
+{
+	return (Size) count * table->layout->width +
+		   slots_for(count) * sizeof(uint32) + arena_used(&table->key_datums) +
+		   table->owned_bytes;
+}
+
+Size
+group_table_bytes(const GroupTable *table)
+{
+	return bytes_for(table, table->count);
+}
+
 bool
 group_table_is_full(const GroupTable *table)
 {
 	int count = table->count + BATCH_ROWS;
-	Size bytes = (Size) count * table->layout->width +
-				 slots_for(count) * sizeof(uint32) +
-				 arena_used(&table->key_datums) + table->owned_bytes;
 
 	return count > MAX_GROUPS ||
-		   (bytes > table->max_bytes && table->count > 1);
+		   (bytes_for(table, count) > table->max_bytes && table->count > 1);
 }
 
 static void
@@ -172,13 +182,13 @@ release_datum(GroupTable *table, Datum datum)
 void
 group_table_store(GroupTable *table, Datum *place, Datum value, int16 typlen)
 {
-	MemoryContext previous = MemoryContextSwitchTo(table->memory);
-	Datum copy = datumCopy(value, false, typlen);
+	Size size = datum_size(value, typlen);
+	char *copy = MemoryContextAlloc(table->memory, size);
 
-	MemoryContextSwitchTo(previous);
-	table->owned_bytes += GetMemoryChunkSpace(DatumGetPointer(copy));
+	memcpy(copy, DatumGetPointer(value), size);
+	table->owned_bytes += GetMemoryChunkSpace(copy);
 	release_datum(table, *place);
-	*place = copy;
+	*place = PointerGetDatum(copy);
 }
 
 /* Of the groups from "first" on. */
@@ -244,7 +254,6 @@ static inline Datum
 copy_key(GroupTable *table, const KeyType *type, const Vector *key, int row)
 {
 	Datum value;
-	Size size;
 
 	if (key->form == FORM_TEXT)
 	{
@@ -259,9 +268,7 @@ copy_key(GroupTable *table, const KeyType *type, const Vector *key, int row)
 	value = vector_datum(key, row, type->typid);
 	if (type->typbyval)
 		return value;
-	size = datum_size(value, type->typlen);
-	return PointerGetDatum(memcpy(arena_alloc(&table->key_datums, size),
-								  DatumGetPointer(value), size));
+	return arena_copy_datum(&table->key_datums, value, type->typlen);
 }
 
 /* The codes match.  Do the values too, where a code is only a hash? */

@@ -35,6 +35,11 @@ extern void group_table_add_groups(GroupTable *table,
 
 extern int group_table_count(const GroupTable *table);
 extern char *group_table_get(const GroupTable *table, int index);
+
+/* Returns how much memory the groups and their index need. */
+extern Size group_table_bytes(const GroupTable *table);
+
+/* Would one more batch of new groups take the table past its limit? */
 extern bool group_table_is_full(const GroupTable *table);
 
 /* Keep only the first "count" groups. */

@@ -18,7 +18,7 @@
 /* The digits of an exact numeric code stay below this. */
 #define MAX_CODE_DIGITS (INT64CONST(1) << 55)
 
-static KeyKind
+KeyKind
 key_kind(Oid typid, Oid equality, Oid collation)
 {
 	/* There is no telling what somebody's own operator takes for equal. */

@@ -44,6 +44,7 @@ typedef struct KeyType
 #define CODE_OF_NULL UINT64CONST(0x7FFFFFFFFFFFFFFE)
 
 /* "typid" is a base type, and "equality" an operator that can be hashed. */
+extern KeyKind key_kind(Oid typid, Oid equality, Oid collation);
 extern KeyType *key_type_create(Oid typid, Oid equality, Oid collation);
 
 /* Do equal values of these two types, which may be domains, have one code? */

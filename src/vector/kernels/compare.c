@@ -9,7 +9,7 @@
 #include "utils/uuid.h"
 #include "utils/varlena.h"
 
-#include "vector/expr/node.h"
+#include "vector/kernels/kernel.h"
 
 void
 compare_int_arrays(VectorExpr *call, const int64 *a, const int64 *b,
@@ -60,9 +60,9 @@ compare_floats(VectorExpr *call, const Vector **args, const Selection *rows)
 		double y = b[row];
 
 		if (unlikely(isunordered(x, y)))
-			result[row] = accepts(outcomes, !isnan(x), !isnan(y));
+			result[row] = comparison_result(outcomes, !isnan(x), !isnan(y));
 		else
-			result[row] = accepts(outcomes, (x < y), (x > y));
+			result[row] = comparison_result(outcomes, (x < y), (x > y));
 	}
 	return true;
 }
@@ -89,19 +89,9 @@ compare_decimals(VectorExpr *call, const Vector **args, const Selection *rows)
 		if (pg_mul_s64_overflow(a[row], a_unit, &x) ||
 			pg_mul_s64_overflow(b[row], b_unit, &y))
 			return false;
-		result[row] = accepts(outcomes, (x < y), (x > y));
+		result[row] = comparison_result(outcomes, (x < y), (x > y));
 	}
 	return true;
-}
-
-static inline bool
-padded_texts_equal(Span a, Span b)
-{
-	if (a.len < 8)
-		return (a.len == b.len) & (load_short_text(a) ==
-								   load_short_text(span_make(b.data, a.len)));
-	return a.len == b.len && load_word(a.data) == load_word(b.data) &&
-		   memcmp(a.data, b.data, a.len) == 0;
 }
 
 static pg_attribute_always_inline bool
@@ -124,10 +114,10 @@ compare_strings(VectorExpr *call, const Vector **args, const Selection *rows,
 		Span x = strip ? trim_bpchar(a[row]) : a[row];
 		Span y = strip ? trim_bpchar(b[row]) : b[row];
 		int order = by_bytes ?
-						!padded_texts_equal(x, y) :
+						!texts_equal(x, y) :
 						varstr_cmp(x.data, x.len, y.data, y.len, collation);
 
-		result[row] = accepts(outcomes, (order < 0), (order > 0));
+		result[row] = comparison_result(outcomes, (order < 0), (order > 0));
 	}
 	return true;
 }
@@ -157,13 +147,13 @@ compare_uuids(VectorExpr *call, const Vector **args, const Selection *rows)
 			memcmp(DatumGetUUIDP(args[0]->datums[row])->data,
 				   DatumGetUUIDP(args[1]->datums[row])->data, UUID_LEN);
 
-		result[row] = accepts(outcomes, (order < 0), (order > 0));
+		result[row] = comparison_result(outcomes, (order < 0), (order > 0));
 	}
 	return true;
 }
 
 /* Comparisons between different types of time are in datetime.c. */
-const FunctionKernel compare_kernels[] = {
+const Kernel compare_kernels[] = {
 	COMPARISON_KERNELS(F_BOOL, , compare_ints),
 	COMPARISON_KERNELS(F_INT2, , compare_ints),
 	COMPARISON_KERNELS(F_INT24, , compare_ints),
@@ -184,11 +174,11 @@ const FunctionKernel compare_kernels[] = {
 	COMPARISON_KERNELS(F_NUMERIC_, , compare_decimals),
 	COMPARISON_KERNELS(F_BPCHAR, , compare_chars),
 	COMPARISON_KERNELS(F_UUID_, , compare_uuids),
-	{F_TEXTEQ, compare_texts, IF_EQUAL},
-	{F_TEXTNE, compare_texts, IF_LESS | IF_GREATER},
-	{F_TEXT_LT, compare_texts, IF_LESS},
-	{F_TEXT_LE, compare_texts, IF_LESS | IF_EQUAL},
-	{F_TEXT_GT, compare_texts, IF_GREATER},
-	{F_TEXT_GE, compare_texts, IF_GREATER | IF_EQUAL},
+	{F_TEXTEQ, compare_texts, IF_EQUAL, .is_comparison = true},
+	{F_TEXTNE, compare_texts, IF_LESS | IF_GREATER, .is_comparison = true},
+	{F_TEXT_LT, compare_texts, IF_LESS, .is_comparison = true},
+	{F_TEXT_LE, compare_texts, IF_LESS | IF_EQUAL, .is_comparison = true},
+	{F_TEXT_GT, compare_texts, IF_GREATER, .is_comparison = true},
+	{F_TEXT_GE, compare_texts, IF_GREATER | IF_EQUAL, .is_comparison = true},
 	{0},
 };

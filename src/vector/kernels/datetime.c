@@ -345,7 +345,7 @@ static bool
 time_at_zone(VectorExpr *call, const Vector **args, const Selection *rows)
 {
 	/* The zone's name may be wrong. */
-	if (call->program->running_ahead ||
+	if (call->program->speculative ||
 		!get_times(call, args, 1, rows, call->result.ints))
 		return false;
 	shift_times(call, at_named_zone, rows, call->result.ints);
@@ -394,7 +394,7 @@ interval_extract(VectorExpr *call, const Vector **args, const Selection *rows)
 	return true;
 }
 
-const FunctionKernel datetime_kernels[] = {
+const Kernel datetime_kernels[] = {
 	COMPARISON_KERNELS(F_DATE_, _TIMESTAMP, compare_times),
 	COMPARISON_KERNELS(F_DATE_, _TIMESTAMPTZ, compare_times),
 	COMPARISON_KERNELS(F_TIMESTAMP_, _DATE, compare_times),

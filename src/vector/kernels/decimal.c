@@ -10,7 +10,7 @@
 #include "utils/fmgroids.h"
 #include "utils/fmgrprotos.h"
 
-#include "vector/expr/node.h"
+#include "vector/kernels/kernel.h"
 
 /* Integers up to this size are exact as doubles. */
 #define MAX_EXACT_DOUBLE (INT64CONST(1) << 53)
@@ -234,7 +234,7 @@ int_to_decimal(VectorExpr *call, const Vector **args, const Selection *rows)
 	return true;
 }
 
-const FunctionKernel decimal_kernels[] = {
+const Kernel decimal_kernels[] = {
 	{F_NUMERIC_ADD, decimal_add, 1},
 	{F_NUMERIC_SUB, decimal_add, -1},
 	{F_NUMERIC_MUL, decimal_multiply},

@@ -8,9 +8,10 @@
  */
 #include "postgres.h"
 
+#include "utils/builtins.h"
 #include "utils/fmgroids.h"
 
-#include "vector/expr/node.h"
+#include "vector/kernels/kernel.h"
 #include "vector/kernels/search.h"
 
 /* Variants */
@@ -63,13 +64,12 @@ get_pattern(VectorExpr *call, Span text)
 	/* In UTF-8, ILIKE is defined as LIKE on both sides in lower case. */
 	if (call->kernel->variant & LIKE_ANY_CASE)
 	{
-		Selection first;
-
 		if (GetDatabaseEncoding() != PG_UTF8 ||
 			!has_plain_ascii_case(collation))
 			return pattern;
-		select_one(&first, 0);
-		change_case(&text, &first, false, collation);
+		text = varlena_span(DirectFunctionCall1Coll(
+			lower, collation,
+			PointerGetDatum(cstring_to_text_with_len(text.data, text.len))));
 	}
 	previous = MemoryContextSwitchTo(call->program->scan_memory);
 	parse_pattern(pattern, text);
@@ -126,7 +126,8 @@ text_like(VectorExpr *call, const Vector **args, const Selection *rows)
 	{
 		foreach_row(row, rows)
 			lowered[row] = texts[row];
-		change_case(lowered, rows, false, call->fcinfo->fncollation);
+		if (!change_case(call, lowered, rows, false))
+			return false;
 		texts = lowered;
 	}
 	foreach_row(row, rows)
@@ -134,7 +135,7 @@ text_like(VectorExpr *call, const Vector **args, const Selection *rows)
 	return true;
 }
 
-const FunctionKernel like_kernels[] = {
+const Kernel like_kernels[] = {
 	{F_TEXTLIKE, text_like, 0, 1 << 1},
 	{F_TEXTNLIKE, text_like, LIKE_NEGATED, 1 << 1},
 	{F_TEXTICLIKE, text_like, LIKE_ANY_CASE, 1 << 1},

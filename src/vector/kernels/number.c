@@ -16,7 +16,7 @@
 #include "common/int.h"
 #include "utils/fmgroids.h"
 
-#include "vector/expr/node.h"
+#include "vector/kernels/kernel.h"
 
 bool
 ints_fit_type(const VectorExpr *call, const Selection *rows)
@@ -256,7 +256,7 @@ float_to_int(VectorExpr *call, const Vector **args, const Selection *rows)
 	{prefix##DIV, run, '/'}
 /* clang-format on */
 
-const FunctionKernel number_kernels[] = {
+const Kernel number_kernels[] = {
 	ARITHMETIC_KERNELS(F_INT2, int_arithmetic),
 	ARITHMETIC_KERNELS(F_INT24, int_arithmetic),
 	ARITHMETIC_KERNELS(F_INT28, int_arithmetic),

@@ -8,7 +8,7 @@
 #include "catalog/pg_type.h"
 #include "utils/timestamp.h"
 
-#include "vector/expr/node.h"
+#include "vector/kernels/kernel.h"
 
 /* Days from 2000 that are safely inside the range of all types of time. */
 #define FIRST_DAY (-2000000)

@@ -6,8 +6,9 @@
 
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
+#include "utils/memutils.h"
 
-#include "vector/expr/node.h"
+#include "vector/kernels/kernel.h"
 #include "vector/kernels/search.h"
 
 /* For a padded text. */
@@ -160,53 +161,73 @@ has_plain_ascii_case(Oid collation)
 		   span_equal(varlena_span(raised), span_from_string(capital));
 }
 
-/*
- * Replace padded texts with copies in lower or upper case.  Where a text is
- * not all ASCII, the collation does the work.
- */
-void
-change_case(Span *texts, const Selection *rows, bool to_upper, Oid collation)
+/* Let the collation change the case of a text, and return a padded copy. */
+static Span
+change_case_slowly(VectorExpr *call, Span text, bool to_upper)
 {
-	char from = to_upper ? 'a' : 'A';
+	Program *program = call->program;
+	MemoryContext previous = MemoryContextSwitchTo(program->row_memory);
+	Datum changed = DirectFunctionCall1Coll(
+		to_upper ? upper : lower, call->fcinfo->fncollation,
+		PointerGetDatum(cstring_to_text_with_len(text.data, text.len)));
+
+	text = arena_copy_text(&program->values, varlena_span(changed));
+	MemoryContextSwitchTo(previous);
+	MemoryContextReset(program->row_memory);
+	return text;
+}
+
+/* Flip the case of the 26 letters from "first" on, in eight ASCII bytes. */
+static inline uint64
+flip_case(uint64 word, char first)
+{
+	uint64 letters = (word + EACH_BYTE(0x80 - first)) &
+					 ~(word + EACH_BYTE(0x80 - first - 26)) & EACH_BYTE(0x80);
+
+	return word ^ letters >> 2;
+}
+
+/*
+ * Replace padded texts with copies in lower or upper case.  The collation of
+ * the call must have plain ASCII case.  Returns false if the slice overflows.
+ */
+bool
+change_case(VectorExpr *call, Span *texts, const Selection *rows,
+			bool to_upper)
+{
 	Selection ascii;
-	Selection others;
+	Size size = 0;
+	char *start;
+	char *end;
 	int row;
 
 	ascii.count = 0;
-	others.count = 0;
 	foreach_row(row, rows)
 	{
 		if (is_ascii(texts[row]))
 		{
 			ascii.rows[ascii.count++] = (uint16) row;
+			size += texts[row].len;
 			continue;
 		}
-		others.rows[others.count++] = (uint16) row;
-		texts[row] = varlena_span(
-			DirectFunctionCall1Coll(to_upper ? upper : lower, collation,
-									PointerGetDatum(cstring_to_text_with_len(
-										texts[row].data, texts[row].len))));
+		texts[row] = change_case_slowly(call, texts[row], to_upper);
+		if (!program_has_room(call->program, 0))
+			return false;
 	}
-	copy_texts(texts, &others);
-	copy_texts(texts, &ascii);
-	if (ascii.count > 0)
+	if (!program_has_room(call->program, size))
+		return false;
+
+	/* The ASCII texts are laid end to end, and changed in one pass. */
+	start = end = arena_alloc(&call->program->values, size + sizeof(uint64));
+	foreach_row(row, &ascii)
 	{
-		/* The copies lie end to end, with padding after the last. */
-		Span last = texts[ascii.rows[ascii.count - 1]];
-
-		for (char *next = unconstify(char *, texts[ascii.rows[0]].data);
-			 next < last.data + last.len; next += 8)
-		{
-			uint64 word;
-			uint64 letters;
-
-			memcpy(&word, next, sizeof(word));
-			letters = (word + EACH_BYTE(0x80 - from)) &
-					  ~(word + EACH_BYTE(0x80 - from - 26)) & EACH_BYTE(0x80);
-			word ^= letters >> 2;
-			memcpy(next, &word, sizeof(word));
-		}
+		texts[row].data = memcpy(end, texts[row].data, texts[row].len);
+		end += texts[row].len;
 	}
+	memset(end, 0, sizeof(uint64));
+	for (uint64 *word = (uint64 *) start; (char *) word < end; word++)
+		*word = flip_case(*word, to_upper ? 'a' : 'A');
+	return true;
 }
 
 /* The variant is true for upper(). */
@@ -226,11 +247,10 @@ text_change_case(VectorExpr *call, const Vector **args, const Selection *rows)
 		return false;
 	foreach_row(row, rows)
 		call->result.texts[row] = args[0]->texts[row];
-	change_case(call->result.texts, rows, call->kernel->variant, collation);
-	return true;
+	return change_case(call, call->result.texts, rows, call->kernel->variant);
 }
 
-const FunctionKernel string_kernels[] = {
+const Kernel string_kernels[] = {
 	{F_LENGTH_TEXT, text_length},
 	{F_CHAR_LENGTH_TEXT, text_length},
 	{F_LEFT, text_left_part},

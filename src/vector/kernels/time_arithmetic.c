@@ -93,7 +93,7 @@ time_difference(VectorExpr *call, const Vector **args, const Selection *rows)
 	return true;
 }
 
-const FunctionKernel time_arithmetic_kernels[] = {
+const Kernel time_arithmetic_kernels[] = {
 	{F_DATE_BIN_INTERVAL_TIMESTAMP_TIMESTAMP, time_bin, 0, 1 << 0 | 1 << 2},
 	{F_DATE_BIN_INTERVAL_TIMESTAMPTZ_TIMESTAMPTZ, time_bin, 0,
 	 1 << 0 | 1 << 2},

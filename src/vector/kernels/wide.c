@@ -10,7 +10,7 @@
 #include "utils/fmgroids.h"
 #include "utils/numeric.h"
 
-#include "vector/expr/node.h"
+#include "vector/kernels/kernel.h"
 
 static Wide *
 begin_wide(VectorExpr *call, int scale)
@@ -43,7 +43,7 @@ wide_compare(VectorExpr *call, const Vector **args, const Selection *rows)
 		if (!get_aligned(args, row, &a, &b))
 			return false;
 		call->result.ints[row] =
-			accepts(call->wide_kernel->variant, (a < b), (a > b));
+			comparison_result(call->wide_kernel->variant, (a < b), (a > b));
 	}
 	return true;
 }
@@ -170,7 +170,7 @@ wide_quotient(VectorExpr *call, const Vector **args, const Selection *rows)
 	return true;
 }
 
-const FunctionKernel wide_kernels[] = {
+const Kernel wide_kernels[] = {
 	COMPARISON_KERNELS(F_NUMERIC_, , wide_compare),
 	{F_NUMERIC_ADD, wide_sum, 1},
 	{F_NUMERIC_SUB, wide_sum, -1},
