@@ -49,6 +49,7 @@ SET parallel_tuple_cost = 0;
 SET min_parallel_table_scan_size = 0;
 SELECT read_by($$SELECT * FROM sales WHERE day = (SELECT date '2024-01-03')$$) ~ '^3 partitions' AS pruned;
 SELECT sum(amount) FROM sales WHERE day = (SELECT date '2024-01-03');
+RESET parallel_setup_cost;
 RESET min_parallel_table_scan_size;
 
 -- A parent's row security comes before a condition that could leak.

@@ -78,6 +78,38 @@ compat_result_user(ResultRelInfo *rinfo, EState *estate)
 #endif
 }
 
+/*
+ * Returns the CompatPermissions of one level of a query: the privileges that
+ * the executor will check for each relation.
+ */
+#if PG_VERSION_NUM >= 160000
+typedef RTEPermissionInfo CompatPermissions;
+#else
+typedef RangeTblEntry CompatPermissions;
+#endif
+
+static inline List *
+compat_permissions(PlannerInfo *root)
+{
+#if PG_VERSION_NUM >= 160000
+	return root->parse->rteperminfos;
+#else
+	List *entries = NIL;
+
+	/* The children of tables come last, and need no privileges. */
+	for (int i = 1; i <= list_length(root->parse->rtable); i++)
+	{
+		if (root->append_rel_array != NULL &&
+			i < root->simple_rel_array_size &&
+			root->append_rel_array[i] != NULL &&
+			OidIsValid(root->append_rel_array[i]->parent_reloid))
+			break;
+		entries = lappend(entries, list_nth(root->parse->rtable, i - 1));
+	}
+	return entries;
+#endif
+}
+
 /* An unordered path for a base relation. */
 static inline Path *
 compat_scan_path(PlannerInfo *root, RelOptInfo *rel, double rows, Cost startup,

@@ -446,7 +446,7 @@ infer_table(Oid relid)
 	table_set_format(inference.table);
 	inference.store =
 		store_open(table->location, table->serverid, GetUserId());
-	inference.files = list_table(table, inference.store, NULL, NULL)->files;
+	inference.files = list_table(table, inference.store, NULL)->files;
 	if (inference.files != NIL)
 	{
 		infer_partitions(&inference);

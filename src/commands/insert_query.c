@@ -46,7 +46,7 @@ query_outputs(const char *query)
 
 /* The constant that "partition" gives for a column; NULL if it gives none. */
 static const char *
-static_value(const PartitionValues *partition, const ColumnDesc *column)
+static_value(const PartitionChoice *partition, const ColumnDesc *column)
 {
 	int level = column->position;
 
@@ -146,7 +146,7 @@ insert_query_sql(const TableDesc *table, Jsonb *partition, const List *names,
 {
 	List *outputs = query_outputs(query);
 	List *columns;
-	const PartitionValues *spec = partition_argument(table, partition);
+	const PartitionChoice *spec = partition_argument(table, partition);
 	int given = list_length(outputs);
 	int needed = 0;
 	StringInfoData targets;

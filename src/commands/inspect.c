@@ -22,7 +22,6 @@ typedef struct Inspection
 	TableDesc *table;
 	Store *store;
 	Listing *listing;
-	FileValues *reader;
 
 	ReturnSetInfo *result;
 	MemoryContext row_memory;
@@ -31,7 +30,8 @@ typedef struct Inspection
 
 typedef struct PartitionTotal
 {
-	const char *directory; /* first, for bsearch() */
+	const char *location; /* must be first, for bsearch() */
+	const Partition *partition;
 	int64 files;
 	int64 size;
 } PartitionTotal;
@@ -56,8 +56,7 @@ begin_inspection(FunctionCallInfo fcinfo)
 	inspection.table = table;
 	inspection.store =
 		store_open(table->location, table->serverid, GetUserId());
-	inspection.listing = list_table(table, inspection.store, NULL, NULL);
-	inspection.reader = file_values_create(table);
+	inspection.listing = list_table(table, inspection.store, NULL);
 	return inspection;
 }
 
@@ -78,13 +77,6 @@ end_row(Inspection *inspection, Datum *values, bool *nulls)
 	MemoryContextReset(inspection->row_memory);
 }
 
-static Datum
-partition_datum(const Inspection *inspection, const char *directory)
-{
-	return JsonbPGetDatum(
-		partition_jsonb(inspection->table, inspection->reader, directory));
-}
-
 Datum
 hivefdw_files(PG_FUNCTION_ARGS)
 {
@@ -102,7 +94,7 @@ hivefdw_files(PG_FUNCTION_ARGS)
 		values[1] = Int64GetDatum(file->entry.size);
 		values[2] = TimestampTzGetDatum(file->entry.modified);
 		values[3] = CStringGetTextDatum(codec_name(file->codec));
-		values[4] = partition_datum(&inspection, file->partition);
+		values[4] = JsonbPGetDatum(partition_jsonb(file->partition));
 		end_row(&inspection, values, nulls);
 	}
 	return (Datum) 0;
@@ -112,22 +104,24 @@ Datum
 hivefdw_partitions(PG_FUNCTION_ARGS)
 {
 	Inspection inspection = begin_inspection(fcinfo);
-	List *directories = inspection.listing->partitions;
-	int count =
-		inspection.table->npartitions > 0 ? list_length(directories) : 0;
+	List *partitions = inspection.listing->partitions;
+	int count = list_length(partitions);
 	PartitionTotal *totals = palloc0(sizeof(PartitionTotal) * count);
 	ListCell *cell;
 
+	/* The listing has them in order of location. */
 	for (int i = 0; i < count; i++)
-		totals[i].directory = list_nth(directories, i);
-	qsort(totals, count, sizeof(PartitionTotal), pg_qsort_strcmp);
+	{
+		totals[i].partition = list_nth(partitions, i);
+		totals[i].location = totals[i].partition->location;
+	}
 
 	foreach(cell, inspection.listing->files)
 	{
 		const TableFile *file = lfirst(cell);
 		PartitionTotal *total =
-			bsearch(&file->partition, totals, count, sizeof(PartitionTotal),
-					pg_qsort_strcmp);
+			bsearch(&file->partition->location, totals, count,
+					sizeof(PartitionTotal), pg_qsort_strcmp);
 
 		if (total != NULL)
 		{
@@ -142,8 +136,8 @@ hivefdw_partitions(PG_FUNCTION_ARGS)
 		bool nulls[4] = {false};
 
 		begin_row(&inspection);
-		values[0] = partition_datum(&inspection, totals[i].directory);
-		values[1] = CStringGetTextDatum(printable_path(totals[i].directory));
+		values[0] = JsonbPGetDatum(partition_jsonb(totals[i].partition));
+		values[1] = CStringGetTextDatum(printable_path(totals[i].location));
 		values[2] = Int64GetDatum(totals[i].files);
 		values[3] = Int64GetDatum(totals[i].size);
 		end_row(&inspection, values, nulls);
@@ -181,8 +175,9 @@ hivefdw_errors(PG_FUNCTION_ARGS)
 }
 
 /*
- * For the view of tables, which should not fail for a table that is dropped
- * meanwhile, nor reach into a store for a role that may not read from it.
+ * This serves the view hivefdw.tables, which must neither fail for a table
+ * that is dropped meanwhile nor reach into a store for a role that may not
+ * read from it.
  */
 Datum
 hivefdw_is_owned(PG_FUNCTION_ARGS)

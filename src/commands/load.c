@@ -284,7 +284,7 @@ hivefdw_load_data(PG_FUNCTION_ARGS)
 {
 	Load load = {0};
 	bool overwrite;
-	PartitionValues *spec;
+	PartitionChoice *spec;
 	StageOperation *operation;
 	char *partition;
 	ListCell *cell;
@@ -302,7 +302,7 @@ hivefdw_load_data(PG_FUNCTION_ARGS)
 		overwrite ? AccessExclusiveLock : RowExclusiveLock);
 	spec = partition_argument(load.table,
 							  PG_ARGISNULL(4) ? NULL : PG_GETARG_JSONB_P(4));
-	partition = partition_spec_path(load.table, spec);
+	partition = partition_spec_location(load.table, spec);
 
 	open_source(&load);
 	if (load.moves)
@@ -316,10 +316,12 @@ hivefdw_load_data(PG_FUNCTION_ARGS)
 
 	if (overwrite)
 	{
-		foreach(cell, partition_spec_matches(load.table, spec))
+		foreach(cell, find_partitions(load.table, spec))
 		{
-			if (strcmp(lfirst(cell), partition) != 0)
-				(void) stage_remove_partition(operation, lfirst(cell));
+			const Partition *existing = lfirst(cell);
+
+			if (strcmp(existing->location, partition) != 0)
+				(void) stage_remove_partition(operation, existing->location);
 		}
 		stage_empty_partition(operation, partition);
 	}

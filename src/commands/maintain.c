@@ -24,10 +24,10 @@ PG_FUNCTION_INFO_V1(hivefdw_create_location);
 PG_FUNCTION_INFO_V1(hivefdw_adopt);
 PG_FUNCTION_INFO_V1(hivefdw_cleanup);
 
-static PartitionValues *
+static PartitionChoice *
 require_partition(const TableDesc *table, Jsonb *object)
 {
-	PartitionValues *spec = partition_argument(table, object);
+	PartitionChoice *spec = partition_argument(table, object);
 
 	if (spec->depth == 0)
 		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
@@ -39,17 +39,17 @@ Datum
 hivefdw_add_partition(PG_FUNCTION_ARGS)
 {
 	TableDesc *table;
-	PartitionValues *spec;
+	PartitionChoice *spec;
 	StageOperation *operation;
 	char *partition;
 
 	require_writable_transaction("add_partition");
 	table = table_argument(PG_GETARG_OID(0), ACL_INSERT, RowExclusiveLock);
 	spec = require_partition(table, PG_GETARG_JSONB_P(1));
-	partition = partition_spec_path(table, spec);
+	partition = partition_spec_location(table, spec);
 
 	/* Hive scripts announce partitions that are there, also to readers. */
-	if (partition_spec_matches(table, spec) != NIL)
+	if (find_partitions(table, spec) != NIL)
 		PG_RETURN_BOOL(false);
 	operation = stage_begin(table, GetUserId(), false);
 	stage_add_partition(operation, partition);
@@ -61,7 +61,7 @@ Datum
 hivefdw_drop_partition(PG_FUNCTION_ARGS)
 {
 	TableDesc *table;
-	PartitionValues *spec;
+	PartitionChoice *spec;
 	StageOperation *operation;
 	bool found = false;
 	ListCell *cell;
@@ -70,8 +70,9 @@ hivefdw_drop_partition(PG_FUNCTION_ARGS)
 	table = table_argument(PG_GETARG_OID(0), AS_OWNER, AccessExclusiveLock);
 	operation = stage_begin(table, GetUserId(), true);
 	spec = require_partition(table, PG_GETARG_JSONB_P(1));
-	foreach(cell, partition_spec_matches(table, spec))
-		found |= stage_remove_partition(operation, lfirst(cell));
+	foreach(cell, find_partitions(table, spec))
+		found |= stage_remove_partition(
+			operation, ((Partition *) lfirst(cell))->location);
 	stage_end(operation);
 	PG_RETURN_BOOL(found);
 }

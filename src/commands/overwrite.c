@@ -16,18 +16,17 @@
 #include "commands/arguments.h"
 #include "commands/insert_query.h"
 #include "commands/partition_spec.h"
+#include "listing/redact.h"
 #include "storage/path.h"
-#include "table/partition.h"
 #include "warehouse/changeset.h"
 #include "warehouse/stage.h"
 #include "warehouse/view.h"
-#include "listing/partition_path.h"
 
 typedef struct FoundFile
 {
 	StoreEntry *entry;
-	char *path; /* that of the entry, unless the file is staged */
-	const char *partition;
+	char *path; /* differs from the entry's while the file is staged */
+	const Partition *partition;
 } FoundFile;
 
 PG_FUNCTION_INFO_V1(hivefdw_insert_overwrite);
@@ -36,7 +35,7 @@ PG_FUNCTION_INFO_V1(hivefdw_truncate_partition);
 /* Appends the FoundFiles at any depth in a directory of the partition. */
 static List *
 add_files(List *files, DirectoryView *view, const char *directory,
-		  const char *partition)
+		  const Partition *partition)
 {
 	ListCell *cell;
 
@@ -56,62 +55,56 @@ add_files(List *files, DirectoryView *view, const char *directory,
 	return files;
 }
 
-/* The FoundFiles of the partitions that have the values in "spec". */
+/* Returns the FoundFiles of the partitions that have the values in "spec". */
 static List *
-find_files(const TableDesc *table, const PartitionValues *spec)
+find_files(const TableDesc *table, const PartitionChoice *spec)
 {
-	List *partitions = partition_spec_matches(table, spec);
-	DirectoryView *view = view_open(
-		table, store_open(table->location, table->serverid, GetUserId()));
+	List *partitions = find_partitions(table, spec);
 	List *files = NIL;
+	Redaction redaction;
+	DirectoryView *view;
 	ListCell *cell;
 
+	redaction_begin(&redaction, hidden_directory(table));
+	view = view_open(
+		table, store_open(table->location, table->serverid, GetUserId()));
 	foreach(cell, partitions)
-		files =
-			add_files(files, view, path_join(table->location, lfirst(cell)),
-					  lfirst(cell));
+	{
+		const Partition *partition = lfirst(cell);
+
+		files = add_files(files, view,
+						  path_join(table->location, partition->location),
+						  partition);
+	}
 	view_close(view);
+	redaction_end(&redaction);
 	return files;
 }
 
-/* It is the same for all spellings of a value, such as n=3 and n=03. */
+/* Returns a string that all spellings of a partition share: n=3 and n=03. */
 static char *
-level_key(const ColumnDesc *column, ValueReader *reader, const char *name)
+partition_key(const Partition *partition)
 {
-	ValueProblem problem;
-	Span text;
-	Datum value;
-	bool isnull;
+	StringInfoData key;
 
-	/* A name that is no value of the column equals no other. */
-	if (!partition_parse_name(column, name, &text) ||
-		!read_value(reader, text, false, &value, &isnull, &problem))
-		return psprintf("?%s", name);
-	if (isnull)
-		return "";
-	return partition_name(column,
-						  column->type->class == TYPE_NUMERIC ?
-							  numeric_normalize(DatumGetNumeric(value)) :
-							  partition_value_text(column, value));
-}
-
-static char *
-partition_key(const TableDesc *table, const List *readers,
-			  const char *partition)
-{
-	char *key = "";
-
-	for (int level = 0; *partition != '\0'; level++)
+	initStringInfo(&key);
+	for (int level = 0; level < partition->nvalues; level++)
 	{
-		size_t len = strcspn(partition, "/");
+		const PartitionValue *value = &partition->values[level];
+		const char *text;
 
-		key = psprintf("%s/%s", key,
-					   level_key(table->partitions[level],
-								 list_nth(readers, level),
-								 pnstrdup(partition, len)));
-		partition += len + (partition[len] == '/');
+		/* A name that holds no value of the column equals no other. */
+		if (value->is_bad)
+			return psprintf("?%s", partition->location);
+		if (value->isnull)
+			text = "";
+		else if (value->column->type->class == TYPE_NUMERIC)
+			text = numeric_normalize(DatumGetNumeric(value->datum));
+		else
+			text = partition_value_text(value->column, value->datum);
+		appendStringInfo(&key, "%zu:%s", strlen(text), text);
 	}
-	return key;
+	return key.data;
 }
 
 static HTAB *
@@ -121,29 +114,25 @@ string_set_create(void)
 							   CurrentMemoryContext);
 }
 
-/* Those of the "old" FoundFiles whose partition has one of the "written". */
+/* Returns the "old" FoundFiles whose partition has a "written" one. */
 static List *
-files_beside(const TableDesc *table, const List *old, const List *written)
+files_in_written_partitions(const List *old, const List *written)
 {
 	HTAB *keys = string_set_create();
-	List *readers = NIL;
 	List *result = NIL;
 	const ListCell *cell;
 
-	for (int level = 0; level < table->npartitions; level++)
-		readers = lappend(
-			readers, value_reader_create(table, table->partitions[level]));
 	foreach(cell, written)
 	{
 		const FoundFile *file = lfirst(cell);
-		char *key = partition_key(table, readers, file->partition);
+		char *key = partition_key(file->partition);
 
 		(void) hash_search(keys, &key, HASH_ENTER, NULL);
 	}
 	foreach(cell, old)
 	{
 		FoundFile *file = lfirst(cell);
-		char *key = partition_key(table, readers, file->partition);
+		char *key = partition_key(file->partition);
 
 		CHECK_FOR_INTERRUPTS();
 		if (hash_search(keys, &key, HASH_FIND, NULL) != NULL)
@@ -152,9 +141,9 @@ files_beside(const TableDesc *table, const List *old, const List *written)
 	return result;
 }
 
-/* Of the FoundFiles from "before" the query, those that its rows replace. */
+/* Returns the FoundFiles from "before" the query that its rows replace. */
 static List *
-replaced_files(const TableDesc *table, const PartitionValues *spec,
+replaced_files(const TableDesc *table, const PartitionChoice *spec,
 			   const List *before)
 {
 	HTAB *earlier = string_set_create();
@@ -176,10 +165,10 @@ replaced_files(const TableDesc *table, const PartitionValues *spec,
 			written = lappend(written, file);
 	}
 
-	/* What is named in full is replaced even with no new rows. */
+	/* A partition that is named in full is replaced even by no rows. */
 	return spec->nleading == table->npartitions ?
 			   old :
-			   files_beside(table, old, written);
+			   files_in_written_partitions(old, written);
 }
 
 static uint64
@@ -203,7 +192,7 @@ hivefdw_insert_overwrite(PG_FUNCTION_ARGS)
 {
 	Jsonb *partition = PG_ARGISNULL(2) ? NULL : PG_GETARG_JSONB_P(2);
 	const TableDesc *table;
-	PartitionValues *spec;
+	PartitionChoice *spec;
 	const char *named;
 	StageOperation *operation;
 	List *before;
@@ -220,9 +209,10 @@ hivefdw_insert_overwrite(PG_FUNCTION_ARGS)
 	stage_end(stage_begin(table, GetUserId(), true));
 
 	spec = partition_argument(table, partition);
-	named = partition_path(table, spec->nleading, spec->values, spec->nulls);
+	named = scheme_print_location(scheme_create(table), spec->nleading,
+								  spec->values, spec->nulls);
 
-	/* Below those levels, the rows that are written decide. */
+	/* Below those levels, the rows that are written decide what goes. */
 	spec->depth = table->npartitions;
 	for (int level = spec->nleading; level < spec->depth; level++)
 		spec->given[level] = false;
@@ -243,7 +233,7 @@ Datum
 hivefdw_truncate_partition(PG_FUNCTION_ARGS)
 {
 	const TableDesc *table;
-	PartitionValues *spec;
+	PartitionChoice *spec;
 	StageOperation *operation;
 	ListCell *cell;
 
@@ -255,8 +245,9 @@ hivefdw_truncate_partition(PG_FUNCTION_ARGS)
 	/* Go down to the last level, since all the directories on the way stay. */
 	spec = partition_argument(table, PG_GETARG_JSONB_P(1));
 	spec->depth = table->npartitions;
-	foreach(cell, partition_spec_matches(table, spec))
-		stage_empty_partition(operation, lfirst(cell));
+	foreach(cell, find_partitions(table, spec))
+		stage_empty_partition(operation,
+							  ((Partition *) lfirst(cell))->location);
 	stage_end(operation);
 	PG_RETURN_VOID();
 }

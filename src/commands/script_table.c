@@ -215,7 +215,7 @@ fill_new_table(Script *script, HiveName name, const List *columns,
 	const TableDesc *table = script_table(script, name)->desc;
 	Store *store = store_open(table->location, table->serverid, GetUserId());
 
-	if (list_table(table, store, NULL, NULL)->files != NIL)
+	if (list_table(table, store, NULL)->files != NIL)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("CREATE TABLE AS SELECT needs an empty location"),
 				errdetail("There are files in \"%s\".", table->location));

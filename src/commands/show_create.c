@@ -21,7 +21,7 @@ check_file_names(const TableDesc *table)
 	Store *store = store_open(table->location, table->serverid, GetUserId());
 	ListCell *cell;
 
-	foreach(cell, list_table(table, store, NULL, NULL)->files)
+	foreach(cell, list_table(table, store, NULL)->files)
 	{
 		const TableFile *file = lfirst(cell);
 

@@ -99,7 +99,7 @@ acquire_sample_rows(Relation relation, int elevel, HeapTuple *tuples,
 	Emitter *emitter = emitter_create(slot, live_columns(table));
 	Reservoir reservoir = {.tuples = tuples, .size = wanted, .to_skip = -1};
 	double fraction =
-		scan_start_sample(scan, list_table(table, store, NULL, NULL)->files,
+		scan_start_sample(scan, list_table(table, store, NULL)->files,
 						  (int64) wanted * SAMPLE_BYTES_PER_ROW);
 	Selection rows;
 	Batch *batch;
@@ -131,8 +131,7 @@ hiveAnalyzeForeignTable(Relation relation, AcquireSampleRowsFunc *func,
 						BlockNumber *totalpages)
 {
 	const TableDesc *table = describe_table(relation);
-	Listing *listing =
-		list_table(table, open_as_owner(relation, table), NULL, NULL);
+	Listing *listing = list_table(table, open_as_owner(relation, table), NULL);
 
 	*func = acquire_sample_rows;
 	*totalpages = (BlockNumber) Min((listing->bytes + BLCKSZ - 1) / BLCKSZ,

@@ -166,7 +166,8 @@ hiveExplainForeignScan(ForeignScanState *node, ExplainState *es)
 
 	/* PostgreSQL names the table only for a scan of rows. */
 	if (pipeline->output == OUTPUT_GROUPS)
-		ExplainPropertyText("Table", feed_table(state->input.feed)->name, es);
+		ExplainPropertyText(
+			"Table", table_scan_table(state->input.table_scan)->name, es);
 
 	show_conditions(node, "Batch Filter", false, es);
 	show_conditions(node, "Row Filter", true, es);
@@ -182,5 +183,5 @@ hiveExplainForeignScan(ForeignScanState *node, ExplainState *es)
 
 	if (es->analyze && node->ss.ps.instrument)
 		show_work_done(node, es);
-	feed_explain(state->input.feed, es);
+	table_scan_explain(state->input.table_scan, es);
 }

@@ -10,11 +10,11 @@
 #include "exec/input.h"
 
 void
-input_begin(ScanInput *input, ForeignScanState *node, const PipelineScan *scan)
+input_begin(ScanInput *input, ForeignScanState *node, const PipelineScan *scan,
+			int eflags)
 {
 	input->node = node;
-	input->feed = feed_begin(node, scan->relid, scan->userid, scan->attnums,
-							 scan->prune_conditions);
+	input->table_scan = table_scan_begin(node, scan, eflags);
 	if (scan->conditions != NIL)
 		input->conditions =
 			expr_compile_list(input_program(input), scan->conditions);
@@ -26,7 +26,8 @@ input_program(ScanInput *input)
 {
 	if (input->program == NULL)
 	{
-		Relation rel = table_open(feed_table(input->feed)->relid, NoLock);
+		Relation rel =
+			table_open(table_scan_table(input->table_scan)->relid, NoLock);
 
 		input->program = program_create(&input->node->ss.ps, rel);
 		table_close(rel, NoLock);
@@ -37,7 +38,7 @@ input_program(ScanInput *input)
 bool
 input_next_batch(ScanInput *input)
 {
-	input->batch = feed_next(input->feed, &input->rows);
+	input->batch = table_scan_next(input->table_scan, &input->rows);
 	if (input->program)
 		program_set_batch(input->program, input->batch);
 	return input->batch != NULL;
@@ -57,11 +58,11 @@ input_rescan(ScanInput *input)
 {
 	if (input->program)
 		program_rescan(input->program);
-	feed_rescan(input->feed);
+	table_scan_rescan(input->table_scan);
 }
 
 void
 input_end(ScanInput *input)
 {
-	feed_end(input->feed);
+	table_scan_end(input->table_scan);
 }

@@ -5,14 +5,14 @@
 #ifndef HIVEFDW_EXEC_INPUT_H
 #define HIVEFDW_EXEC_INPUT_H
 
-#include "exec/feed.h"
 #include "exec/pipeline.h"
+#include "exec/table_scan.h"
 #include "vector/expr/expr.h"
 
 typedef struct ScanInput
 {
 	ForeignScanState *node;
-	Feed *feed;
+	TableScan *table_scan;
 	Program *program; /* NULL if the node has nothing to compute */
 	List *conditions; /* VectorExprs */
 
@@ -21,7 +21,7 @@ typedef struct ScanInput
 } ScanInput;
 
 extern void input_begin(ScanInput *input, ForeignScanState *node,
-						const PipelineScan *scan);
+						const PipelineScan *scan, int eflags);
 
 /* The Program in which all the node's expressions are compiled. */
 extern Program *input_program(ScanInput *input);

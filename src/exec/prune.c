@@ -2,35 +2,67 @@
  * prune.c
  *		Conditions that can be tested on a path, before it is listed or opened.
  *
- * These are run by PostgreSQL's own evaluator, so any operator or stable
+ * PostgreSQL's own evaluator runs these conditions, so any operator or stable
  * function will do.  They also stay among the scan's conditions: pruning saves
  * work, and never decides an answer.
+ *
+ * Pruning applies a condition to values that the query may never apply it to,
+ * because another condition guards it or because the partition has no rows.
+ * An error in a condition is therefore caught, and means only that the path
+ * cannot be ruled out.  If a row does reach the condition, the scan raises it.
  */
 #include "postgres.h"
 
+#include "access/transam.h"
+#include "access/xact.h"
+#include "catalog/pg_language.h"
+#include "catalog/pg_proc.h"
 #include "executor/executor.h"
+#include "executor/nodeSubplan.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/restrictinfo.h"
-#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
+#include "utils/resowner.h"
+#include "utils/syscache.h"
 
 #include "exec/prune.h"
-#include "storage/path.h"
-#include "table/partition.h"
 
 #define NOT_IN_PATH (-1)
 
-struct Pruner
+/* What a condition calls decides how to clean up after an error in it. */
+typedef enum CodeKind
 {
+	/* Built-in comparisons are quick, and hold nothing. */
+	CODE_COMPARISON,
+
+	/* Other built-in functions hold only what a resource owner tracks. */
+	CODE_BUILT_IN,
+
+	/* Anything else needs a subtransaction. */
+	CODE_USER
+} CodeKind;
+
+typedef struct PruneCondition
+{
+	ExprState *state;
+	CodeKind kind;
+	Bitmapset *params; /* from executor_params() */
+} PruneCondition;
+
+typedef struct Pruner
+{
+	ListingFilter filter; /* must be first */
 	const TableDesc *table;
 	ExprContext *econtext;
 	TupleTableSlot *slot;
-	ExprState *conditions[FLEXIBLE_ARRAY_MEMBER]; /* by level */
-};
 
-/* The level of the listing at which all of its columns are known. */
+	/* The PruneConditions of each partition level, and then of _filename. */
+	List *conditions[FLEXIBLE_ARRAY_MEMBER];
+} Pruner;
+
+/* Returns the level of the listing at which all of its columns are known. */
 static int
 condition_level(const TableDesc *table, Node *condition)
 {
@@ -67,54 +99,9 @@ is_prune_condition(const TableDesc *table, RelOptInfo *rel,
 		   !contain_volatile_functions(clause) && !contain_subplans(clause);
 }
 
-static const Const *
-find_equal_constant(const ColumnDesc *column, List *conditions)
-{
-	ListCell *cell;
-
-	foreach(cell, conditions)
-	{
-		OpExpr *op = lfirst(cell);
-		Node *left;
-		Node *right;
-
-		if (!is_opclause(op) || list_length(op->args) != 2 ||
-			get_oprrest(op->opno) != F_EQSEL)
-			continue;
-		left = strip_implicit_coercions(linitial(op->args));
-		right = lsecond(op->args);
-		if (IsA(left, Var) && ((Var *) left)->varattno == column->attnum &&
-			IsA(right, Const) && !((Const *) right)->constisnull)
-			return (Const *) right;
-	}
-	return NULL;
-}
-
-char *
-likely_partition(const TableDesc *table, List *conditions)
-{
-	char *path = "";
-
-	for (int level = 0; level < table->npartitions; level++)
-	{
-		const ColumnDesc *column = table->partitions[level];
-		const Const *value = find_equal_constant(column, conditions);
-		Oid output;
-		bool is_varlena;
-
-		if (value == NULL)
-			break;
-		getTypeOutputInfo(value->consttype, &output, &is_varlena);
-		path = path_join(
-			path, partition_name(column, OidOutputFunctionCall(
-											 output, value->constvalue)));
-	}
-	return path;
-}
-
 typedef struct ParamSearch
 {
-	bool external;
+	bool has_external;
 	Bitmapset *executor;
 } ParamSearch;
 
@@ -124,7 +111,7 @@ find_params(Node *node, ParamSearch *search)
 	if (node == NULL)
 		return false;
 	if (IsA(node, Param) && ((Param *) node)->paramkind == PARAM_EXTERN)
-		search->external = true;
+		search->has_external = true;
 	else if (IsA(node, Param))
 		search->executor =
 			bms_add_member(search->executor, ((Param *) node)->paramid);
@@ -140,64 +127,292 @@ executor_params(Node *node)
 	return search.executor;
 }
 
-KnownParams
+static KnownParams
 params_needed(Node *node)
 {
 	ParamSearch search = {0};
 
 	find_params(node, &search);
-	return search.executor != NULL ? PARAMS_ALL :
-		   search.external		   ? PARAMS_EXTERNAL :
-									 PARAMS_NONE;
+	if (search.executor != NULL)
+		return PARAMS_ALL;
+	return search.has_external ? PARAMS_EXTERNAL : PARAMS_NONE;
 }
 
-Pruner *
-pruner_create(const TableDesc *table, TupleDesc tupdesc, List *conditions,
-			  KnownParams known, ExprContext *econtext)
+/* The built-in functions that run queries are not marked parallel safe. */
+static bool
+classify_function(Oid function, void *arg)
 {
-	int nlevels = table->npartitions + 1;
-	List **by_level = palloc0(nlevels * sizeof(List *));
-	bool any = false;
-	Pruner *pruner;
-	ListCell *cell;
+	CodeKind *kind = arg;
+	HeapTuple tuple = SearchSysCache1(PROCOID, ObjectIdGetDatum(function));
+	Form_pg_proc form;
 
-	foreach(cell, conditions)
+	if (!HeapTupleIsValid(tuple))
+		elog(ERROR, "cache lookup failed for function %u", function);
+	form = (Form_pg_proc) GETSTRUCT(tuple);
+	if (function >= FirstGenbkiObjectId ||
+		form->prolang != INTERNALlanguageId ||
+		form->proparallel != PROPARALLEL_SAFE)
+		*kind = CODE_USER;
+	else if (!form->proleakproof)
+		*kind = Max(*kind, CODE_BUILT_IN);
+	ReleaseSysCache(tuple);
+	return false;
+}
+
+static bool
+classify_node(Node *node, CodeKind *kind)
+{
+	if (node == NULL)
+		return false;
+	switch (nodeTag(node))
 	{
-		Node *condition = copyObject(lfirst(cell));
-		int level = condition_level(table, condition);
-
-		if (params_needed(condition) > known)
-			continue;
-		fix_opfuncids(condition);
-		by_level[level] = lappend(by_level[level], condition);
-		any = true;
+		case T_List:
+		case T_Var:
+		case T_Const:
+		case T_Param:
+		case T_RelabelType:
+		case T_BoolExpr:
+		case T_NullTest:
+		case T_BooleanTest:
+		case T_OpExpr:
+		case T_DistinctExpr:
+		case T_ScalarArrayOpExpr:
+		case T_ArrayExpr:
+		case T_CaseWhen:
+			break;
+		case T_CoerceToDomain:
+			*kind = CODE_USER;
+			break;
+		default:
+			/* Making a value of a user's type may run the user's code. */
+			*kind = Max(*kind, exprType(node) >= FirstGenbkiObjectId ?
+								   CODE_USER :
+								   CODE_BUILT_IN);
+			break;
 	}
-	if (!any)
-		return NULL;
+	(void) check_functions_in_node(node, classify_function, kind);
+	return expression_tree_walker(node, classify_node, kind);
+}
 
-	pruner =
-		palloc(offsetof(Pruner, conditions) + nlevels * sizeof(ExprState *));
-	pruner->table = table;
-	pruner->econtext = econtext;
-	pruner->slot =
-		MakeSingleTupleTableSlot(CreateTupleDescCopy(tupdesc), &TTSOpsVirtual);
-	ExecStoreAllNullTuple(pruner->slot);
-	for (int level = 0; level < nlevels; level++)
-		pruner->conditions[level] = ExecInitQual(by_level[level], NULL);
-	return pruner;
+static CodeKind
+classify_condition(Node *condition)
+{
+	CodeKind kind = CODE_COMPARISON;
+
+	(void) classify_node(condition, &kind);
+	return kind;
 }
 
 bool
-pruner_accepts(void *arg, int level, const Datum *values, const bool *nulls)
+needs_subtransaction(Node *condition)
 {
-	Pruner *pruner = arg;
-	TupleTableSlot *slot = pruner->slot;
-	int ncolumns = pruner->table->ncolumns;
+	return classify_condition(condition) == CODE_USER;
+}
 
-	if (pruner->conditions[level] == NULL)
+bool
+can_prune_now(Node *condition, KnownParams known)
+{
+	return params_needed(condition) <= known &&
+		   !(IsInParallelMode() && needs_subtransaction(condition));
+}
+
+/* Is it about the values?  A cancel or a lack of memory must get through. */
+static bool
+is_catchable(CodeKind kind, int sqlstate)
+{
+	switch (ERRCODE_TO_CATEGORY(sqlstate))
+	{
+		case ERRCODE_DATA_EXCEPTION:
+		case ERRCODE_FEATURE_NOT_SUPPORTED:
+		case ERRCODE_INVALID_SCHEMA_NAME:
+		case ERRCODE_PROGRAM_LIMIT_EXCEEDED:
+		case ERRCODE_SYNTAX_ERROR_OR_ACCESS_RULE_VIOLATION:
+			return true;
+		case ERRCODE_INSUFFICIENT_RESOURCES:
+		case ERRCODE_OPERATOR_INTERVENTION:
+		case ERRCODE_TRANSACTION_ROLLBACK:
+			return false;
+		default:
+			return kind == CODE_USER;
+	}
+}
+
+static void
+begin_isolation(CodeKind kind)
+{
+	if (kind == CODE_USER)
+		BeginInternalSubTransaction(NULL);
+	else if (kind == CODE_BUILT_IN)
+		CurrentResourceOwner =
+			ResourceOwnerCreate(CurrentResourceOwner, "hivefdw pruning");
+}
+
+static void
+end_isolation(CodeKind kind, ResourceOwner outer, bool succeeded)
+{
+	ResourceOwner inner = CurrentResourceOwner;
+
+	if (kind == CODE_USER && succeeded)
+		ReleaseCurrentSubTransaction();
+	else if (kind == CODE_USER)
+		RollbackAndReleaseCurrentSubTransaction();
+	else if (kind == CODE_BUILT_IN)
+	{
+		Assert(ResourceOwnerGetParent(inner) == outer);
+		ResourceOwnerRelease(inner, RESOURCE_RELEASE_BEFORE_LOCKS, succeeded,
+							 false);
+		ResourceOwnerRelease(inner, RESOURCE_RELEASE_LOCKS, succeeded, false);
+		ResourceOwnerRelease(inner, RESOURCE_RELEASE_AFTER_LOCKS, succeeded,
+							 false);
+	}
+	CurrentResourceOwner = outer;
+	if (kind == CODE_BUILT_IN)
+		ResourceOwnerDelete(inner);
+}
+
+/* Returns false only if the condition is known to reject the slot's values. */
+static bool
+may_hold(const PruneCondition *condition, ExprContext *econtext)
+{
+	MemoryContext memory = CurrentMemoryContext;
+	ResourceOwner owner = CurrentResourceOwner;
+	ErrorData *volatile error = NULL;
+	volatile bool result = true;
+
+	/*
+	 * A subquery's plan belongs to the query and could not be run again after
+	 * an error, so its value is computed first and its errors are not caught.
+	 */
+	ExecSetParamPlanMulti(condition->params, econtext);
+
+	begin_isolation(condition->kind);
+	PG_TRY();
+	{
+		result = ExecQual(condition->state, econtext);
+	}
+	PG_CATCH();
+	{
+		MemoryContextSwitchTo(econtext->ecxt_per_tuple_memory);
+		error = CopyErrorData();
+		FlushErrorState();
+	}
+	PG_END_TRY();
+	end_isolation(condition->kind, owner, error == NULL);
+	MemoryContextSwitchTo(memory);
+
+	if (error != NULL && !is_catchable(condition->kind, error->sqlerrcode))
+		ReThrowError(error);
+	return result;
+}
+
+static bool
+all_may_hold(Pruner *pruner, int level)
+{
+	ListCell *cell;
+
+	pruner->econtext->ecxt_scantuple = pruner->slot;
+	foreach(cell, pruner->conditions[level])
+	{
+		if (!may_hold(lfirst(cell), pruner->econtext))
+			return false;
+	}
+	return true;
+}
+
+static bool
+accepts_partition(ListingFilter *filter, const Partition *partition, int level)
+{
+	Pruner *pruner = (Pruner *) filter;
+
+	Assert(level < partition->nvalues);
+	if (pruner->conditions[level] == NIL)
 		return true;
-	memcpy(slot->tts_values, values, ncolumns * sizeof(Datum));
-	memcpy(slot->tts_isnull, nulls, ncolumns * sizeof(bool));
-	pruner->econtext->ecxt_scantuple = slot;
-	return ExecQualAndReset(pruner->conditions[level], pruner->econtext);
+	ResetExprContext(pruner->econtext);
+	partition_column_values(partition, pruner->slot->tts_values,
+							pruner->slot->tts_isnull);
+	return all_may_hold(pruner, level);
+}
+
+static bool
+accepts_file(ListingFilter *filter, const TableFile *file)
+{
+	Pruner *pruner = (Pruner *) filter;
+	MemoryContext outer;
+
+	ResetExprContext(pruner->econtext);
+	outer = MemoryContextSwitchTo(pruner->econtext->ecxt_per_tuple_memory);
+	table_file_values(pruner->table, file, pruner->slot->tts_values,
+					  pruner->slot->tts_isnull);
+	MemoryContextSwitchTo(outer);
+	return all_may_hold(pruner, pruner->table->npartitions);
+}
+
+static bool
+runs_subquery(const PruneCondition *condition, const ExprContext *econtext)
+{
+	int id = -1;
+
+	while ((id = bms_next_member(condition->params, id)) >= 0)
+	{
+		if (econtext->ecxt_param_exec_vals[id].execPlan != NULL)
+			return true;
+	}
+	return false;
+}
+
+static void
+add_condition(Pruner *pruner, Node *clause)
+{
+	PruneCondition *condition = palloc(sizeof(PruneCondition));
+	int level = condition_level(pruner->table, clause);
+	List **conditions = &pruner->conditions[level];
+	bool has_subquery;
+
+	Assert(level != NOT_IN_PATH);
+	fix_opfuncids(clause);
+	condition->state = ExecInitQual(list_make1(clause), NULL);
+	condition->kind = classify_condition(clause);
+	condition->params = executor_params(clause);
+
+	/* A subquery is not run for a path that another condition rules out. */
+	has_subquery = runs_subquery(condition, pruner->econtext);
+	if (has_subquery || condition->kind == CODE_USER)
+		*conditions = lappend(*conditions, condition);
+	else
+		*conditions = lcons(condition, *conditions);
+
+	if (level == pruner->table->npartitions)
+		pruner->filter.accepts_file = accepts_file;
+	else
+	{
+		pruner->filter.accepts_partition = accepts_partition;
+		if (has_subquery || condition->kind != CODE_COMPARISON)
+			pruner->filter.runs_user_code = true;
+	}
+}
+
+ListingFilter *
+pruner_create(const TableDesc *table, TupleDesc tupdesc, List *conditions,
+			  KnownParams known, ExprContext *econtext)
+{
+	Pruner *pruner = palloc0(offsetof(Pruner, conditions) +
+							 (table->npartitions + 1) * sizeof(List *));
+	ListCell *cell;
+
+	pruner->table = table;
+	pruner->econtext = econtext;
+	foreach(cell, conditions)
+	{
+		if (can_prune_now(lfirst(cell), known))
+			add_condition(pruner, copyObject(lfirst(cell)));
+	}
+	if (pruner->filter.accepts_partition == NULL &&
+		pruner->filter.accepts_file == NULL)
+		return NULL;
+
+	/* The copy is not reference counted, so the slot needs no releasing. */
+	pruner->slot =
+		MakeSingleTupleTableSlot(CreateTupleDescCopy(tupdesc), &TTSOpsVirtual);
+	ExecStoreAllNullTuple(pruner->slot);
+	return &pruner->filter;
 }

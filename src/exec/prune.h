@@ -8,7 +8,7 @@
 #include "nodes/execnodes.h"
 #include "nodes/pathnodes.h"
 
-#include "listing/listing.h"
+#include "listing/filter.h"
 
 /* Is it on partition columns and _filename alone, and safe to run early? */
 extern bool is_prune_condition(const TableDesc *table, RelOptInfo *rel,
@@ -17,34 +17,26 @@ extern bool is_prune_condition(const TableDesc *table, RelOptInfo *rel,
 /* Which parameters have values yet. */
 typedef enum KnownParams
 {
-	PARAMS_NONE,
-	PARAMS_EXTERNAL,
-	PARAMS_ALL
+	PARAMS_NONE,	 /* while planning */
+	PARAMS_EXTERNAL, /* those of a prepared statement */
+	PARAMS_ALL		 /* also those that other plan nodes supply */
 } KnownParams;
 
-extern KnownParams params_needed(Node *node);
-
-typedef struct Pruner Pruner;
-
-/*
- * Uses those of the conditions whose parameters are known, and returns NULL if
- * that leaves none.
- */
-extern Pruner *pruner_create(const TableDesc *table, TupleDesc tupdesc,
-							 List *conditions, KnownParams known,
-							 ExprContext *econtext);
-
-/* A ListingFilter, whose argument is the Pruner. */
-extern bool pruner_accepts(void *arg, int level, const Datum *values,
-						   const bool *nulls);
-
-/*
- * The directory, such as "a=1/b=x", that equalities with constants point to.
- * Only a guess, as "a=01" would do as well.
- */
-extern char *likely_partition(const TableDesc *table, List *conditions);
-
-/* The ids of the PARAM_EXEC parameters in an expression. */
+/* Returns the ids of the PARAM_EXEC parameters in an expression. */
 extern Bitmapset *executor_params(Node *node);
+
+/*
+ * Does testing it take a subtransaction?  Parallel mode forbids those, so such
+ * a condition prunes only a listing that is made outside of it.
+ */
+extern bool needs_subtransaction(Node *condition);
+
+/* Would pruner_create() use this condition if it were called now? */
+extern bool can_prune_now(Node *condition, KnownParams known);
+
+/* Returns NULL if none of the conditions can be used now. */
+extern ListingFilter *pruner_create(const TableDesc *table, TupleDesc tupdesc,
+									List *conditions, KnownParams known,
+									ExprContext *econtext);
 
 #endif /* HIVEFDW_EXEC_PRUNE_H */

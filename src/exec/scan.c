@@ -13,7 +13,7 @@
 /* A node's dynamic shared memory.  That of its Aggregation comes after it. */
 typedef struct SharedScan
 {
-	FeedShared feed;
+	SharedTableScan table_scan;
 	pg_atomic_uint64 slow_values;
 } SharedScan;
 
@@ -26,7 +26,7 @@ hiveBeginForeignScan(ForeignScanState *node, int eflags)
 
 	node->fdw_state = state;
 	state->pipeline = pipeline;
-	input_begin(&state->input, node, &pipeline->scan);
+	input_begin(&state->input, node, &pipeline->scan, eflags);
 	if (pipeline->output == OUTPUT_GROUPS)
 		state->group_scan = group_scan_create(&state->input, pipeline);
 	else
@@ -93,6 +93,14 @@ hiveEndForeignScan(ForeignScanState *node)
 	input_end(&state->input);
 }
 
+/* If the node is not parallel-aware, each process forms all the groups. */
+static bool
+shares_groups(const HiveScanState *state)
+{
+	return state->group_scan != NULL &&
+		   table_scan_is_parallel_aware(state->input.table_scan);
+}
+
 static void *
 aggregation_space(SharedScan *shared)
 {
@@ -105,7 +113,7 @@ hiveEstimateDSMForeignScan(ForeignScanState *node, ParallelContext *pcxt)
 	HiveScanState *state = node->fdw_state;
 	Size size = MAXALIGN(sizeof(SharedScan));
 
-	if (state->group_scan)
+	if (shares_groups(state))
 		size += aggregation_shared_size(
 			group_scan_aggregation(state->group_scan), pcxt->nworkers);
 	return size;
@@ -119,8 +127,8 @@ hiveInitializeDSMForeignScan(ForeignScanState *node, ParallelContext *pcxt,
 
 	state->shared = coordinate;
 	pg_atomic_init_u64(&state->shared->slow_values, 0);
-	feed_share(state->input.feed, &state->shared->feed);
-	if (state->group_scan)
+	table_scan_share(state->input.table_scan, &state->shared->table_scan);
+	if (shares_groups(state))
 		aggregation_share(group_scan_aggregation(state->group_scan),
 						  aggregation_space(coordinate), pcxt->nworkers,
 						  pcxt->seg);
@@ -132,8 +140,9 @@ hiveReInitializeDSMForeignScan(ForeignScanState *node, ParallelContext *pcxt,
 {
 	HiveScanState *state = node->fdw_state;
 
-	feed_share(state->input.feed, &((SharedScan *) coordinate)->feed);
-	if (state->group_scan)
+	table_scan_share_again(state->input.table_scan,
+						   &((SharedScan *) coordinate)->table_scan);
+	if (shares_groups(state))
 		aggregation_share_again(group_scan_aggregation(state->group_scan));
 }
 
@@ -144,8 +153,8 @@ hiveInitializeWorkerForeignScan(ForeignScanState *node, shm_toc *toc,
 	HiveScanState *state = node->fdw_state;
 
 	state->shared = coordinate;
-	feed_join(state->input.feed, &state->shared->feed);
-	if (state->group_scan)
+	table_scan_attach(state->input.table_scan, &state->shared->table_scan);
+	if (shares_groups(state))
 		aggregation_attach(group_scan_aggregation(state->group_scan),
 						   aggregation_space(coordinate));
 }
@@ -159,6 +168,7 @@ hiveShutdownForeignScan(ForeignScanState *node)
 {
 	HiveScanState *state = node->fdw_state;
 
+	table_scan_shutdown(state->input.table_scan);
 	if (state->shared == NULL)
 		return;
 	if (!IsParallelWorker())
@@ -167,8 +177,7 @@ hiveShutdownForeignScan(ForeignScanState *node)
 	else if (state->input.program)
 		pg_atomic_fetch_add_u64(&state->shared->slow_values,
 								program_slow_values(state->input.program));
-	if (state->group_scan)
+	if (shares_groups(state))
 		aggregation_detach(group_scan_aggregation(state->group_scan));
-	feed_shutdown(state->input.feed);
 	state->shared = NULL;
 }

@@ -15,6 +15,7 @@
 #include "utils/memutils.h"
 
 #include "format/report.h"
+#include "listing/redact.h"
 #include "value/printable.h"
 
 #define SHOWN_IN_MESSAGE 200
@@ -23,6 +24,7 @@
 struct Reporter
 {
 	const TableDesc *table;
+	const char *hidden_directory; /* whose paths messages must not show */
 	RowLocator *locator;
 	int file_number;
 
@@ -43,6 +45,7 @@ reporter_create(const TableDesc *table, Store *store)
 	Reporter *reporter = palloc0(sizeof(Reporter));
 
 	reporter->table = table;
+	reporter->hidden_directory = hidden_directory(table);
 	reporter->locator = table->format->create_locator(table, store);
 	return reporter;
 }
@@ -135,15 +138,22 @@ describe_fault(const Reporter *reporter, const Fault *fault)
 static int64
 locate_row(Reporter *reporter, const TableFile *file, int64 position)
 {
-	return reporter->table->format->locate_row(reporter->locator, file,
-											   position);
+	Redaction redaction;
+	int64 row;
+
+	redaction_begin(&redaction, reporter->hidden_directory);
+	row =
+		reporter->table->format->locate_row(reporter->locator, file, position);
+	redaction_end(&redaction);
+	return row;
 }
 
 static char *
 describe_place(Reporter *reporter, const TableFile *file, int64 position,
 			   const char *description)
 {
-	return psprintf("file \"%s\", %s %lld%s", printable_path(file->path),
+	return psprintf("file \"%s\", %s %lld%s",
+					shown_path(reporter->hidden_directory, file->path),
 					reporter->table->format->row_unit,
 					(long long) locate_row(reporter, file, position),
 					description);
@@ -323,7 +333,7 @@ deliver_pending(Reporter *reporter)
 	{
 		const Fault *fault = lfirst(cell);
 		BadInput bad = {
-			.path = printable_path(fault->file->path),
+			.path = shown_path(reporter->hidden_directory, fault->file->path),
 			.line = locate_row(reporter, fault->file, fault->position),
 			.column = fault->column,
 			.value = shown_text(reporter, fault, SHOWN_IN_LISTING),

@@ -12,18 +12,24 @@
 #include "access/table.h"
 #include "executor/executor.h"
 #include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/paths.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/rel.h"
 
-#include "format/describe.h"
-#include "plan/estimate.h"
 #include "exec/prune.h"
+#include "format/describe.h"
 #include "format/format.h"
+#include "listing/redact.h"
+#include "listing/sample.h"
+#include "plan/estimate.h"
+#include "plan/visibility.h"
 
-/* Costs in units of cpu_operator_cost, which we take for about 7 ns. */
+/* These costs are in units of cpu_operator_cost, which is about 7 ns. */
 #define TOKENIZE_BYTE_COST 0.015
 #define DECOMPRESS_BYTE_COST 0.15
 #define FAST_VALUE_COST 0.4
@@ -31,7 +37,7 @@
 #define LIST_FILE_COST 500
 #define OPEN_FILE_COST 1500
 
-/* In units of parallel_setup_cost. */
+/* This is what loading our library costs a worker, in parallel_setup_cost. */
 #define WORKER_LOAD_FACTOR 1.5
 
 #define COMPRESSION_RATIO 4
@@ -45,8 +51,9 @@ useful_workers(RelOptInfo *rel, const TableEstimate *estimate, bool splittable)
 										  max_parallel_workers_per_gather);
 
 	/*
-	 * A partition keeps a worker, or its siblings could not be read in
-	 * parallel.
+	 * Files that cannot be split keep no more processes busy than there are
+	 * files.  A child table still gets a worker, or else its siblings could
+	 * not be read in parallel.
 	 */
 	if (!splittable && workers >= estimate->nfiles)
 		workers =
@@ -54,24 +61,84 @@ useful_workers(RelOptInfo *rel, const TableEstimate *estimate, bool splittable)
 	return workers;
 }
 
+static const Const *
+find_equal_constant(const ColumnDesc *column, List *conditions)
+{
+	ListCell *cell;
+
+	foreach(cell, conditions)
+	{
+		OpExpr *op = lfirst(cell);
+		Node *left;
+		Node *right;
+
+		if (!is_opclause(op) || list_length(op->args) != 2 ||
+			get_oprrest(op->opno) != F_EQSEL)
+			continue;
+		left = strip_implicit_coercions(linitial(op->args));
+		right = lsecond(op->args);
+		if (IsA(left, Var) && ((Var *) left)->varattno == column->attnum &&
+			IsA(right, Const) && !((Const *) right)->constisnull)
+			return (Const *) right;
+	}
+	return NULL;
+}
+
+/*
+ * Returns the location that equalities with constants point to.  It is only a
+ * guess, since the directory may spell 1 as "01".
+ */
+static char *
+likely_partition(const TableDesc *table, List *conditions)
+{
+	List *texts = NIL;
+
+	for (int level = 0; level < table->npartitions; level++)
+	{
+		const Const *value =
+			find_equal_constant(table->partitions[level], conditions);
+		Oid output;
+		bool is_varlena;
+
+		if (value == NULL)
+			break;
+		getTypeOutputInfo(value->consttype, &output, &is_varlena);
+		texts =
+			lappend(texts, OidOutputFunctionCall(output, value->constvalue));
+	}
+	return scheme_guess_location(table, texts);
+}
+
+static double
+row_size(const TableDesc *table, Store *store, const TableFile *file)
+{
+	Redaction redaction;
+	double size;
+
+	redaction_begin(&redaction, hidden_directory(table));
+	size = table->format->estimate_row_size(table, store, file);
+	redaction_end(&redaction);
+	return size;
+}
+
+/* Fills in the estimate from the files that "conditions" do not rule out. */
 static void
-measure_table(TableEstimate *estimate, RelOptInfo *rel, Relation relation)
+measure_files(TableEstimate *estimate, RelOptInfo *rel, Relation relation,
+			  List *conditions)
 {
 	const TableDesc *table = estimate->table;
 	Store *store =
 		store_open(table->location, table->serverid,
 				   OidIsValid(rel->userid) ? rel->userid : GetUserId());
-	Pruner *pruner = NULL;
+	ListingFilter *filter = NULL;
 	ListingEstimate files;
 	double inflated;
 
-	if (estimate->prune_conditions != NIL)
-		pruner = pruner_create(table, RelationGetDescr(relation),
-							   estimate->prune_conditions, PARAMS_NONE,
-							   CreateStandaloneExprContext());
-	files =
-		estimate_listing(table, store, pruner ? pruner_accepts : NULL, pruner,
-						 likely_partition(table, estimate->prune_conditions));
+	if (conditions != NIL)
+		filter = pruner_create(table, RelationGetDescr(relation), conditions,
+							   PARAMS_NONE, CreateStandaloneExprContext());
+	files = estimate_listing(table, store, filter,
+							 likely_partition(table, conditions));
 
 	inflated = files.compressed_bytes * COMPRESSION_RATIO;
 	estimate->nfiles = files.nfiles;
@@ -82,9 +149,7 @@ measure_table(TableEstimate *estimate, RelOptInfo *rel, Relation relation)
 		estimate->rows = rel->tuples * ceil(files.bytes / BLCKSZ) / rel->pages;
 	else
 		estimate->rows =
-			estimate->text_bytes /
-			table->format->estimate_row_size(table, store, files.largest);
-	estimate->rows = clamp_row_est(estimate->rows);
+			estimate->text_bytes / row_size(table, store, files.largest);
 
 	estimate->list_cost = cpu_operator_cost * LIST_FILE_COST * files.nfiles;
 	estimate->read_cost =
@@ -97,14 +162,26 @@ measure_table(TableEstimate *estimate, RelOptInfo *rel, Relation relation)
 						   table->format->is_splittable(table, store));
 }
 
+/*
+ * May the planner apply a prune condition to the paths?  EXPLAIN shows the
+ * outcome, which would tell a role whether a hidden partition exists.
+ */
+static bool
+prunes_estimate(PlannerInfo *root, RelOptInfo *rel, const TableDesc *table,
+				const RestrictInfo *condition)
+{
+	return can_prune_now((Node *) condition->clause, PARAMS_NONE) &&
+		   !(may_probe_hidden_rows(root, rel, condition) &&
+			 hidden_directory(table) != NULL);
+}
+
 TableEstimate *
 estimate_table(PlannerInfo *root, RelOptInfo *rel, Oid relid)
 {
 	TableEstimate *estimate = palloc0(sizeof(TableEstimate));
 	Relation relation = table_open(relid, NoLock);
-	List *unpruned = NIL;
-	MemoryContext scratch;
-	MemoryContext outer;
+	List *applied = NIL;   /* expressions that the listing accounts for */
+	List *remaining = NIL; /* the other RestrictInfos */
 	ListCell *cell;
 
 	estimate->table = describe_table(relation);
@@ -116,25 +193,34 @@ estimate_table(PlannerInfo *root, RelOptInfo *rel, Oid relid)
 		if (prunes)
 			estimate->prune_conditions =
 				lappend(estimate->prune_conditions, condition->clause);
-
-		/* The listing accounts for those that it can test now. */
-		if (!prunes ||
-			params_needed((Node *) condition->clause) != PARAMS_NONE)
-			unpruned = lappend(unpruned, condition);
+		if (prunes && prunes_estimate(root, rel, estimate->table, condition))
+			applied = lappend(applied, condition->clause);
+		else
+			remaining = lappend(remaining, condition);
 	}
 
-	scratch = AllocSetContextCreate(CurrentMemoryContext, "hivefdw estimate",
-									ALLOCSET_DEFAULT_SIZES);
-	outer = MemoryContextSwitchTo(scratch);
-	measure_table(estimate, rel, relation);
-	MemoryContextSwitchTo(outer);
-	MemoryContextDelete(scratch);
+	if (query_is_permitted(root))
+	{
+		MemoryContext scratch = AllocSetContextCreate(
+			CurrentMemoryContext, "hivefdw estimate", ALLOCSET_DEFAULT_SIZES);
+		MemoryContext outer = MemoryContextSwitchTo(scratch);
+
+		measure_files(estimate, rel, relation, applied);
+		MemoryContextSwitchTo(outer);
+		MemoryContextDelete(scratch);
+	}
+	else
+	{
+		/* The plan will be refused, so no other role should be left with it.
+		 */
+		root->glob->dependsOnRole = true;
+	}
 	table_close(relation, NoLock);
 
-	rel->tuples = estimate->rows;
+	rel->tuples = estimate->rows = clamp_row_est(estimate->rows);
 	rel->rows = clamp_row_est(
 		estimate->rows *
-		clauselist_selectivity(root, unpruned, 0, JOIN_INNER, NULL));
+		clauselist_selectivity(root, remaining, 0, JOIN_INNER, NULL));
 	return estimate;
 }
 
@@ -163,7 +249,7 @@ scan_startup_cost(const RelOptInfo *rel, int workers)
 	return cost;
 }
 
-/* The planner's own rule, which it does not export. */
+/* This repeats the planner's own rule, which it does not export. */
 double
 parallel_divisor(int workers)
 {

@@ -14,29 +14,29 @@ typedef struct TableEstimate
 	const TableDesc *table;
 	List *prune_conditions; /* expressions */
 
-	/* What is left after pruning. */
+	/* These describe what is left after pruning. */
 	double nfiles;
 	double text_bytes; /* decompressed */
 	double rows;
 
 	Cost list_cost; /* paid by the leader */
-	Cost read_cost; /* up to finding the fields; workers share it */
-	int workers;	/* that are worth starting */
+	Cost read_cost; /* shared by the workers; excludes conversion */
+	int workers;	/* how many are worth starting */
 
 	const struct ScanJoin *join; /* that the scan could make; or NULL */
 } TableEstimate;
 
-/* Also sets the rows and tuples of "rel". */
+/* This also sets the rows and tuples of "rel". */
 extern TableEstimate *estimate_table(PlannerInfo *root, RelOptInfo *rel,
 									 Oid relid);
 
-/* The cost of converting one value. */
+/* Returns the cost of converting one value. */
 extern Cost conversion_cost(const TableDesc *table, const ColumnDesc *column);
 
-/* What a scan with so many workers costs before it reads. */
+/* Returns what a scan with so many workers costs before it reads. */
 extern Cost scan_startup_cost(const RelOptInfo *rel, int workers);
 
-/* How many processes' worth of work so many workers and a leader do. */
+/* Returns how many processes' worth of work the workers and the leader do. */
 extern double parallel_divisor(int workers);
 
 #endif /* HIVEFDW_PLAN_ESTIMATE_H */

@@ -9,15 +9,15 @@
 #include "plan/path.h"
 
 /*
- * Only the leader may list files, and it can pass them on only to a scan that
- * is parallel-aware.  So no other scan may run in a worker.
+ * A scan with no workers of its own can still run inside a worker, which reads
+ * the listing that the leader publishes.
  */
 void
 set_path_workers(Path *path, int workers, bool parallel_safe)
 {
 	Assert(parallel_safe || workers == 0);
 	path->parallel_aware = workers > 0;
-	path->parallel_safe = workers > 0;
+	path->parallel_safe = parallel_safe;
 	path->parallel_workers = workers;
 }
 

@@ -12,7 +12,6 @@
 
 #include "column/builder.h"
 #include "format/settings.h"
-#include "listing/file_values.h"
 #include "scan/reader.h"
 
 /* A split that this process has claimed and opened, but not yet entered. */
@@ -38,7 +37,6 @@ struct ScanReader
 	/* These hold what the current file's path says, by attnum - 1. */
 	int file_number;		   /* -1 before the first */
 	MemoryContext file_memory; /* is reset for each file */
-	FileValues *file_values;
 	Datum *path_values;
 	bool *path_nulls;
 	VectorBuilder **path_columns; /* each is made on first use */
@@ -104,7 +102,6 @@ scan_reader_create(const ReadRequest *request, SplitQueue *queue, List *files,
 	reader->file_number = -1;
 	reader->file_memory = AllocSetContextCreate(
 		CurrentMemoryContext, "hivefdw path values", ALLOCSET_SMALL_SIZES);
-	reader->file_values = file_values_create(table);
 	reader->path_values = palloc0(table->ncolumns * sizeof(Datum));
 	reader->path_nulls = palloc0(table->ncolumns * sizeof(bool));
 	reader->path_columns = palloc0(table->ncolumns * sizeof(VectorBuilder *));
@@ -153,10 +150,8 @@ enter_file(ScanReader *reader, int file_number)
 	MemoryContextReset(reader->file_memory);
 	reader->file_number = file_number;
 	reporter_enter_file(reader->request.reporter, file_number);
-	read_partition_values(reader->file_values, file->partition,
-						  reader->path_values, reader->path_nulls);
-	read_filename_value(reader->file_values, file, reader->path_values,
-						reader->path_nulls);
+	table_file_values(reader->request.table, file, reader->path_values,
+					  reader->path_nulls);
 	MemoryContextSwitchTo(outer);
 }
 

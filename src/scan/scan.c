@@ -9,7 +9,8 @@
 
 #include "utils/memutils.h"
 
-#include "scan/flat_files.h"
+#include "listing/redact.h"
+#include "listing/serialize.h"
 #include "scan/reader.h"
 #include "scan/scan.h"
 
@@ -18,6 +19,7 @@ struct FileScan
 	MemoryContext memory;
 	ReadRequest request; /* without a batch, which is the reader's */
 	bool drops_bad_rows;
+	const char *hidden_directory; /* whose paths messages must not show */
 
 	SplitQueue *queue; /* NULL unless the scan is started */
 	List *files;
@@ -65,6 +67,7 @@ scan_begin(const TableDesc *table, Store *store, const Bitmapset *columns)
 	scan->request.columns = bms_copy(columns);
 	scan->request.reporter = reporter_create(table, store);
 	scan->drops_bad_rows = table->on_error == ON_ERROR_IGNORE;
+	scan->hidden_directory = hidden_directory(table);
 	MemoryContextSwitchTo(outer);
 	return scan;
 }
@@ -229,10 +232,10 @@ scan_start_shared(FileScan *scan, List *files, dsa_area *area)
 	splits = split_files(&scan->request, files);
 	queue_size = split_queue_size(splits.count);
 	scan->shared_queue = dsa_allocate_extended(
-		area, queue_size + files_serialized_size(files), DSA_ALLOC_HUGE);
+		area, queue_size + listing_serialized_size(files), DSA_ALLOC_HUGE);
 	memory = dsa_get_address(area, scan->shared_queue);
 	make_queue(scan, memory, &splits, files);
-	files_serialize(files, memory + queue_size);
+	listing_serialize(files, memory + queue_size);
 	return scan->shared_queue;
 }
 
@@ -246,7 +249,8 @@ scan_join_shared(FileScan *scan, dsa_area *area, dsa_pointer shared)
 	scan->is_worker = true;
 	use_queue(
 		scan, queue,
-		files_restore((char *) queue + split_queue_size(queue->nsplits)));
+		listing_restore(scan->request.table,
+						(char *) queue + split_queue_size(queue->nsplits)));
 	MemoryContextSwitchTo(outer);
 }
 
@@ -261,6 +265,7 @@ scan_leave_shared(FileScan *scan)
 Batch *
 scan_next(FileScan *scan, Selection *rows)
 {
+	Redaction redaction;
 	Batch *batch;
 
 	if (scan->queue == NULL || scan->is_finished)
@@ -268,7 +273,9 @@ scan_next(FileScan *scan, Selection *rows)
 	if (scan->reader == NULL)
 		begin_reading(scan);
 
+	redaction_begin(&redaction, scan->hidden_directory);
 	batch = scan_reader_next(scan->reader, rows);
+	redaction_end(&redaction);
 	scan->is_finished = batch == NULL;
 	if (scan->is_finished)
 		end_reading(scan);
@@ -297,6 +304,19 @@ scan_find_bad_input(FileScan *scan, BadInputCallback callback, void *arg)
 	scan->drops_bad_rows = true;
 	while (scan_next(scan, &rows) != NULL)
 		continue;
+}
+
+bool
+scan_has_bad_input(const FileScan *scan)
+{
+	Assert(scan->queue == NULL);
+	return scan->faults.count > 0;
+}
+
+void
+scan_forget_bad_input(FileScan *scan)
+{
+	scan->faults.count = 0;
 }
 
 void

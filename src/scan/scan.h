@@ -71,6 +71,10 @@ extern void scan_stop(FileScan *scan);
 /* This gives one warning if bad input was let through. */
 extern void scan_end(FileScan *scan);
 
+/* Would it do so, for a scan that is stopped?  The second call prevents it. */
+extern bool scan_has_bad_input(const FileScan *scan);
+extern void scan_forget_bad_input(FileScan *scan);
+
 /* Pass the bad input that reading meets to "callback", in file order. */
 extern void scan_divert_bad_input(FileScan *scan, BadInputCallback callback,
 								  void *arg);

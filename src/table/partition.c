@@ -12,7 +12,7 @@
 #include "storage/path.h"
 #include "table/partition.h"
 
-/* Hive escapes exactly these; other programs look for the same names. */
+/* These are exactly the bytes that Hive escapes, so other programs agree. */
 static void
 append_escaped(StringInfo out, const char *text, bool lower_case)
 {

@@ -10,19 +10,20 @@
 #define DEFAULT_PARTITION "__HIVE_DEFAULT_PARTITION__"
 
 /*
- * The directory name for a value given as UTF-8 text.  NULL gives Hive's
- * default partition, and so does an empty string.
+ * Returns the directory name for a value given as UTF-8 text.  NULL gives
+ * Hive's default partition, and so does an empty string.
  */
 extern char *partition_name(const ColumnDesc *column, const char *value);
 
 /*
- * The reverse.  Returns false if "name" is not a directory of this column.
- * *value is unescaped, and its data is NULL for Hive's default partition.
+ * Extracts the value from a directory name, or returns false if the name is
+ * not one of this column. *value is unescaped, and its data is NULL for Hive's
+ * default partition.
  */
 extern bool partition_parse_name(const ColumnDesc *column, const char *name,
 								 Span *value);
 
-/* What precedes "=", unescaped; NULL if nothing does. */
+/* Returns what precedes the "=", unescaped, or NULL if nothing does. */
 extern char *partition_column_name(const char *name);
 
 #endif /* HIVEFDW_PARTITION_H */

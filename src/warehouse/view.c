@@ -271,12 +271,24 @@ view_find(DirectoryView *view, const char *directory,
 	return names;
 }
 
+bool
+view_is_locked(const DirectoryView *view)
+{
+	return view->is_locked;
+}
+
 void
-view_close(DirectoryView *view)
+view_unlock(DirectoryView *view)
 {
 	if (view->is_locked)
 		name_unlock(LOCK_LISTING, view->table->location, ShareLock);
 	view->is_locked = false;
+}
+
+void
+view_close(DirectoryView *view)
+{
+	view_unlock(view);
 }
 
 static bool

@@ -42,6 +42,13 @@ extern List *view_find(DirectoryView *view, const char *directory,
 /* Says which directories, as paths, are going to be listed next, in order. */
 extern void view_prefetch(DirectoryView *view, List *directories);
 
+/*
+ * The view of a table that we write to holds its listing lock.  A caller that
+ * can do with a part of a commit may let go of it early and go on listing.
+ */
+extern bool view_is_locked(const DirectoryView *view);
+extern void view_unlock(DirectoryView *view);
+
 extern void view_close(DirectoryView *view);
 
 /* False also if the location is missing. */

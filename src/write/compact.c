@@ -78,7 +78,7 @@ find_small_files(Compaction *compaction)
 	int64 bytes = 0;
 	ListCell *cell;
 
-	foreach(cell, list_table(table, compaction->store, NULL, NULL)->files)
+	foreach(cell, list_table(table, compaction->store, NULL)->files)
 	{
 		TableFile *file = lfirst(cell);
 		SmallFile *small;
@@ -91,7 +91,7 @@ find_small_files(Compaction *compaction)
 		small = palloc0(sizeof(SmallFile));
 		small->file = file;
 		small->number = foreach_current_index(cell);
-		small->directory = directory ? directory : file->partition;
+		small->directory = directory ? directory : file->partition->location;
 		small->codec = codec_is_set ? table->compression : file->codec;
 		compaction->files = lappend(compaction->files, small);
 		bytes += file->entry.size;

@@ -19,7 +19,7 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-#include "listing/partition_path.h"
+#include "listing/scheme.h"
 #include "storage/path.h"
 #include "write/spill.h"
 #include "write/writer.h"
@@ -81,7 +81,7 @@ struct Writer
 
 	/* These have an entry for each partition column. */
 	ValuePrinter **printers;
-	ValueReader **readers;
+	PathScheme *scheme;
 
 	partitions_hash *by_key;
 	StringInfoData key;
@@ -126,14 +126,10 @@ writer_begin(const TableDesc *table, Oid userid)
 	live_writers++;
 
 	writer->printers = palloc(sizeof(ValuePrinter *) * table->npartitions);
-	writer->readers = palloc(sizeof(ValueReader *) * table->npartitions);
+	writer->scheme = scheme_create(table);
 	for (int level = 0; level < table->npartitions; level++)
-	{
-		const ColumnDesc *column = table->partitions[level];
-
-		writer->printers[level] = value_printer_create(table, column);
-		writer->readers[level] = value_reader_create(table, column);
-	}
+		writer->printers[level] =
+			value_printer_create(table, table->partitions[level]);
 	writer->by_key = partitions_create(context, 16, NULL);
 	initStringInfo(&writer->key);
 
@@ -155,10 +151,8 @@ add_partition(Writer *writer, const Datum *values, const bool *nulls)
 	{
 		int index = table->partitions[level]->attnum - 1;
 
-		path =
-			path_join(path, partition_directory(writer->printers[level],
-												writer->readers[level],
-												values[index], nulls[index]));
+		path = path_join(path, scheme_print_name(writer->scheme, level,
+												 values[index], nulls[index]));
 	}
 
 	outer = MemoryContextSwitchTo(writer->context);
@@ -207,9 +201,8 @@ find_partition(Writer *writer, const Datum *values, const bool *nulls)
 	{
 		int index = table->partitions[level]->attnum - 1;
 
-		(void) partition_directory(writer->printers[level],
-								   writer->readers[level], values[index],
-								   nulls[index]);
+		(void) scheme_print_name(writer->scheme, level, values[index],
+								 nulls[index]);
 	}
 	return entry->partition;
 }

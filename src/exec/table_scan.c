@@ -1,0 +1,467 @@
+/*
+ * table_scan.c
+ *		Supplies a plan node with a table's batches, alone or in parallel.
+ *
+ * Only the leader lists files, because a worker cannot know which ones the
+ * transaction has staged.  A scan takes part in a parallel query in one of two
+ * ways:
+ *
+ * - If it is parallel-aware, the leader puts its splits in shared memory, and
+ *	 each process claims some of them.
+ * - Otherwise each process that runs it reads the whole table, as on the inner
+ *	 side of a join.  The leader publishes a listing that does not depend on
+ *	 the parameters from other nodes, and each process prunes that in memory.
+ */
+#include "postgres.h"
+
+#include "access/parallel.h"
+#include "access/table.h"
+#include "executor/executor.h"
+#include "miscadmin.h"
+#include "utils/memutils.h"
+#include "utils/rel.h"
+
+#include "exec/prune.h"
+#include "exec/table_scan.h"
+#include "format/describe.h"
+#include "format/settings.h"
+#include "listing/listing.h"
+#include "listing/redact.h"
+#include "listing/serialize.h"
+
+struct TableScan
+{
+	ForeignScanState *node;
+	Plan *plan; /* the node's own; see request_parallel_callbacks() */
+	EState *estate;
+	Relation relation;
+	const TableDesc *table;
+	Oid userid;
+	Bitmapset *columns;
+
+	List *prune_conditions;
+	List *varying_conditions; /* those with parameters from other nodes */
+	Bitmapset *prune_params;  /* the ids of these parameters */
+
+	/* These are made on first use. */
+	Store *store;
+	FileScan *file_scan;
+	MemoryContext prune_memory; /* for what depends on the parameters */
+	ExprContext *prune_econtext;
+
+	/*
+	 * A fixed listing is kept to the end, and the varying conditions have yet
+	 * to be applied to it.  Any other is made anew when their parameters
+	 * change.
+	 */
+	Listing *listing;
+	bool listing_is_fixed;
+	List *files; /* those to read */
+	bool files_are_current;
+
+	bool is_started;
+	SharedTableScan *shared; /* NULL unless the node is below a Gather */
+};
+
+/*
+ * A query lists a whole table once, so that the two sides of a self-join see
+ * the same files.  An entry lives in its query's memory.
+ */
+typedef struct QueryListing
+{
+	dlist_node link;
+	EState *estate;
+	Oid relid;
+	Listing *listing;
+	MemoryContextCallback cleanup;
+} QueryListing;
+
+static dlist_head query_listings = DLIST_STATIC_INIT(query_listings);
+
+static Store *
+get_store(TableScan *scan)
+{
+	const TableDesc *table = scan->table;
+	MemoryContext outer = MemoryContextSwitchTo(scan->estate->es_query_cxt);
+
+	if (scan->store == NULL)
+		scan->store =
+			store_open(table->location, table->serverid, scan->userid);
+	MemoryContextSwitchTo(outer);
+	return scan->store;
+}
+
+static FileScan *
+get_file_scan(TableScan *scan)
+{
+	MemoryContext outer = MemoryContextSwitchTo(scan->estate->es_query_cxt);
+
+	if (scan->file_scan == NULL)
+		scan->file_scan =
+			scan_begin(scan->table, get_store(scan), scan->columns);
+	MemoryContextSwitchTo(outer);
+	return scan->file_scan;
+}
+
+static void
+forget_query_listing(void *arg)
+{
+	dlist_delete(&((QueryListing *) arg)->link);
+}
+
+static Listing *
+list_whole_table(TableScan *scan)
+{
+	EState *estate = scan->estate;
+	QueryListing *entry;
+	MemoryContext outer;
+	dlist_iter iter;
+
+	/* The recheck of an updated row is part of the query that found it. */
+	while (estate->es_epq_active != NULL)
+		estate = estate->es_epq_active->parentestate;
+
+	dlist_foreach(iter, &query_listings)
+	{
+		entry = dlist_container(QueryListing, link, iter.cur);
+		if (entry->estate == estate && entry->relid == scan->table->relid)
+			return entry->listing;
+	}
+
+	/* The listing refers to the description, which must last as long. */
+	outer = MemoryContextSwitchTo(estate->es_query_cxt);
+	entry = palloc(sizeof(QueryListing));
+	entry->estate = estate;
+	entry->relid = scan->table->relid;
+	entry->listing = list_table(
+		estate == scan->estate ? scan->table : describe_table(scan->relation),
+		get_store(scan), NULL);
+	entry->cleanup = (MemoryContextCallback){forget_query_listing, entry};
+	MemoryContextRegisterResetCallback(estate->es_query_cxt, &entry->cleanup);
+	dlist_push_head(&query_listings, &entry->link);
+	MemoryContextSwitchTo(outer);
+	return entry->listing;
+}
+
+static ListingFilter *
+make_filter(TableScan *scan, List *conditions, KnownParams known)
+{
+	if (conditions == NIL)
+		return NULL;
+	if (scan->prune_econtext == NULL)
+		scan->prune_econtext = CreateExprContext(scan->estate);
+	return pruner_create(scan->table, RelationGetDescr(scan->relation),
+						 conditions, known, scan->prune_econtext);
+}
+
+static Listing *
+make_listing(TableScan *scan, KnownParams known)
+{
+	ListingFilter *filter;
+
+	if (IsParallelWorker())
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_INVALID_TRANSACTION_STATE),
+			 errmsg(
+				 "cannot start a scan of foreign table \"%s\" in a parallel worker",
+				 scan->table->name),
+			 errhint("Mark the function that reads it PARALLEL RESTRICTED.")));
+
+	filter = make_filter(scan, scan->prune_conditions, known);
+	if (filter == NULL)
+		return list_whole_table(scan);
+	return list_table(scan->table, get_store(scan), filter);
+}
+
+static void
+fix_listing(TableScan *scan, KnownParams known)
+{
+	MemoryContext outer;
+
+	Assert(known != PARAMS_ALL);
+	if (scan->listing_is_fixed)
+		return;
+	outer = MemoryContextSwitchTo(scan->estate->es_query_cxt);
+	scan->listing = make_listing(scan, known);
+	scan->listing_is_fixed = true;
+	scan->files_are_current = false;
+	MemoryContextSwitchTo(outer);
+}
+
+/* Returns the TableFiles to read with the parameters as they are now. */
+static List *
+current_files(TableScan *scan)
+{
+	MemoryContext outer;
+
+	if (scan->files_are_current)
+		return scan->files;
+	if (scan->varying_conditions == NIL)
+	{
+		fix_listing(scan, PARAMS_EXTERNAL);
+		return scan->listing->files;
+	}
+
+	if (scan->prune_memory == NULL)
+		scan->prune_memory =
+			AllocSetContextCreate(scan->estate->es_query_cxt,
+								  "hivefdw listing", ALLOCSET_DEFAULT_SIZES);
+	if (scan->file_scan != NULL)
+		scan_stop(scan->file_scan);
+	MemoryContextReset(scan->prune_memory);
+	outer = MemoryContextSwitchTo(scan->prune_memory);
+
+	if (scan->listing_is_fixed)
+		scan->files = filter_partitions_and_files(
+			make_filter(scan, scan->varying_conditions, PARAMS_ALL),
+			scan->listing->files);
+	else
+	{
+		scan->listing = make_listing(scan, PARAMS_ALL);
+		scan->files = scan->listing->files;
+	}
+	scan->files_are_current = true;
+	MemoryContextSwitchTo(outer);
+	return scan->files;
+}
+
+/*
+ * The executor calls a wrapper's callbacks for parallel query only if the node
+ * is marked parallel-aware, but we need them to publish the listing.  So until
+ * it is shut down, the node points to a copy of its Plan that has the mark.
+ * The planner and EXPLAIN never see that copy.
+ */
+static void
+request_parallel_callbacks(ForeignScanState *node)
+{
+	ForeignScan *copy = palloc(sizeof(ForeignScan));
+
+	*copy = *castNode(ForeignScan, node->ss.ps.plan);
+	copy->scan.plan.parallel_aware = true;
+	node->ss.ps.plan = &copy->scan.plan;
+}
+
+/*
+ * Parallel mode is about to begin, and some conditions cannot be tested in it.
+ * If there is one that can be tested now, this is the time to list.
+ */
+static void
+list_before_parallel_mode(TableScan *scan)
+{
+	ListCell *cell;
+
+	foreach(cell, scan->prune_conditions)
+	{
+		if (needs_subtransaction(lfirst(cell)) &&
+			can_prune_now(lfirst(cell), PARAMS_EXTERNAL))
+			fix_listing(scan, PARAMS_EXTERNAL);
+	}
+}
+
+TableScan *
+table_scan_begin(ForeignScanState *node, const PipelineScan *plan, int eflags)
+{
+	TableScan *scan = palloc0(sizeof(TableScan));
+	ListCell *cell;
+
+	scan->node = node;
+	scan->plan = node->ss.ps.plan;
+	scan->estate = node->ss.ps.state;
+	scan->relation = table_open(plan->relid, AccessShareLock);
+	scan->table = describe_table(scan->relation);
+	scan->userid = OidIsValid(plan->userid) ? plan->userid : GetUserId();
+	foreach(cell, plan->attnums)
+		scan->columns = bms_add_member(scan->columns, lfirst_int(cell));
+
+	scan->prune_conditions = plan->prune_conditions;
+	foreach(cell, plan->prune_conditions)
+	{
+		if (executor_params(lfirst(cell)) != NULL)
+			scan->varying_conditions =
+				lappend(scan->varying_conditions, lfirst(cell));
+	}
+	scan->prune_params = executor_params((Node *) scan->varying_conditions);
+
+	if (eflags & (EXEC_FLAG_EXPLAIN_ONLY | EXEC_FLAG_WITH_NO_DATA))
+		return scan;
+	if (IsParallelWorker())
+		request_parallel_callbacks(node);
+	else if (scan->estate->es_plannedstmt->parallelModeNeeded)
+	{
+		request_parallel_callbacks(node);
+		list_before_parallel_mode(scan);
+	}
+	return scan;
+}
+
+const TableDesc *
+table_scan_table(const TableScan *scan)
+{
+	return scan->table;
+}
+
+bool
+table_scan_is_parallel_aware(const TableScan *scan)
+{
+	return scan->plan->parallel_aware;
+}
+
+static bool
+shares_splits(const TableScan *scan)
+{
+	return scan->shared != NULL && table_scan_is_parallel_aware(scan);
+}
+
+Batch *
+table_scan_next(TableScan *scan, Selection *rows)
+{
+	if (!scan->is_started)
+	{
+		Assert(!shares_splits(scan));
+		scan_start(get_file_scan(scan), current_files(scan));
+		scan->is_started = true;
+	}
+	return scan_next(scan->file_scan, rows);
+}
+
+void
+table_scan_rescan(TableScan *scan)
+{
+	/* table_scan_share_again() restarts such a scan, before or after this. */
+	if (shares_splits(scan))
+		return;
+	if (bms_overlap(scan->node->ss.ps.chgParam, scan->prune_params))
+		scan->files_are_current = false;
+	scan->is_started = false;
+}
+
+static void
+share_splits(TableScan *scan)
+{
+	/* The news of changed parameters may not have reached this node yet. */
+	scan->files_are_current = false;
+	scan->shared->data = scan_start_shared(
+		get_file_scan(scan), current_files(scan), scan->estate->es_query_dsa);
+	scan->is_started = true;
+}
+
+static void
+share_listing(TableScan *scan)
+{
+	dsa_area *area = scan->estate->es_query_dsa;
+
+	fix_listing(scan, PARAMS_EXTERNAL);
+	scan->shared->data = dsa_allocate_extended(
+		area, listing_serialized_size(scan->listing->files), DSA_ALLOC_HUGE);
+	listing_serialize(scan->listing->files,
+					  dsa_get_address(area, scan->shared->data));
+}
+
+void
+table_scan_share(TableScan *scan, SharedTableScan *shared)
+{
+	/* If there is no shared memory to be had, there will be no workers. */
+	if (scan->estate->es_query_dsa == NULL)
+		return;
+
+	scan->shared = shared;
+	pg_atomic_init_flag(&shared->has_warned);
+	if (table_scan_is_parallel_aware(scan))
+		share_splits(scan);
+	else
+		share_listing(scan);
+}
+
+void
+table_scan_share_again(TableScan *scan, SharedTableScan *shared)
+{
+	/* A published listing stays as it is. */
+	if (shares_splits(scan))
+	{
+		Assert(scan->shared == shared);
+		share_splits(scan);
+	}
+}
+
+void
+table_scan_attach(TableScan *scan, SharedTableScan *shared)
+{
+	dsa_area *area = scan->estate->es_query_dsa;
+	MemoryContext outer = MemoryContextSwitchTo(scan->estate->es_query_cxt);
+
+	Assert(IsParallelWorker() && !scan->is_started);
+	scan->shared = shared;
+	if (table_scan_is_parallel_aware(scan))
+	{
+		scan_join_shared(get_file_scan(scan), area, shared->data);
+		scan->is_started = true;
+	}
+	else
+	{
+		/* A worker has no use for the listing's other fields. */
+		scan->listing = palloc0(sizeof(Listing));
+		scan->listing->files =
+			listing_restore(scan->table, dsa_get_address(area, shared->data));
+		scan->listing_is_fixed = true;
+	}
+	MemoryContextSwitchTo(outer);
+}
+
+void
+table_scan_shutdown(TableScan *scan)
+{
+	scan->node->ss.ps.plan = scan->plan;
+	if (shares_splits(scan))
+		scan_leave_shared(scan->file_scan);
+	else if (scan->shared != NULL && scan->file_scan != NULL)
+	{
+		/* All processes have met the same bad input, so one tells of it. */
+		scan_stop(scan->file_scan);
+		if (scan_has_bad_input(scan->file_scan) &&
+			!pg_atomic_test_set_flag(&scan->shared->has_warned))
+			scan_forget_bad_input(scan->file_scan);
+	}
+	scan->shared = NULL;
+}
+
+void
+table_scan_end(TableScan *scan)
+{
+	if (scan->file_scan != NULL)
+		scan_end(scan->file_scan);
+	table_close(scan->relation, NoLock);
+}
+
+static void
+explain_listing(TableScan *scan, ExplainState *es)
+{
+	const Listing *listing;
+
+	if (!es->analyze)
+		fix_listing(scan, scan->estate->es_param_list_info != NULL ?
+							  PARAMS_EXTERNAL :
+							  PARAMS_NONE);
+	listing = scan->listing;
+	if (listing == NULL)
+		return;
+	if (scan->table->npartitions > 0)
+		ExplainPropertyInteger("Partitions", NULL,
+							   list_length(listing->partitions), es);
+	ExplainPropertyInteger("Files", NULL, list_length(listing->files), es);
+	ExplainPropertyInteger("Bytes", NULL, listing->bytes, es);
+}
+
+void
+table_scan_explain(TableScan *scan, ExplainState *es)
+{
+	const TableDesc *table = scan->table;
+
+	ExplainPropertyText("Mode", table->managed ? "managed" : "external", es);
+	ExplainPropertyText("Location", table->location, es);
+
+	/* The counts would tell whether a hidden partition or file exists. */
+	if (hidden_directory(table) == NULL)
+		explain_listing(scan, es);
+	ExplainPropertyText("Kernel", simd_level_name(scan_simd_level()), es);
+}

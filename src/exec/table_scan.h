@@ -1,0 +1,56 @@
+/*
+ * table_scan.h
+ *		Supplies a plan node with a table's batches, alone or in parallel.
+ *
+ * As a rule nothing is listed or opened before the first batch is asked for,
+ * since the node may never run and its parameters may have no values yet.
+ */
+#ifndef HIVEFDW_EXEC_TABLE_SCAN_H
+#define HIVEFDW_EXEC_TABLE_SCAN_H
+
+#include "commands/explain.h"
+#include "nodes/execnodes.h"
+#include "port/atomics.h"
+
+#include "compat.h"
+#include "exec/pipeline.h"
+#include "scan/scan.h"
+
+typedef struct TableScan TableScan;
+
+/* This is the scan's part of a node's dynamic shared memory. */
+typedef struct SharedTableScan
+{
+	/* It points to the splits if the node is parallel-aware, else the files.
+	 */
+	dsa_pointer data;
+	pg_atomic_flag has_warned; /* of bad input, if each process reads it all */
+} SharedTableScan;
+
+extern TableScan *table_scan_begin(ForeignScanState *node,
+								   const PipelineScan *plan, int eflags);
+extern const TableDesc *table_scan_table(const TableScan *scan);
+
+/* Works as scan_next() does. */
+extern Batch *table_scan_next(TableScan *scan, Selection *rows);
+extern void table_scan_rescan(TableScan *scan);
+extern void table_scan_end(TableScan *scan);
+extern void table_scan_explain(TableScan *scan, ExplainState *es);
+
+/*
+ * The node's callbacks for parallel query are called whether or not it is
+ * parallel-aware, and this tells which it is.  Its Plan's flag does not.
+ */
+extern bool table_scan_is_parallel_aware(const TableScan *scan);
+
+/* The leader calls these before the first launch of workers, and each next. */
+extern void table_scan_share(TableScan *scan, SharedTableScan *shared);
+extern void table_scan_share_again(TableScan *scan, SharedTableScan *shared);
+
+/* A worker calls this before it asks for a batch. */
+extern void table_scan_attach(TableScan *scan, SharedTableScan *shared);
+
+/* Every process calls this, also if the node has shared nothing. */
+extern void table_scan_shutdown(TableScan *scan);
+
+#endif /* HIVEFDW_EXEC_TABLE_SCAN_H */

@@ -1,0 +1,28 @@
+/*
+ * find.h
+ *		Finds the existing partitions that have given values.
+ */
+#ifndef HIVEFDW_LISTING_FIND_H
+#define HIVEFDW_LISTING_FIND_H
+
+#include "listing/scheme.h"
+
+/* Values for some of a table's partition columns, indexed by level. */
+typedef struct PartitionChoice
+{
+	bool *given;
+	Datum *values;
+	bool *nulls;
+	int nleading; /* how many levels are given before one that is not */
+	int depth;	  /* the last level that is given, plus one */
+} PartitionChoice;
+
+/*
+ * Returns the Partitions, spec->depth levels down, that have these values in
+ * any spelling: month=01 as well as month=1.  Commits are not kept out
+ * meanwhile, so a caller that needs all of them must have locked the table.
+ */
+extern List *find_partitions(const TableDesc *table,
+							 const PartitionChoice *spec);
+
+#endif /* HIVEFDW_LISTING_FIND_H */

@@ -1,0 +1,42 @@
+/*
+ * table_file.h
+ *		One of a table's files, and the columns that come from its path.
+ */
+#ifndef HIVEFDW_LISTING_TABLE_FILE_H
+#define HIVEFDW_LISTING_TABLE_FILE_H
+
+#include "listing/scheme.h"
+
+typedef struct TableFile
+{
+	/*
+	 * The entry says where the file lies now, and the path is the one by which
+	 * users know it.  They differ while this transaction has the file staged.
+	 */
+	StoreEntry entry;
+	char *path;
+
+	const Partition *partition; /* has no values if the table has none */
+	Codec codec;
+} TableFile;
+
+extern TableFile *table_file_copy(const TableFile *file);
+
+/*
+ * These store the partition columns, or those and _filename, at attnum - 1 in
+ * the arrays.  The partition's values are not copied.
+ */
+extern void partition_column_values(const Partition *partition, Datum *values,
+									bool *nulls);
+extern void table_file_values(const TableDesc *table, const TableFile *file,
+							  Datum *values, bool *nulls);
+
+/* Is it named like the files that hivefdw writes? */
+static inline bool
+is_written_file(const TableFile *file)
+{
+	return strncmp(file->entry.name, WRITTEN_FILE_PREFIX,
+				   strlen(WRITTEN_FILE_PREFIX)) == 0;
+}
+
+#endif /* HIVEFDW_LISTING_TABLE_FILE_H */
