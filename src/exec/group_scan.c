@@ -11,6 +11,8 @@
 #include "executor/executor.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
+#include "optimizer/optimizer.h"
 
 #include "exec/group_scan.h"
 #include "vector/join/join.h"
@@ -44,13 +46,65 @@ bind_build_var(Node *node, List *build_vars)
 	return node;
 }
 
-/* Name the columns of the join's build side in the way that join.h asks. */
+/* Name the columns of the join's build side in the way that a JoinSpec asks.
+ */
 static List *
 bind_build_vars(List *exprs, const PipelineJoin *join)
 {
 	if (join == NULL)
 		return exprs;
 	return (List *) bind_build_var((Node *) exprs, join->build_vars);
+}
+
+/*
+ * Returns the hash clauses with the probe side as their first argument, and a
+ * column of the build plan as their second.
+ */
+static List *
+bind_hash_clauses(const PipelineJoin *join, PlanState *build_plan)
+{
+	List *clauses = bind_build_vars(join->hash_clauses, join);
+	ListCell *cell;
+	ListCell *key;
+
+	forboth(cell, clauses, key, join->build_keys)
+	{
+		OpExpr *clause = lfirst_node(OpExpr, cell);
+		const Var *first = linitial(pull_var_clause((Node *) clause, 0));
+
+		if (first->varno == INNER_VAR)
+		{
+			CommuteOpExpr(clause);
+			set_opfuncid(clause);
+		}
+		lsecond(clause->args) = makeVarFromTargetEntry(
+			INNER_VAR,
+			list_nth(build_plan->plan->targetlist, lfirst_int(key) - 1));
+	}
+	return clauses;
+}
+
+/* This is the join's JoinConsumer. */
+static void
+add_joined_rows(void *arg, const Selection *rows)
+{
+	aggregation_add(((GroupScan *) arg)->aggregation, rows);
+}
+
+static BatchJoin *
+create_join(GroupScan *scan, const PipelineJoin *join)
+{
+	PlanState *build_plan = outerPlanState(scan->input->node);
+	JoinSpec spec = {.type = join->type,
+					 .build_plan = build_plan,
+					 .probe_attnums = join->probe_attnums,
+					 .hash_clauses = bind_hash_clauses(join, build_plan),
+					 .join_quals = bind_build_vars(join->join_quals, join),
+					 .filter = bind_build_vars(join->filter, join),
+					 .consumer = add_joined_rows,
+					 .consumer_arg = scan};
+
+	return join_create(input_program(scan->input), &spec);
 }
 
 GroupScan *
@@ -66,10 +120,7 @@ group_scan_create(ScanInput *input, const Pipeline *pipeline)
 	Assert(list_length(pipeline->joins) <= 1);
 	scan->input = input;
 	if (join)
-		scan->join = join_create(program, join->type,
-								 bind_build_vars(join->hash_clauses, join),
-								 bind_build_vars(join->join_quals, join),
-								 bind_build_vars(join->filter, join));
+		scan->join = create_join(scan, join);
 	scan->aggregation = aggregation_create(
 		program, bind_build_vars(groups->keys, join), groups->equalities,
 		bind_build_vars(groups->aggrefs, join));
@@ -77,12 +128,6 @@ group_scan_create(ScanInput *input, const Pipeline *pipeline)
 	/* The columns after the aggregates are never filled in. */
 	ExecStoreAllNullTuple(input->node->ss.ss_ScanTupleSlot);
 	return scan;
-}
-
-static void
-add_joined_rows(void *aggregation, const Selection *rows)
-{
-	aggregation_add(aggregation, rows);
 }
 
 static void
@@ -99,9 +144,8 @@ read_input(GroupScan *scan)
 			MemoryContextSwitchTo(batch_memory(input->batch));
 
 		input_filter(input, 0, &input->rows);
-		if (scan->join)
-			join_batch(scan->join, &input->rows, add_joined_rows,
-					   scan->aggregation);
+		if (input->rows.count > 0 && scan->join)
+			join_batch(scan->join, input->batch, &input->rows);
 		else if (input->rows.count > 0)
 			aggregation_add(scan->aggregation, &input->rows);
 		MemoryContextSwitchTo(outer);
@@ -131,6 +175,12 @@ group_scan_reset(GroupScan *scan)
 {
 	aggregation_reset(scan->aggregation);
 	scan->input_is_read = false;
+}
+
+int64
+group_scan_join_disk_bytes(const GroupScan *scan)
+{
+	return scan->join ? join_disk_bytes(scan->join) : 0;
 }
 
 Aggregation *

@@ -19,6 +19,9 @@ extern TupleTableSlot *group_scan_next(GroupScan *scan);
 /* Release files and memory.  The scan can then start again. */
 extern void group_scan_reset(GroupScan *scan);
 
+/* How many bytes this process's join has written to temporary files. */
+extern int64 group_scan_join_disk_bytes(const GroupScan *scan);
+
 /* The processes of a parallel plan share this. */
 extern Aggregation *group_scan_aggregation(const GroupScan *scan);
 

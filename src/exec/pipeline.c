@@ -175,10 +175,12 @@ visit_joins(PlanCursor *cursor, List **joins)
 			*joins = lappend(*joins, palloc0(sizeof(PipelineJoin)));
 		join = list_nth(*joins, i);
 		join->type = (JoinType) visit_int(cursor, (int) join->type);
-		visit_exprs(cursor, &join->build_vars);
 		visit_exprs(cursor, &join->hash_clauses);
 		visit_exprs(cursor, &join->join_quals);
 		visit_exprs(cursor, &join->filter);
+		visit_exprs(cursor, &join->build_vars);
+		visit_list(cursor, &join->build_keys);
+		visit_list(cursor, &join->probe_attnums);
 	}
 }
 

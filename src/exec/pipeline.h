@@ -29,14 +29,21 @@ typedef struct PipelineScan
 	List *prune_conditions; /* those that can also be tested on a path */
 } PipelineScan;
 
-/* The batches are the left side of the join, and probe a hash table. */
+/*
+ * The batches are the left side of the join, and probe a hash table of the
+ * rows of a build plan.  That plan returns "build_vars", and after them any
+ * keys that have to be computed.
+ */
 typedef struct PipelineJoin
 {
 	JoinType type;		/* inner, left, semi or anti */
-	List *build_vars;	/* the columns that the build plan returns */
 	List *hash_clauses; /* the equalities that the hash table tests */
 	List *join_quals;	/* the rest of ON */
 	List *filter;		/* the part of WHERE that follows an outer join */
+
+	List *build_vars;
+	List *build_keys; /* each hash clause's column in the build plan, from 1 */
+	List *probe_attnums; /* the scanned columns that are read from here on */
 } PipelineJoin;
 
 /*

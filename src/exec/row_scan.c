@@ -5,7 +5,7 @@
  * If the query is sure to read the whole scan, each batch is filtered at once.
  * Otherwise the scan must not fail on a row that the query never reaches, nor
  * call a volatile function for it.  Such a scan is lazy: it works on the whole
- * batch only as long as that proves harmless, and does the rest in slices that
+ * batch only as long as that proves harmless, and does the rest in parts that
  * have no more rows than are sure to be needed.
  */
 #include "postgres.h"
@@ -38,10 +38,10 @@ struct RowScan
 	int64 remaining; /* rows until the limit; not positive if unknown */
 
 	/* These tell how far the current batch has got. */
-	int ntested;	 /* conditions that all of input->rows have passed */
-	bool may_fail;	 /* the work that is left might raise an error */
-	int next_row;	 /* the first of input->rows that was in no slice */
-	Selection slice; /* the rows that the emitter is returning */
+	int ntested;	   /* conditions that all of input->rows have passed */
+	bool may_fail;	   /* the work that is left might raise an error */
+	int next_row;	   /* the first of input->rows that has not been taken */
+	Selection emitted; /* the rows that the emitter is returning */
 };
 
 RowScan *
@@ -118,6 +118,7 @@ static void
 filter_eagerly(RowScan *scan)
 {
 	ScanInput *input = scan->input;
+	const Selection *slice;
 	ListCell *cell;
 
 	input_filter(input, 0, &input->rows);
@@ -126,7 +127,10 @@ filter_eagerly(RowScan *scan)
 	if (scan->topn == NULL || input->rows.count == 0)
 		return;
 	foreach(cell, scan->checked)
-		expr_eval(lfirst(cell), &input->rows);
+	{
+		foreach_slice(slice, input->program, &input->rows)
+			expr_eval(lfirst(cell), slice);
+	}
 	topn_filter(scan->topn, &input->rows);
 }
 
@@ -164,32 +168,31 @@ has_bad_output(RowScan *scan, const Selection *rows)
 
 /* Take the next rows of the batch, and finish filtering them. */
 static void
-take_slice(RowScan *scan)
+take_rows(RowScan *scan)
 {
 	const Selection *rows = &scan->input->rows;
-	Selection *slice = &scan->slice;
+	Selection *part = &scan->emitted;
 	bool all_are_needed =
 		!scan->is_volatile &&
 		(scan->demand == DEMAND_ALL ||
 		 (scan->demand == DEMAND_TO_LIMIT && scan->remaining > 0));
 
-	slice->count = rows->count - scan->next_row;
+	part->count = rows->count - scan->next_row;
 	if (scan->remaining > 0)
-		slice->count = (int) Min(slice->count, scan->remaining);
+		part->count = (int) Min(part->count, scan->remaining);
 	if (!all_are_needed && scan->may_fail)
-		slice->count = Min(slice->count, 1);
-	memcpy(slice->rows, rows->rows + scan->next_row,
-		   slice->count * sizeof(uint16));
+		part->count = Min(part->count, 1);
+	selection_slice(part, rows, scan->next_row, part->count);
 
-	if (!all_are_needed && slice->count > 1 && has_bad_output(scan, slice))
+	if (!all_are_needed && part->count > 1 && has_bad_output(scan, part))
 	{
 		scan->may_fail = true;
-		slice->count = 1;
+		part->count = 1;
 	}
 
-	scan->next_row += slice->count;
-	input_filter(scan->input, scan->ntested, slice);
-	scan->remaining -= slice->count;
+	scan->next_row += part->count;
+	input_filter(scan->input, scan->ntested, part);
+	scan->remaining -= part->count;
 }
 
 /* Give the emitter more rows.  It gets none only at the end of the scan. */
@@ -217,11 +220,11 @@ load_rows(RowScan *scan)
 			else
 				filter_lazily(scan);
 		}
-		take_slice(scan);
+		take_rows(scan);
 		MemoryContextSwitchTo(outer);
-	} while (scan->slice.count == 0);
+	} while (scan->emitted.count == 0);
 
-	emitter_load(scan->emitter, input->batch, &scan->slice);
+	emitter_load(scan->emitter, input->batch, &scan->emitted);
 }
 
 TupleTableSlot *

@@ -231,7 +231,10 @@ add_groups_paths(PlannerInfo *root, RelOptInfo *rel, GroupRequest *request)
 	RelOptInfo *baserel = request->input.baserel;
 	const ScanJoin *join = request->input.join;
 	int workers = ((TableEstimate *) baserel->fdw_private)->workers;
-	Path *build = join ? join->build_rel->cheapest_total_path : NULL;
+	Path *build =
+		join ?
+			join_build_path(root, join, join->build_rel->cheapest_total_path) :
+			NULL;
 
 	request->ngroups = estimate_num_groups(root, request->groups.keys,
 										   request->input.rows, NULL, NULL);
@@ -245,8 +248,9 @@ add_groups_paths(PlannerInfo *root, RelOptInfo *rel, GroupRequest *request)
 	add_path(rel, groups_path(root, rel, request, build, 0));
 
 	if (join)
-		build =
-			get_cheapest_parallel_safe_total_inner(join->build_rel->pathlist);
+		build = join_build_path(
+			root, join,
+			get_cheapest_parallel_safe_total_inner(join->build_rel->pathlist));
 	if (!rel->consider_parallel || workers == 0 || (join && build == NULL))
 		return;
 	add_path(rel,
@@ -297,15 +301,16 @@ make_groups_plan(PlannerInfo *root, ForeignPath *path, List *tlist,
 	const ScanJoin *join = request->input.join;
 	RelOptInfo *baserel = request->input.baserel;
 	Pipeline pipeline = {.output = OUTPUT_GROUPS, .groups = *groups};
+	List *used = list_make3(join_clauses(join), groups->keys, groups->aggrefs);
 	PipelineJoin step;
 	ForeignScan *plan;
 
 	pipeline.scan = describe_scan(
-		baserel, order_conditions(root, baserel->baserestrictinfo),
-		list_make3(join_clauses(join), groups->keys, groups->aggrefs));
+		baserel, order_conditions(root, baserel->baserestrictinfo), used);
 	if (join)
 	{
 		step = join->step;
+		step.probe_attnums = columns_of((Node *) used, baserel);
 		pipeline.joins = list_make1(&step);
 	}
 

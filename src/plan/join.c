@@ -10,7 +10,12 @@
 
 #include "catalog/pg_class.h"
 #include "executor/nodeHash.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/cost.h"
+#include "optimizer/pathnode.h"
 #include "optimizer/restrictinfo.h"
+#include "optimizer/tlist.h"
+#include "utils/lsyscache.h"
 
 #include "plan/conditions.h"
 #include "plan/estimate.h"
@@ -18,10 +23,6 @@
 #include "plan/rows.h"
 #include "vector/group/group.h"
 #include "vector/join/join.h"
-
-/* Bytes that a row and a value take in memory, beyond their width. */
-#define ROW_OVERHEAD 36
-#define VALUE_OVERHEAD 8
 
 /* How far over the limit a table may go if all its rows pass its filter. */
 #define WORST_CASE_FACTOR 4
@@ -36,8 +37,8 @@ is_likely_to_fit(PlannerInfo *root, const RelOptInfo *rel)
 {
 	const RangeTblEntry *entry = root->simple_rte_array[rel->relid];
 	double limit = (double) get_hash_memory_limit();
-	double width = ROW_OVERHEAD + rel->reltarget->width +
-				   VALUE_OVERHEAD * list_length(rel->reltarget->exprs);
+	double width = join_row_bytes(list_length(rel->reltarget->exprs),
+								  rel->reltarget->width);
 	bool is_measured =
 		entry->rtekind == RTE_VALUES ||
 		(entry->rtekind == RTE_RELATION && !entry->inh &&
@@ -81,14 +82,51 @@ is_hash_clause(const RestrictInfo *condition)
 {
 	/* As there are only two tables, each side of such a clause has one. */
 	return condition->can_join && OidIsValid(condition->hashjoinoperator) &&
+		   OidIsValid(get_commutator(condition->hashjoinoperator)) &&
 		   join_can_hash((OpExpr *) condition->clause);
+}
+
+static VectorForm
+form_of_expr(const Node *expr)
+{
+	return form_of_type(getBaseType(exprType(expr)));
+}
+
+/*
+ * Have the build plan return its side of a hash clause, so that the join can
+ * measure the keys and write them to disk like any other column.
+ */
+static void
+add_build_key(ScanJoin *join, const RestrictInfo *condition)
+{
+	PathTarget *target = join->build_target;
+	Node *key = bms_overlap(condition->left_relids, join->build_rel->relids) ?
+					get_leftop(condition->clause) :
+					get_rightop(condition->clause);
+	ListCell *cell;
+
+	/* There is no need to hold a varchar a second time as text. */
+	while (IsA(key, RelabelType) &&
+		   form_of_expr(key) ==
+			   form_of_expr((Node *) ((RelabelType *) key)->arg))
+		key = (Node *) ((RelabelType *) key)->arg;
+
+	add_new_column_to_pathtarget(target, (Expr *) key);
+	foreach(cell, target->exprs)
+	{
+		if (equal(lfirst(cell), key))
+			break;
+	}
+	join->step.build_keys = lappend_int(
+		join->step.build_keys, list_cell_number(target->exprs, cell) + 1);
+	join->step.hash_clauses =
+		lappend(join->step.hash_clauses, condition->clause);
 }
 
 void
 consider_join(PlannerInfo *root, RelOptInfo *joinrel, RelOptInfo *probe_rel,
 			  RelOptInfo *build_rel, JoinType type, List *restrictlist)
 {
-	List *hash_clauses = NIL;
 	List *join_quals = NIL;
 	List *filter = NIL;
 	ScanJoin *join;
@@ -97,6 +135,9 @@ consider_join(PlannerInfo *root, RelOptInfo *joinrel, RelOptInfo *probe_rel,
 	if (!can_join(root, probe_rel, build_rel, type, restrictlist))
 		return;
 
+	join = palloc0(sizeof(ScanJoin));
+	join->build_rel = build_rel;
+	join->build_target = copy_pathtarget(build_rel->reltarget);
 	foreach(cell, restrictlist)
 	{
 		RestrictInfo *condition = lfirst_node(RestrictInfo, cell);
@@ -105,19 +146,16 @@ consider_join(PlannerInfo *root, RelOptInfo *joinrel, RelOptInfo *probe_rel,
 			RINFO_IS_PUSHED_DOWN(condition, joinrel->relids))
 			filter = lappend(filter, condition);
 		else if (is_hash_clause(condition) &&
-				 list_length(hash_clauses) < MAX_GROUP_KEYS)
-			hash_clauses = lappend(hash_clauses, condition->clause);
+				 list_length(join->step.hash_clauses) < MAX_GROUP_KEYS)
+			add_build_key(join, condition);
 		else
 			join_quals = lappend(join_quals, condition);
 	}
-	if (hash_clauses == NIL)
+	if (join->step.hash_clauses == NIL)
 		return;
 
-	join = palloc0(sizeof(ScanJoin));
-	join->build_rel = build_rel;
 	join->step.type = type;
 	join->step.build_vars = build_rel->reltarget->exprs;
-	join->step.hash_clauses = hash_clauses;
 	join->step.join_quals = order_conditions(root, join_quals);
 	join->step.filter = order_conditions(root, filter);
 	((TableEstimate *) probe_rel->fdw_private)->join = join;
@@ -128,4 +166,15 @@ find_scan_join(const RelOptInfo *rel)
 {
 	return is_hivefdw_scan(rel) ? ((TableEstimate *) rel->fdw_private)->join :
 								  NULL;
+}
+
+Path *
+join_build_path(PlannerInfo *root, const ScanJoin *join, Path *path)
+{
+	PathTarget *target = join->build_target;
+
+	if (path == NULL || equal(path->pathtarget->exprs, target->exprs))
+		return path;
+	return (Path *) create_projection_path(
+		root, join->build_rel, path, set_pathtarget_cost_width(root, target));
 }
