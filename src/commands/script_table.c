@@ -108,8 +108,8 @@ row_format_options(const TableDesc *source)
 
 	for (size_t i = 0; i < lengthof(others); i++)
 		options = option_set(options, others[i], NULL);
-	if (delimited_options(source)->header_lines == 0 &&
-		delimited_options(source)->footer_lines == 0)
+	if (delimited_options(source)->lines.header_lines == 0 &&
+		delimited_options(source)->lines.footer_lines == 0)
 		return options;
 
 	ereport(
@@ -118,7 +118,7 @@ row_format_options(const TableDesc *source)
 		errhint(
 			"Repeat them in TBLPROPERTIES if the new table's files have such lines."));
 	options = option_set(options, "footer", NULL);
-	return delimited_options(source)->header_match ?
+	return delimited_options(source)->lines.header_match ?
 			   options :
 			   option_set(options, "header", NULL);
 }

@@ -45,8 +45,8 @@ hivefdw_show_create_table(PG_FUNCTION_ARGS)
 
 	if (table->compression != CODEC_NONE)
 		check_file_names(table);
-	if (delimited_options(table)->header_lines > 0 ||
-		delimited_options(table)->footer_lines > 0)
+	if (delimited_options(table)->lines.header_lines > 0 ||
+		delimited_options(table)->lines.footer_lines > 0)
 		ereport(
 			NOTICE,
 			errmsg(

@@ -95,21 +95,46 @@ all_format_options(void)
 	return options;
 }
 
-void
-check_format_options(const TableDesc *table)
+/* Returns an option of the table that belongs only to other formats, or NULL.
+ */
+static const char *
+find_foreign_option(const FormatRoutine *format, const TableDesc *table)
 {
-	const char *format = option_string(table->options, "format");
 	ListCell *cell;
 
 	foreach(cell, all_format_options())
 	{
 		const char *name = ((const ValidOption *) lfirst(cell))->name;
 
-		if (table_has_option(table, name) &&
-			!format_has_option(table->format, name))
-			options_conflict(psprintf("format '%s' has no option \"%s\"",
-									  format ? format : formats[0]->names[0],
-									  name),
-							 NULL);
+		if (table_has_option(table, name) && !format_has_option(format, name))
+			return name;
 	}
+	return NULL;
+}
+
+void
+check_format_options(const TableDesc *table)
+{
+	const char *format = option_string(table->options, "format");
+	const char *name = find_foreign_option(table->format, table);
+
+	if (name != NULL)
+		options_conflict(psprintf("format '%s' has no option \"%s\"",
+								  format ? format : formats[0]->names[0],
+								  name),
+						 NULL);
+}
+
+const char *
+recognize_format(const TableDesc *table, Store *store, const TableFile *file)
+{
+	/* The binary formats come last in the list, and are the surest. */
+	for (int i = lengthof(formats) - 2; i >= 0; i--)
+	{
+		if (formats[i]->recognize != NULL &&
+			find_foreign_option(formats[i], table) == NULL &&
+			formats[i]->recognize(table, store, file))
+			return formats[i]->names[0];
+	}
+	return NULL;
 }

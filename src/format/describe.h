@@ -5,6 +5,7 @@
 #ifndef HIVEFDW_FORMAT_DESCRIBE_H
 #define HIVEFDW_FORMAT_DESCRIBE_H
 
+#include "listing/listing.h"
 #include "table/table.h"
 
 /* Raises an error if the columns do not fit the options. */
@@ -18,5 +19,12 @@ extern void check_format_options(const TableDesc *table);
 
 /* Returns the ValidOptions of all formats, one for each name. */
 extern List *all_format_options(void);
+
+/*
+ * Returns the name of the format that recognizes the file and has the options
+ * that the table was given, or NULL.
+ */
+extern const char *recognize_format(const TableDesc *table, Store *store,
+									const TableFile *file);
 
 #endif /* HIVEFDW_FORMAT_DESCRIBE_H */

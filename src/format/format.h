@@ -85,6 +85,13 @@ typedef struct FormatRoutine
 	bool (*binds_by_name)(const TableDesc *table);
 
 	/*
+	 * Is a file of a table that names no format plainly in this one?  The
+	 * table still has the default format.  This may be NULL.
+	 */
+	bool (*recognize)(const TableDesc *table, Store *store,
+					  const TableFile *file);
+
+	/*
 	 * Work out the columns, and the options that were not given, from one
 	 * file.  Returns NULL if the file is empty.
 	 */

@@ -323,8 +323,8 @@ property_value(const Rule *rule, const TableDesc *table)
 		case SPELLED_COUNT:
 			return span_from_string(
 				psprintf("%d", strcmp(rule->option, "header") == 0 ?
-								   options->header_lines :
-								   options->footer_lines));
+								   options->lines.header_lines :
+								   options->lines.footer_lines));
 		default:
 			bytes =
 				option_bytes(table->options, rule->option, table->encoding);

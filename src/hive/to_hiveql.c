@@ -69,9 +69,9 @@ check_table(const TableDesc *table)
 {
 	const DelimitedOptions *options = delimited_options(table);
 
-	if (options->header_match)
+	if (options->lines.header_match)
 		refuse_table(table, "header 'match'");
-	if (options->comment.len > 0)
+	if (options->lines.comment.len > 0)
 		refuse_table(table, "option \"comment\"");
 	if (table->syntax.trim)
 		refuse_table(table, "option \"trim\"");

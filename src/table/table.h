@@ -126,6 +126,7 @@ typedef struct ValueSyntax
 	Span null_marker; /* data is NULL if there is none */
 	Span delimiter;	  /* between fields; empty if there is none */
 	int escape;		  /* hides a byte within a value; or NO_BYTE */
+	bool as_copy;	  /* escapes, booleans and bytea are spelled as in COPY */
 	bool quotes_are_data;
 	bool trim; /* unquoted fields lose the spaces around them */
 

@@ -56,6 +56,57 @@ field_unescape(Span text, int escape, char *out)
 	return span_make(out, len);
 }
 
+/* Take up to "max" digits of a base that is 8 or 16. */
+static bool
+take_digits(Span *text, int base, int max, char *byte)
+{
+	static const char digits[] = "0123456789abcdefABCDEF";
+	int value = 0;
+	int count = 0;
+
+	for (; count < max && count < text->len; count++)
+	{
+		const char *digit = memchr(digits, text->data[count],
+								   base == 8 ? 8 : sizeof(digits) - 1);
+		int place = digit == NULL ? -1 : (int) (digit - digits);
+
+		if (place < 0)
+			break;
+		value = value * base + (place < 16 ? place : place - 6);
+	}
+	if (count > 0)
+		*byte = (char) value;
+	(void) cursor_take(text, count);
+	return count > 0;
+}
+
+Span
+field_unescape_copy(Span text, char *out)
+{
+	static const char letters[] = "bfnrtv";
+	static const char controls[] = "\b\f\n\r\t\v";
+	int len = 0;
+
+	while (text.len > 0)
+	{
+		char byte = cursor_take(&text, 1).data[0];
+
+		if (byte == '\\' && text.len > 0 && !take_digits(&text, 8, 3, &byte))
+		{
+			const char *letter;
+
+			byte = cursor_take(&text, 1).data[0];
+			letter = memchr(letters, byte, sizeof(letters) - 1);
+			if (letter != NULL)
+				byte = controls[letter - letters];
+			else if (byte == 'x')
+				(void) take_digits(&text, 16, 2, &byte);
+		}
+		out[len++] = byte;
+	}
+	return span_make(out, len);
+}
+
 /* Returns the length of the first character, or of its valid beginning. */
 static int
 measure_sequence(Span text, bool *valid)

@@ -22,6 +22,9 @@ extern int field_count_items(Span text, char separator, int escape);
 /* Remove the escapes.  "out" must have room for text.len bytes. */
 extern Span field_unescape(Span text, int escape, char *out);
 
+/* This does the same with the backslash escapes of COPY. */
+extern Span field_unescape_copy(Span text, char *out);
+
 /*
  * Put U+FFFD in place of NUL and of each invalid sequence, as Java counts
  * them.  "out" has room for three times text.len bytes.

@@ -41,6 +41,12 @@ text_has_at(Span text, int at, Span wanted)
 	return true;
 }
 
+static ALWAYS_INLINE bool
+is_crlf(Span text, int at)
+{
+	return text_has_at(text, at, span_make("\r\n", 2));
+}
+
 static ALWAYS_INLINE void
 machine_start_line(StateMachine *machine, int at)
 {
@@ -79,7 +85,7 @@ machine_escapes(const StateMachine *machine, int at)
 	char next = machine->text.data[at];
 
 	if (dialect->quoting == QUOTING_NONE)
-		return !is_line_end(next);
+		return dialect->escaped_line_ends || !is_line_end(next);
 	if (next == dialect->quote || next == dialect->escape)
 		return machine->in_quotes || dialect->quoting == QUOTING_OPENCSV;
 	return dialect->quoting == QUOTING_OPENCSV &&
@@ -96,6 +102,10 @@ machine_step(StateMachine *machine, int at)
 	if (at < machine->resume)
 		return;
 
+	if (byte == '\r' && dialect->escaped_line_ends &&
+		!is_crlf(machine->text, at))
+		return;
+
 	if (is_line_end(byte))
 		machine_line_end(machine, at);
 	else if (!machine->in_quotes &&
@@ -110,7 +120,7 @@ machine_step(StateMachine *machine, int at)
 	{
 		index->flags |= SAW_ESCAPE;
 		if (at + 1 < machine->text.len && machine_escapes(machine, at + 1))
-			machine->resume = at + 2;
+			machine->resume = at + 2 + is_crlf(machine->text, at + 1);
 	}
 	else if (dialect->quoting != QUOTING_NONE && byte == dialect->quote)
 	{
@@ -225,6 +235,7 @@ typedef struct MaskPass
 
 	/* Each of these becomes nonzero once such a byte has been seen. */
 	uint64_t any_cr;
+	uint64_t any_lone_cr;
 	uint64_t any_non_ascii;
 	uint64_t any_quote;
 	uint64_t any_doubled;
@@ -298,8 +309,11 @@ mask_blocks(BlockOps ops, int with, const Dialect *dialect, Span text,
 			break;
 		if (with & WITH_CR)
 		{
+			uint64_t after_cr = following(cr, &pass->after_cr);
+
 			pass->any_cr |= cr;
-			ends = cr | (lf & ~following(cr, &pass->after_cr));
+			pass->any_lone_cr |= after_cr & ~lf;
+			ends = cr | (lf & ~after_cr);
 		}
 		else if (cr != 0)
 			break;
@@ -315,7 +329,7 @@ mask_blocks(BlockOps ops, int with, const Dialect *dialect, Span text,
 			pass->any_escape |= escapes;
 			pass->any_escaped_syntax |=
 				following(escapes, &pass->after_escape) &
-				(quotes | delimiters);
+				(quotes | (local.escaped_line_ends ? marks : delimiters));
 		}
 		if (with & WITH_QUOTES)
 		{
@@ -362,6 +376,10 @@ tokenize_masks(BlockOps ops, int with, const Dialect *dialect, Span text,
 	mask_blocks(ops, with | WITH_CR | WITH_TAIL, dialect, text, index, &pass);
 
 	if (pass.any_escaped_syntax)
+		return false;
+	if (dialect->escaped_line_ends &&
+		(pass.any_lone_cr ||
+		 (pass.after_cr && !is_crlf(text, (int) pass.base - 1))))
 		return false;
 	if (pass.any_line_end &&
 		(dialect->quoting == QUOTING_OPENCSV || dialect->comment.len > 0))

@@ -46,11 +46,13 @@ choose_escapes(ValuePrinter *printer)
 	needs_escape[(unsigned char) table->syntax.delimiter.data[0]] = true;
 	for (int i = 0; printer->level > 0 && i < MAX_NESTING; i++)
 		needs_escape[(unsigned char) table->syntax.separators[i]] = true;
+	needs_escape['\t'] |= table->syntax.as_copy;
 	printer->needs_escape = needs_escape;
 
 	/* Hive unescapes only strings, and an escaped n or r is a line break. */
 	printer->escapes_are_safe =
-		(table->on_error != ON_ERROR_HIVE || type_is_string(printer->type) ||
+		(table->on_error != ON_ERROR_HIVE || table->syntax.as_copy ||
+		 type_is_string(printer->type) ||
 		 printer->type->class == TYPE_OTHER) &&
 		!needs_escape['n'] && !needs_escape['r'];
 }

@@ -83,6 +83,17 @@ append_base64(StringInfo out, Span bytes)
 							  out->data + out->len, room);
 }
 
+static void
+append_hex(StringInfo out, Span bytes)
+{
+	append_span(out, span_from_string("\\x"));
+
+	/* The first call raises an error if the encoded length could overflow. */
+	enlargeStringInfo(out, bytes.len);
+	enlargeStringInfo(out, 2 * bytes.len);
+	out->len += (int) hex_encode(bytes.data, bytes.len, out->data + out->len);
+}
+
 /* Append the seconds or milliseconds since 1970, with any fraction. */
 static void
 append_epoch(StringInfo out, Timestamp time, bool milliseconds)
@@ -193,6 +204,15 @@ print_unescaped(ValuePrinter *printer, Datum value, StringInfo out)
 		append_utf8(out, varlena_span(value));
 		return type->max_chars < 0 || out->len - start <= type->max_chars;
 	}
+	if (printer->table->syntax.as_copy && printer->escapes &&
+		(type->class == TYPE_BYTEA || type->class == TYPE_BOOL))
+	{
+		if (type->class == TYPE_BOOL)
+			append_byte(out, DatumGetBool(value) ? 't' : 'f');
+		else
+			append_hex(out, varlena_span(value));
+		return true;
+	}
 	if (type->class == TYPE_BYTEA)
 	{
 		append_base64(out, varlena_span(value));
@@ -242,6 +262,8 @@ add_escapes(const ValuePrinter *printer, StringInfo out, int start)
 			continue;
 		if (byte == '\n' || byte == '\r')
 			*to = byte == '\n' ? 'n' : 'r';
+		else if (byte == '\t' && printer->table->syntax.as_copy)
+			*to = 't';
 		*--to = (char) printer->table->syntax.escape;
 	}
 	return count > 0;
@@ -254,6 +276,16 @@ add_needless_escape(const ValuePrinter *printer, StringInfo out, int start)
 
 	if (!printer->escapes)
 		return false;
+
+	/* COPY has an escape in octal for any byte. */
+	if (printer->table->syntax.as_copy && start < out->len &&
+		out->data[start] != escape)
+	{
+		replace_bytes(out, start, 1,
+					  span_from_string(psprintf(
+						  "\\%03o", (unsigned char) out->data[start])));
+		return true;
+	}
 
 	/* Before these two letters, an escape would make a line break. */
 	while (start < out->len &&

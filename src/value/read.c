@@ -37,6 +37,27 @@ compile_time_format(const ValueReader *reader, TypeClass class)
 	return NULL;
 }
 
+/* Could a value of the type have no text, as an empty tsvector has none? */
+static bool
+may_print_as_empty(Oid typid, char category)
+{
+	switch (typid)
+	{
+		case CHAROID:
+		case INT2VECTOROID:
+		case OIDVECTOROID:
+			return true;
+		case JSONOID:
+		case JSONBOID:
+		case UUIDOID:
+			return false;
+		default:
+			return category == TYPCATEGORY_BITSTRING ||
+				   category == TYPCATEGORY_ENUM ||
+				   category == TYPCATEGORY_USER;
+	}
+}
+
 static TypeReader *
 type_reader_create(ValueReader *reader, const TypeDesc *type, int level)
 {
@@ -65,7 +86,9 @@ type_reader_create(ValueReader *reader, const TypeDesc *type, int level)
 		getTypeInputInfo(type->base_typid, &function, &node->input_parameter);
 		fmgr_info(function, &node->input);
 		get_type_category_preferred(type->base_typid, &category, &preferred);
-		node->takes_empty = category == TYPCATEGORY_STRING;
+		node->takes_empty = category == TYPCATEGORY_STRING ||
+							(reader->as_copy &&
+							 may_print_as_empty(type->base_typid, category));
 	}
 	else if (type->class == TYPE_STRUCT && type->base_typid != JSONBOID)
 		node->tupdesc = lookup_rowtype_tupdesc_copy(type->base_typid, -1);
@@ -121,6 +144,7 @@ value_reader_create(const TableDesc *table, const ColumnDesc *column)
 	reader->column = column;
 	reader->hive = table->on_error == ON_ERROR_HIVE;
 	reader->escape = in_file ? table->syntax.escape : NO_BYTE;
+	reader->as_copy = in_file && table->syntax.as_copy;
 	if (in_file)
 		reader->null_marker = table->syntax.null_marker;
 	reader->localized =

@@ -42,6 +42,7 @@ struct ValueReader
 
 	bool hive;			 /* read by Hive's rules */
 	int escape;			 /* of format text, or NO_BYTE */
+	bool as_copy;		 /* read by the rules of COPY */
 	Span null_marker;	 /* data is NULL if there is none */
 	bool localized;		 /* numbers have other separators than a point */
 	FmgrInfo *to_server; /* converts from UTF-8; NULL if there is no need */

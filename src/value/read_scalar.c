@@ -89,7 +89,7 @@ read_boolean(ValueReader *reader, const TypeReader *node, Span text,
 	{
 		Span rest = text;
 
-		if (!reader->hive)
+		if (!reader->hive || reader->as_copy)
 		{
 			if (memchr(text.data, '\0', text.len) != NULL ||
 				!parse_bool(value_cstring(text), &result))
@@ -236,9 +236,12 @@ value_read_scalar(ValueReader *reader, TypeReader *node, Span text,
 	 * strings too.
 	 */
 	if (reader->escape != NO_BYTE &&
-		(!reader->hive || class == TYPE_OTHER || type_is_string(node->type)) &&
+		(!reader->hive || reader->as_copy || class == TYPE_OTHER ||
+		 type_is_string(node->type)) &&
 		memchr(text.data, reader->escape, text.len) != NULL)
-		text = field_unescape(text, reader->escape, palloc(text.len));
+		text = reader->as_copy ?
+				   field_unescape_copy(text, palloc(text.len)) :
+				   field_unescape(text, reader->escape, palloc(text.len));
 
 	switch (class)
 	{

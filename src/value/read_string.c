@@ -122,6 +122,36 @@ decode_hex(Span text, unsigned char *bytes)
 	return text.len == 0;
 }
 
+/*
+ * This accepts what byteain() accepts, which on PostgreSQL 15 can only raise
+ * an error.  Returns the number of bytes, or -1.
+ */
+static int
+decode_as_copy(Span text, unsigned char *bytes)
+{
+	int len = 0;
+
+	if (span_starts_with(text, span_from_string("\\x")))
+		return decode_hex(text, bytes) ? text.len / 2 - 1 : -1;
+
+	while (text.len > 0)
+	{
+		const char *at = text.data;
+
+		if (!cursor_take_any(&text, "\\"))
+			bytes[len++] = cursor_take(&text, 1).data[0];
+		else if (cursor_take_any(&text, "\\"))
+			bytes[len++] = '\\';
+		else if (cursor_take_any(&text, "0123") &&
+				 cursor_take_any(&text, "01234567") &&
+				 cursor_take_any(&text, "01234567"))
+			bytes[len++] = (at[1] & 3) << 6 | (at[2] & 7) << 3 | (at[3] & 7);
+		else
+			return -1;
+	}
+	return len;
+}
+
 bool
 value_read_binary(ValueReader *reader, Span text, Datum *value)
 {
@@ -130,7 +160,16 @@ value_read_binary(ValueReader *reader, Span text, Datum *value)
 	int padding = field_base64_padding(text);
 	int len = text.len;
 
-	if (padding == 0)
+	if (reader->as_copy)
+	{
+		len = decode_as_copy(text, bytes);
+		if (len < 0)
+			return value_fail(
+				reader, ERRCODE_INVALID_TEXT_REPRESENTATION,
+				"not a valid bytea",
+				"Export the column in hexadecimal, with \\x before it.");
+	}
+	else if (padding == 0)
 		len = pg_b64_decode(text.data, text.len, bytes, text.len + 2);
 	else if (padding > 0)
 	{

@@ -2,10 +2,11 @@
  * boundary.c
  *		Cuts delimited files into splits, and finds a split's first record.
  *
- * A split owns the records whose first byte lies in it.  So its first record
- * follows the first line end at or after the byte before the split.
+ * A split's first record follows a line end, as format/text/cut.h explains. In
+ * format copy that line end must not be escaped, which the bytes before it
+ *tell.
  *
- * In CSV that line end must be outside quotes.  The text near it cannot tell
+ * In CSV the line end must be outside quotes.  The text near it cannot tell
  * us whether it is, because quoted text may look just like rows.  What does
  * tell is whether an odd number of quotes has gone before.  So each process
  * counts the quotes of its split as soon as it has read it, and leaves the
@@ -18,16 +19,11 @@
 
 #include "format/delimited/boundary.h"
 #include "format/settings.h"
+#include "format/text/cut.h"
 #include "text/quoting.h"
-
-#define LOCAL_SPLIT_SIZE (2 * 1024 * 1024)
-#define REMOTE_SPLIT_SIZE (64 * 1024 * 1024)
 
 /* A split whose quotes are counted is read at once, and must fit the cache. */
 #define QUOTED_SPLIT_SIZE (256 * 1024)
-
-#define LOCAL_SAMPLE_SIZE (16 * 1024)
-#define REMOTE_SAMPLE_SIZE (256 * 1024)
 
 /* A sample tries this many lines in search of the start of a record. */
 #define SAMPLE_ATTEMPTS 32
@@ -48,40 +44,24 @@ static int64
 split_size(const TableDesc *table, const Store *store, SplitPurpose purpose)
 {
 	const DelimitedOptions *options = delimited_options(table);
-	bool local = store_is_local(store);
-	bool quoted = options->kind == FORMAT_CSV;
+	int64 size = text_split_size(table, store, purpose);
 
-	/* A sample can put up with a wrong guess at where a record starts. */
-	if (purpose == SPLIT_FOR_SAMPLING)
-		return local ? LOCAL_SAMPLE_SIZE : REMOTE_SAMPLE_SIZE;
-
-	if (purpose == SPLIT_FOR_ONE_PROCESS && scan_split_size == 0)
-		return END_OF_FILE;
-
-	/* After a conversion, offsets in the text are not offsets in the file. */
-	if (table->encoding != NULL)
-		return END_OF_FILE;
-
-	/* The footer may begin in any split. */
-	if (options->footer_lines > 0)
-		return END_OF_FILE;
+	if (options->kind != FORMAT_CSV || purpose == SPLIT_FOR_SAMPLING ||
+		size == END_OF_FILE)
+		return size;
 
 	/* A quote in a comment or after an escape would spoil the count. */
-	if (quoted &&
-		(options->comment.len > 0 || options->escape != options->quote))
+	if (options->lines.comment.len > 0 || options->escape != options->quote)
 		return END_OF_FILE;
 
 	if (scan_split_size > 0)
-		return scan_split_size;
+		return size;
 
 	/*
 	 * Counting quotes may fetch a split twice, and one process parses faster
 	 * than a network delivers.
 	 */
-	if (!local)
-		return quoted ? END_OF_FILE : REMOTE_SPLIT_SIZE;
-
-	return quoted ? QUOTED_SPLIT_SIZE : LOCAL_SPLIT_SIZE;
+	return store_is_local(store) ? QUOTED_SPLIT_SIZE : END_OF_FILE;
 }
 
 bool
@@ -90,40 +70,13 @@ delimited_is_splittable(const TableDesc *table, const Store *store)
 	return split_size(table, store, SPLIT_FOR_WORKERS) != END_OF_FILE;
 }
 
-/*
- * Reading begins one byte before a split.  A sample cannot do that, because
- * its text may be in an encoding whose code units we must not cut.
- */
-static int
-lookbehind(const ReadRequest *request)
-{
-	return request->purpose == SPLIT_FOR_SAMPLING ? 0 : 1;
-}
-
 void
 delimited_split_file(const ReadRequest *request, const TableFile *file,
 					 SplitList *splits)
 {
-	int64 size = split_size(request->table, request->store, request->purpose);
-	int64 nsplits =
-		file->codec == CODEC_NONE ? (file->entry.size - 1) / size + 1 : 1;
-	int64 start = 0;
-
-	/* Reads begin at round offsets, as servers fetch and verify by block. */
-	for (int64 i = 1; i < nsplits; i++)
-	{
-		int64 stop = i * size + lookbehind(request);
-
-		split_list_add(splits, start, stop);
-		start = stop;
-	}
-	split_list_add(splits, start, END_OF_FILE);
-}
-
-int64
-split_read_offset(const ReadRequest *request, const Split *split)
-{
-	return Max(split->start - lookbehind(request), 0);
+	cut_text_file(request, file,
+				  split_size(request->table, request->store, request->purpose),
+				  splits);
 }
 
 bool
@@ -251,6 +204,54 @@ guess_first_record(Window *window, const FileLayout *layout)
 	}
 }
 
+/* Does a backslash hide the byte at "offset"? */
+static bool
+is_escaped(const ReadRequest *request, const TableFile *file, int64 offset,
+		   bool is_lf)
+{
+	bool escaped = false;
+
+	while (offset > 0)
+	{
+		char before[1024];
+		int len = (int) Min(offset, (int64) sizeof(before));
+		StoreRange range = {
+			.offset = offset - len, .size = len, .buffer = before};
+
+		CHECK_FOR_INTERRUPTS();
+		store_read_ranges(request->store, &file->entry, &range, 1);
+		offset -= len;
+		len -= is_lf && before[len - 1] == '\r';
+		is_lf = false;
+		for (; len > 0; len--)
+		{
+			if (before[len - 1] != '\\')
+				return escaped;
+			escaped = !escaped;
+		}
+	}
+	return escaped;
+}
+
+/*
+ * The text before the window matters only if the window starts with a line
+ * end, or with backslashes that lead up to one.
+ */
+static void
+skip_escaped_line(const ReadRequest *request, Window *window)
+{
+	Span text = window_unread(window);
+	int at = 0;
+
+	while (at < text.len && text.data[at] == '\\')
+		at++;
+	window_skip_escaped_line(
+		window, (at == text.len || is_line_end(text.data[at])) &&
+					request->purpose != SPLIT_FOR_SAMPLING &&
+					is_escaped(request, window->file, window_position(window),
+							   text.len > 0 && text.data[0] == '\n'));
+}
+
 void
 seek_first_record(const ReadRequest *request, Window *window,
 				  const FileLayout *layout, Split *split)
@@ -265,8 +266,13 @@ seek_first_record(const ReadRequest *request, Window *window,
 		return;
 	}
 
-	window_skip_line(window, counts_quotes ? window->options->quote : NO_BYTE,
-					 inside);
+	if (layout->dialect.escaped_line_ends)
+		skip_escaped_line(request, window);
+	else
+		window_skip_line(
+			window,
+			counts_quotes ? delimited_options(window->table)->quote : NO_BYTE,
+			inside);
 	if (!counts_quotes && layout->dialect.quoting == QUOTING_CSV)
 		guess_first_record(window, layout);
 }

@@ -13,9 +13,6 @@ extern bool delimited_is_splittable(const TableDesc *table,
 extern void delimited_split_file(const ReadRequest *request,
 								 const TableFile *file, SplitList *splits);
 
-/* Returns the offset at which reading a split must begin. */
-extern int64 split_read_offset(const ReadRequest *request, const Split *split);
-
 /* Does it take a count of quotes to find where a split's records start? */
 extern bool must_count_quotes(const ReadRequest *request);
 

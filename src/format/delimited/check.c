@@ -121,12 +121,12 @@ check_delimiter(const FileLayout *layout, Window *window, const int *rows,
 				int nrows)
 {
 	const TableDesc *table = window->table;
-	const DelimitedOptions *options = window->options;
+	const DelimitedOptions *options = delimited_options(window->table);
 	bool nested = false;
 	char likeliest = '\0';
 	Fault fault;
 
-	if (options->header_match || layout->nfields >= table->ndata)
+	if (options->lines.header_match || layout->nfields >= table->ndata)
 		return true;
 	for (int i = 0; i < layout->nfields; i++)
 		nested |= type_is_nested(table->data[i]->type);
@@ -261,8 +261,9 @@ static void
 check_undeclared_header(const FileLayout *layout, Window *window,
 						const int *rows, int nrows)
 {
-	const DelimitedOptions *options = window->options;
-	bool has_header = options->header_match || options->header_lines > 0;
+	const DelimitedOptions *options = delimited_options(window->table);
+	bool has_header =
+		options->lines.header_match || options->lines.header_lines > 0;
 	const ColumnDesc *labelled;
 	Fault fault;
 
@@ -368,14 +369,15 @@ check_first_rows(const FileLayout *layout, Window *window, const int *rows,
 				 int nrows)
 {
 	const TableDesc *table = window->table;
-	const DelimitedOptions *options = window->options;
+	const DelimitedOptions *options = delimited_options(window->table);
 
 	if (!check_delimiter(layout, window, rows, nrows))
 		return;
 	if (!options->format_is_set && table->ndata > 1)
 		check_quotes(layout, window, rows, nrows);
 	check_undeclared_header(layout, window, rows, nrows);
-	if (!options->trim_is_set && !layout->spaced && table->ndata > 1)
+	if (options->kind != FORMAT_COPY && !options->trim_is_set &&
+		!layout->spaced && table->ndata > 1)
 		check_spaces(layout, window, rows, nrows);
 }
 
@@ -384,12 +386,13 @@ check_last_row(const FileLayout *layout, const Window *window)
 {
 	static const char *const totals[] = {"total",	 "totals", "grand total",
 										 "subtotal", "sum",	   NULL};
-	const DelimitedOptions *options = window->options;
+	const DelimitedOptions *options = delimited_options(window->table);
 	int record = window->index.nrecords - 1;
 	Span label = {0};
 	Fault fault;
 
-	if (options->footer_is_set || window->is_own_file)
+	if (options->lines.footer_is_set || window->is_own_file ||
+		options->kind == FORMAT_COPY)
 		return;
 	while (record >= 0 && is_blank_line(window, window_record(window, record)))
 		record--;

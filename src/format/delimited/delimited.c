@@ -1,9 +1,9 @@
 /*
  * delimited.c
- *		The formats text, csv and opencsv.
+ *		The formats text, csv, opencsv and copy.
  *
- * The three differ only in how they quote and escape, so one routine serves
- * them all.  A row is read in these steps:
+ * The four differ only in how they quote and escape, so one routine serves
+ * them all.  A row is read in these steps, some of which are in ../text:
  *
  *	boundary.c	cuts the file into splits, and finds the first record of one
  *	preamble.c	learns the file's layout from its header and first rows
@@ -14,7 +14,7 @@
 #include "postgres.h"
 
 #include "format/delimited/boundary.h"
-#include "format/delimited/estimate.h"
+#include "format/text/estimate.h"
 #include "format/delimited/infer.h"
 #include "format/delimited/reader.h"
 #include "format/delimited/writer.h"
@@ -23,13 +23,7 @@
 static bool
 delimited_binds_by_name(const TableDesc *table)
 {
-	return delimited_options(table)->header_match;
-}
-
-static bool
-delimited_has_fast_path(const TableDesc *table, const ColumnDesc *column)
-{
-	return choose_fast_path(table, column) != FAST_NONE;
+	return delimited_options(table)->lines.header_match;
 }
 
 const FormatRoutine delimited_format = {
@@ -38,17 +32,17 @@ const FormatRoutine delimited_format = {
 	.parse_options = delimited_parse_options,
 	.binds_by_name = delimited_binds_by_name,
 	.infer = delimited_infer,
-	.estimate_row_size = delimited_estimate_row_size,
-	.has_fast_path = delimited_has_fast_path,
+	.estimate_row_size = estimate_line_length,
+	.has_fast_path = has_fast_path,
 
 	.is_splittable = delimited_is_splittable,
 	.split_file = delimited_split_file,
 	.begin_read = delimited_begin_read,
-	.open_split = delimited_open_split,
+	.open_split = text_open_split,
 	.enter_split = delimited_enter_split,
-	.close_split = delimited_close_split,
+	.close_split = text_close_split,
 	.next_batch = delimited_next_batch,
-	.read_column = delimited_read_column,
+	.read_column = text_read_column,
 
 	.row_unit = "line",
 	.create_locator = line_counter_create,
@@ -56,13 +50,13 @@ const FormatRoutine delimited_format = {
 
 	.begin_write = delimited_begin_write,
 	.file_extension = delimited_file_extension,
-	.begin_file = delimited_begin_file,
-	.end_file = delimited_end_file,
-	.file_is_full = delimited_file_is_full,
-	.write_row = delimited_write_row,
-	.encode_row = delimited_encode_row,
-	.write_encoded = delimited_write_encoded,
+	.begin_file = text_begin_file,
+	.end_file = text_end_file,
+	.file_is_full = text_file_is_full,
+	.write_row = text_write_row,
+	.encode_row = text_encode_row,
+	.write_encoded = text_write_encoded,
 	.append_copy_key = delimited_append_copy_key,
-	.measure_rows = delimited_measure_rows,
+	.measure_rows = text_measure_rows,
 	.copy_rows = delimited_copy_rows,
 };

@@ -4,10 +4,8 @@
  */
 #include "postgres.h"
 
-#include "catalog/pg_collation.h"
 #include "lib/stringinfo.h"
 #include "mb/pg_wchar.h"
-#include "utils/formatting.h"
 
 #include "format/delimited/header.h"
 
@@ -16,76 +14,6 @@
 
 /* This stands for the field of a name that two fields match equally well. */
 #define AMBIGUOUS_FIELD (NO_FIELD - 1)
-
-/*
- * Beyond ASCII, we take every character for a letter except the signs of
- * Latin-1, general punctuation, currency signs and a few kinds of space.
- */
-static bool
-is_non_ascii_symbol(pg_wchar code)
-{
-	return (code < 0xC0 && code != 0xAA && code != 0xB5 && code != 0xBA) ||
-		   (code >= 0x2000 && code < 0x20D0) ||
-		   (code >= 0x3000 && code < 0x3004) || code == 0xFEFF;
-}
-
-/* Returns the letters and digits of a name in UTF-8, in lower case. */
-static Span
-name_key(Span name)
-{
-	char *key = palloc(name.len + 1);
-	bool ascii = true;
-	int len = 0;
-
-	for (int at = 0; at < name.len;)
-	{
-		const char *next = name.data + at;
-		int width = 1;
-
-		if (!IS_HIGHBIT_SET(*next))
-		{
-			char lower = (char) pg_ascii_tolower(*next);
-
-			if ((lower >= 'a' && lower <= 'z') ||
-				(lower >= '0' && lower <= '9'))
-				key[len++] = lower;
-		}
-		else if ((width = pg_encoding_verifymbchar(PG_UTF8, next,
-												   name.len - at)) < 0)
-		{
-			/*
-			 * Leave a mark for an invalid byte, so that the name matches no
-			 * other.
-			 */
-			key[len++] = '?';
-			width = 1;
-		}
-		else if (!is_non_ascii_symbol(
-					 utf8_to_unicode((const unsigned char *) next)))
-		{
-			memcpy(key + len, next, width);
-			len += width;
-			ascii = false;
-		}
-		at += width;
-	}
-
-	if (!ascii && GetDatabaseEncoding() == PG_UTF8)
-		return span_from_string(str_tolower(key, len, DEFAULT_COLLATION_OID));
-	return span_make(key, len);
-}
-
-bool
-names_match(Span a, Span b)
-{
-	return span_equal(name_key(a), name_key(b));
-}
-
-static const char *
-header_spelling(const ColumnDesc *column)
-{
-	return column->header_name != NULL ? column->header_name : column->name;
-}
 
 typedef struct FieldName
 {
@@ -282,7 +210,8 @@ adopt_header(FileLayout *layout, Window *window, const HeaderCandidate *header)
 		   plain_field(window, dialect, 0, named_fields - 1).len == 0)
 		named_fields--;
 
-	layout->spaced = named_fields > 1 && !window->options->delimiter_is_set;
+	layout->spaced = named_fields > 1 &&
+					 !delimited_options(window->table)->delimiter_is_set;
 	for (int i = 1; i < named_fields; i++)
 		layout->spaced &=
 			index_field(&window->index, dialect, window->text, 0, i).data[0] ==
@@ -296,7 +225,7 @@ int
 match_header(FileLayout *layout, Window *window)
 {
 	const TableDesc *table = window->table;
-	const DelimitedOptions *options = window->options;
+	const DelimitedOptions *options = delimited_options(window->table);
 	const char *others = options->delimiter_is_set ? "" : USUAL_DELIMITERS;
 	HeaderCandidate best = {.nfound = -1};
 	int titles = 0;

@@ -7,9 +7,6 @@
 
 #include "format/delimited/layout.h"
 
-/* Are the names equal, if only letters and digits count and case does not? */
-extern bool names_match(Span a, Span b);
-
 /*
  * Look for each data column's name in one of the records found last.  This
  * fills field_of[], and returns the number of names that it found.

@@ -165,27 +165,29 @@ find_header(const DialectTrial *trial, const TableFile *file)
 	bool given = table_has_option(table, "header");
 	int first = 0;
 
-	if (given && !options->header_match && options->header_lines == 0)
+	if (given && !options->lines.header_match &&
+		options->lines.header_lines == 0)
 		return -1;
 	while (first < trial->nrows && is_title(trial, &trial->rows[first]))
 		first++;
 	if (first == trial->nrows)
 		first = 0;
 
-	if (options->header_lines <= 1)
+	if (options->lines.header_lines <= 1)
 		refuse_units(trial, file, first + 1);
-	if (given && !options->header_match)
+	if (given && !options->lines.header_match)
 	{
-		if (options->header_lines == 1 && first > 0 &&
+		if (options->lines.header_lines == 1 && first > 0 &&
 			trial->rows[0].nfields != trial->nfields)
 			refuse_to_guess(
 				file, "whether the first line is the header or a title",
 				"Set option \"header\" to 'match', or to the number of lines above the data.");
 
 		/* Blank lines above a header of one line do not count. */
-		if (options->header_lines == 1)
+		if (options->lines.header_lines == 1)
 			return 0;
-		return trial->rows[first].line <= options->header_lines ? first : -1;
+		return trial->rows[first].line <= options->lines.header_lines ? first :
+																		-1;
 	}
 	if (given || is_header(trial, file, first))
 		return first;
@@ -266,7 +268,7 @@ delimited_infer(const TableDesc *table, Store *store, const TableFile *file)
 	DialectTrial *trial;
 	int header;
 
-	window_init(&window, table, reporter_create(table, store));
+	delimited_window_init(&window, table, reporter_create(table, store));
 	window_open(&window, file,
 				text_stream_open(table, store, file, 0,
 								 Min(file->entry.size, WINDOW_CHUNK)),
@@ -278,12 +280,12 @@ delimited_infer(const TableDesc *table, Store *store, const TableFile *file)
 
 	schema->options = trial->added;
 	if (trial->has_spaced && !trial->has_unspaced &&
-		!trial->options->trim_is_set)
+		!trial->options->trim_is_set && trial->options->kind != FORMAT_COPY)
 		schema->options = option_append(schema->options, "trim", "true");
 	if (trial->has_hive_null && trial->options->kind == FORMAT_CSV &&
 		!table_has_option(table, "null"))
 		schema->options = option_append(schema->options, "null", "\\N");
-	schema->by_name = trial->options->header_match;
+	schema->by_name = trial->options->lines.header_match;
 
 	header = find_header(trial, file);
 	if (header >= 0 && trial->rows[header].nfields + 1 >= trial->nfields)

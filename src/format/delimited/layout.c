@@ -12,15 +12,15 @@ tokenizer_dialect(const DelimitedOptions *options)
 {
 	return (Dialect){
 		.delimiter = options->delimiter,
-		.quoting = options->kind == FORMAT_TEXT || options->quote == NO_BYTE ?
-					   QUOTING_NONE :
+		.quoting = !has_quoting(options)	   ? QUOTING_NONE :
 				   options->kind == FORMAT_CSV ? QUOTING_CSV :
 												 QUOTING_OPENCSV,
 		.quote = (char) options->quote,
 		.has_escape =
 			options->escape != NO_BYTE && options->escape != options->quote,
 		.escape = (char) options->escape,
-		.comment = options->comment,
+		.escaped_line_ends = options->lines.escaped_line_ends,
+		.comment = options->lines.comment,
 	};
 }
 
@@ -54,15 +54,59 @@ plain_field(const Window *window, const Dialect *dialect, int record,
 }
 
 bool
-is_comment(const DelimitedOptions *options, Span record)
+is_blank_line(const Window *window, Span line)
 {
-	return options->comment.len > 0 &&
-		   span_starts_with(record, options->comment);
+	const DelimitedOptions *options = delimited_options(window->table);
+
+	/*
+	 * In a file that we wrote, a blank line is a row that has no other
+	 * spelling.
+	 */
+	if (window->is_own_file)
+		return false;
+
+	for (int at = 0; at < line.len; at++)
+	{
+		char byte = line.data[at];
+		Span rest = span_make(line.data + at, line.len - at);
+
+		if (byte == ' ' ||
+			(byte != '\0' && byte != options->delimiter.data[0] &&
+			 strchr(BLANK_BYTES, byte) != NULL))
+			continue;
+
+		/* Spreadsheets save an empty row as its delimiters. */
+		if (!options->lines.header_match || options->kind == FORMAT_COPY)
+			return false;
+		if (span_starts_with(rest, options->delimiter))
+			at += options->delimiter.len - 1;
+		else if (byte == options->quote && rest.len > 1 &&
+				 rest.data[1] == byte &&
+				 (rest.len == 2 || rest.data[2] != byte))
+			at++;
+		else if (options->delimiter_is_set || byte == '\0' ||
+				 strchr(USUAL_DELIMITERS, byte) == NULL)
+			return false;
+	}
+	return true;
+}
+
+void
+delimited_window_init(Window *window, const TableDesc *table,
+					  Reporter *reporter)
+{
+	window_init(window, table, reporter);
+	window->quotes_hide_line_ends =
+		delimited_options(table)->kind == FORMAT_CSV;
+	if (table->on_error != ON_ERROR_HIVE && table->ndata != 1)
+		window->is_blank = is_blank_line;
 }
 
 bool
 is_skipped_line(const FileLayout *layout, const Window *window, Span record)
 {
-	return is_comment(window->options, record) ||
+	return is_comment(window->lines, record) ||
+		   (layout->dialect.escaped_line_ends &&
+			span_equal(record, span_from_string(END_MARKER))) ||
 		   (!layout->blank_lines_are_rows && is_blank_line(window, record));
 }

@@ -8,7 +8,15 @@
 #ifndef HIVEFDW_FORMAT_DELIMITED_LAYOUT_H
 #define HIVEFDW_FORMAT_DELIMITED_LAYOUT_H
 
-#include "format/delimited/window.h"
+#include "format/delimited/options.h"
+#include "value/names.h"
+#include "format/text/window.h"
+
+/* These are the delimiters that we try when no option names one. */
+#define USUAL_DELIMITERS ",;\t|"
+
+/* In format copy, this line marks the end of the data. */
+#define END_MARKER "\\."
 
 #define NO_FIELD PG_INT32_MAX
 
@@ -29,7 +37,12 @@ extern Dialect tokenizer_dialect(const DelimitedOptions *options);
 
 extern void layout_init(FileLayout *layout, const TableDesc *table);
 
-extern bool is_comment(const DelimitedOptions *options, Span record);
+/* This is window_init() for a delimited table. */
+extern void delimited_window_init(Window *window, const TableDesc *table,
+								  Reporter *reporter);
+
+/* Does the line hold nothing that could be a value? */
+extern bool is_blank_line(const Window *window, Span line);
 
 /* Is this line a comment, or a blank line that is not a row? */
 extern bool is_skipped_line(const FileLayout *layout, const Window *window,

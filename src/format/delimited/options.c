@@ -1,6 +1,6 @@
 /*
  * options.c
- *		Parses the options of the formats text, csv and opencsv.
+ *		Parses the options of the formats text, csv, opencsv and copy.
  */
 #include "postgres.h"
 
@@ -10,19 +10,18 @@
 #include "format/format.h"
 #include "table/time_format.h"
 
-const char *const delimited_format_names[] = {"text", "csv", "opencsv", NULL};
+const char *const delimited_format_names[] = {"text", "csv", "opencsv", "copy",
+											  NULL};
 
 const ValidOption delimited_valid_options[] = {
 	{"delimiter", ON_TABLE,
 	 "sep separator delim field.delim field_delimiter separatorchar"},
 	{"collection_delimiter", ON_TABLE, "collection.delim"},
 	{"map_key_delimiter", ON_TABLE, "mapkey.delim"},
-	{"null", ON_TABLE, "nullstr null_string serialization.null.format"},
+	NULL_OPTION,
 	{"quote", ON_TABLE, "quotechar"},
 	{"escape", ON_TABLE, "escapechar escape.delim"},
-	{"header", ON_TABLE, "skip skiprows skip_header skip.header.line.count"},
-	{"footer", ON_TABLE, "skipfooter skip_footer skip.footer.line.count"},
-	{"comment", ON_TABLE, ""},
+	LINE_OPTIONS,
 	{"trim", ON_TABLE, "strip skipinitialspace"},
 	{"last_column_takes_rest", ON_TABLE,
 	 "serialization.last.column.takes.rest"},
@@ -38,16 +37,6 @@ contains_byte(Span text, int byte)
 {
 	return byte != NO_BYTE && text.data != NULL &&
 		   memchr(text.data, byte, text.len) != NULL;
-}
-
-/* Check an option whose value is looked for within a line. */
-static Span
-within_line(const char *name, Span value)
-{
-	if (contains_byte(value, '\n') || contains_byte(value, '\r'))
-		options_conflict(
-			psprintf("option \"%s\" cannot contain a line break", name), NULL);
-	return value;
 }
 
 static Span
@@ -77,17 +66,20 @@ byte_option(const TableDesc *table, const char *name, int otherwise)
 static void
 parse_fields(const TableDesc *table, DelimitedOptions *options)
 {
-	bool is_text = options->kind == FORMAT_TEXT;
+	bool is_copy = options->kind == FORMAT_COPY;
 
 	options->delimiter = bytes_option(table, "delimiter");
 	options->delimiter_is_set = options->delimiter.data != NULL;
 	if (!options->delimiter_is_set)
-		options->delimiter = span_from_string(is_text ? "\001" : ",");
+		options->delimiter = span_from_string(has_quoting(options) ? "," :
+											  is_copy			   ? "\t" :
+																	 "\001");
 
-	options->quote = byte_option(table, "quote", is_text ? NO_BYTE : '"');
-	options->escape =
-		byte_option(table, "escape",
-					options->kind == FORMAT_OPENCSV ? '\\' : options->quote);
+	options->quote =
+		byte_option(table, "quote", has_quoting(options) ? '"' : NO_BYTE);
+	options->escape = byte_option(
+		table, "escape",
+		options->kind == FORMAT_OPENCSV || is_copy ? '\\' : options->quote);
 
 	options->last_column_takes_rest =
 		option_bool(table->options, "last_column_takes_rest");
@@ -95,33 +87,6 @@ parse_fields(const TableDesc *table, DelimitedOptions *options)
 	options->separators_are_set =
 		table_has_option(table, "collection_delimiter") ||
 		table_has_option(table, "map_key_delimiter");
-}
-
-static void
-parse_lines(const TableDesc *table, DelimitedOptions *options)
-{
-	List *given = table->options;
-	const char *header = option_string(given, "header");
-	bool flag;
-
-	if (header == NULL)
-		options->header_lines = 0;
-	else if (pg_strcasecmp(header, "match") == 0)
-		options->header_match = true;
-	else if (parse_bool(header, &flag))
-		options->header_lines = flag ? 1 : 0;
-	else if (header[0] >= '0' && header[0] <= '9')
-		options->header_lines =
-			(int) option_count(given, "header", PG_INT32_MAX, 0);
-	else
-		option_invalid(
-			given, "header",
-			"Valid values are true, false, match and a number of lines.");
-
-	options->footer_lines =
-		(int) option_count(given, "footer", PG_INT32_MAX, 0);
-	options->footer_is_set = table_has_option(table, "footer");
-	options->comment = within_line("comment", option_text(given, "comment"));
 }
 
 static void
@@ -133,13 +98,15 @@ parse_syntax(const TableDesc *table, const DelimitedOptions *options,
 
 	syntax->null_marker = within_line("null", option_text(given, "null"));
 	if (syntax->null_marker.data == NULL && options->kind != FORMAT_OPENCSV)
-		syntax->null_marker = span_from_string(is_text ? "\\N" : "");
+		syntax->null_marker =
+			span_from_string(has_quoting(options) ? "" : "\\N");
 	syntax->delimiter = options->delimiter;
-	syntax->quotes_are_data = is_text;
+	syntax->quotes_are_data = !has_quoting(options);
+	syntax->as_copy = options->kind == FORMAT_COPY;
 	syntax->trim = option_bool(given, "trim");
 
 	/* In CSV, the escapes are gone by the time that a value is read. */
-	syntax->escape = is_text ? options->escape : NO_BYTE;
+	syntax->escape = has_quoting(options) ? NO_BYTE : options->escape;
 
 	/* CSV spells arrays and rows as COPY does, unless separators are given. */
 	syntax->hive_nesting = is_text || options->separators_are_set;
@@ -199,11 +166,37 @@ check_markers_differ(const TableDesc *table, const DelimitedOptions *options,
 }
 
 static void
+check_copy_options(const TableDesc *table, const DelimitedOptions *options)
+{
+	static const char *const foreign[] = {"escape", "collection_delimiter",
+										  "map_key_delimiter"};
+	char first = options->delimiter.data[0];
+
+	for (size_t i = 0; i < lengthof(foreign); i++)
+	{
+		if (table_has_option(table, foreign[i]))
+			options_conflict(
+				psprintf("format 'copy' has no option \"%s\"", foreign[i]),
+				"Its values are spelled as in COPY.  Format 'text' has this option.");
+	}
+
+	/* After a backslash, these would not stand for themselves. */
+	if (first != '\0' &&
+		strchr(".Nabcdefghijklmnopqrstuvwxyz0123456789", first) != NULL)
+		option_invalid(
+			table->options, "delimiter",
+			"In format 'copy' it cannot be a digit, a lower-case letter, N or a period.");
+}
+
+static void
 check_combinations(const TableDesc *table, const DelimitedOptions *options,
 				   const ValueSyntax *syntax)
 {
-	if (options->kind == FORMAT_TEXT && table_has_option(table, "quote"))
-		options_conflict("format 'text' has no option \"quote\"",
+	if (options->kind == FORMAT_COPY)
+		check_copy_options(table, options);
+	if (!has_quoting(options) && table_has_option(table, "quote"))
+		options_conflict(psprintf("format '%s' has no option \"quote\"",
+								  delimited_format_names[options->kind]),
 						 "Set format 'csv' to read quoted fields.");
 	if (contains_byte(options->delimiter, options->quote))
 		options_conflict("the delimiter must not contain the quote", NULL);
@@ -230,7 +223,8 @@ delimited_parse_options(const TableDesc *table, ValueSyntax *syntax)
 		option_choice(table->options, "format", delimited_format_names);
 	options->format_is_set = table_has_option(table, "format");
 	parse_fields(table, options);
-	parse_lines(table, options);
+	parse_line_options(table, &options->lines);
+	options->lines.escaped_line_ends = options->kind == FORMAT_COPY;
 	parse_syntax(table, options, syntax);
 	check_combinations(table, options, syntax);
 	return options;

@@ -1,19 +1,19 @@
 /*
  * options.h
- *		The options of the formats text, csv and opencsv.
+ *		The options of the formats text, csv, opencsv and copy.
  */
 #ifndef HIVEFDW_FORMAT_DELIMITED_OPTIONS_H
 #define HIVEFDW_FORMAT_DELIMITED_OPTIONS_H
 
-#include "table/options.h"
-#include "table/table.h"
+#include "format/text/line_options.h"
 
 /* This is in the order of delimited_format_names. */
 typedef enum DelimitedKind
 {
 	FORMAT_TEXT,
 	FORMAT_CSV,
-	FORMAT_OPENCSV
+	FORMAT_OPENCSV,
+	FORMAT_COPY
 } DelimitedKind;
 
 /*
@@ -23,23 +23,26 @@ typedef enum DelimitedKind
  */
 typedef struct DelimitedOptions
 {
+	LineOptions lines;
 	DelimitedKind kind;
 	Span delimiter;
 	int quote;	/* a byte, or NO_BYTE */
 	int escape; /* a byte, or NO_BYTE */
-	int header_lines;
-	bool header_match;
-	int footer_lines;
-	Span comment; /* empty if there is none */
 	bool last_column_takes_rest;
 
 	/* Which options were given, even if with their default values? */
 	bool format_is_set;
 	bool delimiter_is_set;
 	bool trim_is_set;
-	bool footer_is_set;
 	bool separators_are_set; /* collection_delimiter or map_key_delimiter */
 } DelimitedOptions;
+
+/* Can a field be quoted? */
+static inline bool
+has_quoting(const DelimitedOptions *options)
+{
+	return options->kind == FORMAT_CSV || options->kind == FORMAT_OPENCSV;
+}
 
 extern const char *const delimited_format_names[];
 extern const ValidOption delimited_valid_options[];

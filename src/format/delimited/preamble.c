@@ -20,16 +20,16 @@ static void
 skip_header(const FileLayout *layout, Window *window, bool check)
 {
 	const TableDesc *table = window->table;
-	const DelimitedOptions *options = window->options;
+	const DelimitedOptions *options = delimited_options(window->table);
 	bool skip_blank =
-		options->header_lines == 1 && table->on_error != ON_ERROR_HIVE;
-	int left = options->header_lines;
+		options->lines.header_lines == 1 && table->on_error != ON_ERROR_HIVE;
+	int left = options->lines.header_lines;
 
 	while (left > 0 && window_peek(window, &layout->dialect, 1, false) > 0)
 	{
 		Span line = window_record(window, 0);
 
-		if (is_comment(options, line) ?
+		if (is_comment(&options->lines, line) ?
 				names_the_columns(layout, window, 0) :
 				!(skip_blank && is_blank_line(window, line)))
 		{
@@ -60,6 +60,9 @@ peek_first_rows(const FileLayout *layout, Window *window, int *rows)
 		{
 			Span record = window_record(window, i);
 
+			/* The empty lines after the marker are known by following it. */
+			if (span_equal(record, span_from_string(END_MARKER)))
+				all_skipped = false;
 			if (is_skipped_line(layout, window, record))
 				continue;
 			all_skipped = false;
@@ -94,7 +97,7 @@ void
 read_preamble(FileLayout *layout, Window *window, bool check)
 {
 	const TableDesc *table = window->table;
-	const DelimitedOptions *options = window->options;
+	const DelimitedOptions *options = delimited_options(window->table);
 	int rows[FIRST_ROWS];
 	int named_fields = 0;
 	int nrows;
@@ -106,7 +109,7 @@ read_preamble(FileLayout *layout, Window *window, bool check)
 	layout->trailing_delimiter = false;
 	layout->nfields = Max(table->ndata, 1);
 
-	if (options->header_match)
+	if (options->lines.header_match)
 		named_fields = match_header(layout, window);
 	else
 		skip_header(layout, window, check);
@@ -118,7 +121,7 @@ read_preamble(FileLayout *layout, Window *window, bool check)
 	if (nrows == 0)
 		return;
 
-	if (options->header_match)
+	if (options->lines.header_match)
 		allow_trailing_delimiter(layout, window, rows[0], named_fields);
 	else
 		layout->nfields = window_field_count(window, rows[0]);

@@ -129,7 +129,7 @@ check_framing(FieldPrinter *field, Span text, bool quoted, Datum value,
 	if (options->kind != FORMAT_CSV && has_line_break(text))
 		refuse_value(
 			field->value, value, isnull, "contains a line break",
-			options->kind == FORMAT_TEXT ?
+			!has_quoting(options) ?
 				"Set option \"escape\", or use format 'csv'." :
 				"A record of format 'opencsv' is one line. Use format 'csv'.");
 	if (!quoted && would_split(field, text))
@@ -185,7 +185,7 @@ print_field(FieldPrinter *field, Datum value, bool isnull, bool hide_start,
 	if (sure && !hide_start && is_plain_field(field, text))
 		return;
 
-	if (options->kind != FORMAT_TEXT && !isnull)
+	if (has_quoting(options) && !isnull)
 		quoted = hide_start || needs_quotes(table, text) ||
 				 is_null_marker(printer, text);
 	check_framing(field, text, quoted, value, isnull);
@@ -206,7 +206,7 @@ append_name(const TableDesc *table, const char *name, StringInfo out)
 	const DelimitedOptions *options = table->format_options;
 	char *text = pstrdup(pg_server_to_any(name, (int) strlen(name), PG_UTF8));
 	Span span = span_from_string(text);
-	bool can_quote = options->kind != FORMAT_TEXT;
+	bool can_quote = has_quoting(options);
 
 	for (int at = 0; at < span.len; at++)
 	{

@@ -11,7 +11,6 @@
 
 #include "format/delimited/print_field.h"
 #include "format/delimited/print_row.h"
-#include "format/settings.h"
 #include "value/print_plain.h"
 
 typedef enum PrintPath
@@ -61,7 +60,8 @@ choose_path(const ValuePrinter *value, bool ascii_is_safe)
 	const DelimitedOptions *options = table->format_options;
 	const char *alphabet = plain_alphabet(value->type);
 
-	if (!ascii_is_safe)
+	if (!ascii_is_safe ||
+		(table->syntax.as_copy && value->type->class == TYPE_BOOL))
 		return PRINT_SLOWLY;
 	if (type_is_string(value->type))
 		return PRINT_STRING;
@@ -109,7 +109,8 @@ row_printer_create(const TableDesc *table, EncodingCheck *encoding)
 	RowPrinter *printer = palloc0(sizeof(RowPrinter));
 	bool ascii_is_safe = holds_ascii(encoding);
 	int special[] = {(unsigned char) options->delimiter.data[0],
-					 options->quote, options->escape};
+					 options->kind == FORMAT_COPY ? '\t' : options->quote,
+					 options->escape};
 
 	printer->table = table;
 	printer->context = CurrentMemoryContext;
@@ -233,9 +234,7 @@ print_fields(RowPrinter *printer, int first, const Datum *values,
 static bool
 starts_comment(const TableDesc *table, const StringInfoData *out, int start)
 {
-	const DelimitedOptions *options = table->format_options;
-	return options->comment.len > 0 &&
-		   span_starts_with(text_since(out, start), options->comment);
+	return is_comment(line_options(table), text_since(out, start));
 }
 
 /* Print again a record that would be skipped as a comment. */
@@ -257,21 +256,13 @@ avoid_comment(RowPrinter *printer, const Datum *values, const bool *nulls,
 }
 
 void
-print_row(RowPrinter *printer, const Datum *values, const bool *nulls,
-		  StringInfo out)
+print_row(void *arg, const Datum *values, const bool *nulls, StringInfo out)
 {
+	RowPrinter *printer = arg;
 	const TableDesc *table = printer->table;
 	int start = out->len;
 
 	print_fields(printer, 0, values, nulls, out);
 	if (unlikely(starts_comment(table, out, start)))
 		avoid_comment(printer, values, nulls, out, start);
-	append_byte(out, '\n');
-
-	if (unlikely(out->len - start > scan_max_line_size * (int64) 1024))
-		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-				errmsg("row is too long to be read back from table \"%s\"",
-					   table->name),
-				errdetail("It takes %d bytes.", out->len - start),
-				errhint("Raise hivefdw.max_line_size, also for readers."));
 }

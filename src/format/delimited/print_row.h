@@ -17,10 +17,10 @@ extern RowPrinter *row_printer_create(const TableDesc *table,
 									  EncodingCheck *encoding);
 
 /*
- * Append the record and its line end.  The arrays are indexed by attnum - 1.
- * This leaks into the current memory context.
+ * Append a record, without its line end.  "arg" is a RowPrinter.  The arrays
+ * are indexed by attnum - 1.  This leaks into the current memory context.
  */
-extern void print_row(RowPrinter *printer, const Datum *values,
-					  const bool *nulls, StringInfo out);
+extern void print_row(void *arg, const Datum *values, const bool *nulls,
+					  StringInfo out);
 
 #endif /* HIVEFDW_FORMAT_DELIMITED_PRINT_ROW_H */

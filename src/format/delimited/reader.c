@@ -4,119 +4,87 @@
  */
 #include "postgres.h"
 
-#include "utils/memutils.h"
-
 #include "format/delimited/boundary.h"
 #include "format/delimited/preamble.h"
 #include "format/delimited/reader.h"
+#include "format/text/cut.h"
 
-/* This is the SplitReader of the delimited formats. */
-typedef struct OpenSplit
+static void
+read_header(TextReader *text, bool first)
 {
-	Split *split;
-	const TableFile *file;
-	int64 offset; /* at which the stream stands */
-	TextStream *stream;
-} OpenSplit;
+	DelimitedReader *reader = (DelimitedReader *) text;
+
+	read_preamble(&reader->layout, &text->window, first);
+}
+
+static Span
+source_row_text(const void *index, int row)
+{
+	return row_text(index, row);
+}
+
+static void
+convert_rows(void *arg, ColumnConverter *column, const Selection *rows)
+{
+	const RowIndex *index = arg;
+	const Window *window = index->window;
+	const DelimitedOptions *options = delimited_options(window->table);
+	const FileLayout *layout = index->layout;
+	int position = column->desc->position;
+	int field = layout->field_of[position];
+	ColumnFields fields = {
+		.cursor.text = window->text.data,
+		.cursor.marks = window->index.marks + (field == NO_FIELD ? 0 : field),
+		.cursor.first_mark = index->first_mark,
+		.cursor.skip = field == 0 ? 1 : layout->dialect.delimiter.len,
+		.flags = window->index.flags,
+		.dialect = layout->dialect,
+		.field = field,
+		.nfields = index->nfields,
+		.may_be_missing = field >= index->least_fields,
+		.takes_rest =
+			options->last_column_takes_rest &&
+			position == window->table->ndata - 1 &&
+			(!options->lines.header_match || field == layout->nfields - 1),
+		.spaced = layout->spaced && field > 0,
+	};
+
+	convert_fields(column, &fields, rows);
+}
 
 FormatReader *
 delimited_begin_read(const ReadRequest *request)
 {
-	const TableDesc *table = request->table;
 	DelimitedReader *reader = palloc(sizeof(DelimitedReader));
+	TextReader *text = &reader->text;
 
-	reader->request = request;
-	reader->memory = CurrentMemoryContext;
-	reader->file = NULL;
-	reader->file_memory = AllocSetContextCreate(
-		CurrentMemoryContext, "hivefdw layout", ALLOCSET_DEFAULT_SIZES);
-	layout_init(&reader->layout, table);
-	window_init(&reader->window, table, request->reporter);
-	row_index_init(&reader->index, &reader->window, &reader->layout);
-	reader->columns = palloc0(table->ndata * sizeof(ColumnConverter *));
+	text_reader_init(text, request);
+	text->read_header = read_header;
+	text->source.arg = &reader->index;
+	text->source.row_text = source_row_text;
+	text->source.convert_rows = convert_rows;
+	delimited_window_init(&text->window, request->table, request->reporter);
+	layout_init(&reader->layout, request->table);
+	row_index_init(&reader->index, &text->window, &reader->layout);
 	return reader;
-}
-
-static TextStream *
-open_text(DelimitedReader *reader, const TableFile *file, int64 start,
-		  int64 stop)
-{
-	const ReadRequest *request = reader->request;
-	MemoryContext outer = MemoryContextSwitchTo(reader->memory);
-	int64 end = Min(stop, file->entry.size - WINDOW_OVERRUN) + WINDOW_OVERRUN;
-	TextStream *stream = text_stream_open(request->table, request->store, file,
-										  start, end - start);
-
-	MemoryContextSwitchTo(outer);
-	return stream;
-}
-
-SplitReader *
-delimited_open_split(FormatReader *arg, const TableFile *file, Split *split)
-{
-	DelimitedReader *reader = arg;
-	OpenSplit *open = palloc(sizeof(OpenSplit));
-
-	open->split = split;
-	open->file = file;
-	open->offset = split_read_offset(reader->request, split);
-	open->stream = open_text(reader, file, open->offset, split->stop);
-	return open;
-}
-
-/* The window must be open at the start of the file. */
-static void
-learn_layout(DelimitedReader *reader, bool check)
-{
-	MemoryContext outer = MemoryContextSwitchTo(reader->file_memory);
-
-	read_preamble(&reader->layout, &reader->window, check);
-	MemoryContextSwitchTo(outer);
 }
 
 void
 delimited_enter_split(FormatReader *arg, SplitReader *opened)
 {
 	DelimitedReader *reader = arg;
+	const ReadRequest *request = reader->text.request;
 	OpenSplit *open = opened;
 	Split *split = open->split;
-	Window *window = &reader->window;
 	int chunk = WINDOW_CHUNK;
 
-	if (open->file != reader->file)
-	{
-		MemoryContextReset(reader->file_memory);
-		reader->file = open->file;
-
-		/* We need the layout even if another process reads the first split. */
-		if (split->start > 0)
-		{
-			window_open(window, open->file,
-						open_text(reader, open->file, 0, WINDOW_PEEK), 0,
-						WINDOW_PEEK, WINDOW_CHUNK);
-			learn_layout(reader, false);
-		}
-	}
-
 	/* Quotes are counted in the window, so it must hold the whole split. */
-	if (must_count_quotes(reader->request) && split->stop != END_OF_FILE)
+	if (must_count_quotes(request) && split->stop != END_OF_FILE)
 		chunk =
 			Max(chunk, (int) (split->stop - open->offset) + WINDOW_OVERRUN);
-	window_open(window, open->file, open->stream, open->offset, split->stop,
-				chunk);
-	pfree(open);
-
-	if (split->start == 0)
-		learn_layout(reader, true);
-	seek_first_record(reader->request, window, &reader->layout, split);
-}
-
-void
-delimited_close_split(FormatReader *arg)
-{
-	DelimitedReader *reader = arg;
-
-	window_close(&reader->window);
+	text_enter_split(&reader->text, open, chunk);
+	seek_first_record(request, &reader->text.window, &reader->layout, split);
+	reader->index.after_end_marker = -1;
 }
 
 bool
@@ -126,19 +94,6 @@ delimited_next_batch(FormatReader *arg)
 
 	if (!row_index_fill(&reader->index))
 		return false;
-	reader->request->batch->nrows = reader->index.nrows;
+	reader->text.request->batch->nrows = reader->index.nrows;
 	return true;
-}
-
-const Vector *
-delimited_read_column(FormatReader *arg, const ColumnDesc *column,
-					  const Selection *rows, bool tentative)
-{
-	DelimitedReader *reader = arg;
-	ColumnConverter **converter = &reader->columns[column->position];
-
-	if (*converter == NULL)
-		*converter =
-			converter_create(column, &reader->index, reader->request->batch);
-	return convert_column(*converter, rows, tentative);
 }

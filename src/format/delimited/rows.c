@@ -23,7 +23,7 @@ typedef enum RecordClass
 void
 row_index_init(RowIndex *index, Window *window, const FileLayout *layout)
 {
-	const DelimitedOptions *options = window->options;
+	const DelimitedOptions *options = delimited_options(window->table);
 	bool *is_suspect = index->is_suspect_start;
 
 	index->window = window;
@@ -33,9 +33,11 @@ row_index_init(RowIndex *index, Window *window, const FileLayout *layout)
 	memset(is_suspect, false, sizeof(index->is_suspect_start));
 	for (const char *byte = BLANK_BYTES "\r\n"; *byte; byte++)
 		is_suspect[(uint8) *byte] = true;
-	if (options->comment.len > 0)
-		is_suspect[(uint8) options->comment.data[0]] = true;
-	if (!options->header_match)
+	if (options->lines.comment.len > 0)
+		is_suspect[(uint8) options->lines.comment.data[0]] = true;
+	if (options->kind == FORMAT_COPY)
+		is_suspect[(uint8) END_MARKER[0]] = true;
+	if (!options->lines.header_match)
 		return;
 
 	/* A spreadsheet saves an empty row as delimiters and empty quotes. */
@@ -50,20 +52,21 @@ static const char *
 field_count_hint(const RowIndex *index, int record, Span text, int count)
 {
 	const TableDesc *table = index->window->table;
-	const DelimitedOptions *options = index->window->options;
+	const DelimitedOptions *options = delimited_options(index->window->table);
 	const Window *window = index->window;
 	int expected = index->layout->nfields;
 
 	if (options->kind == FORMAT_TEXT && memchr(text.data, '"', text.len))
 		return "If fields are quoted, set option \"format\" to 'csv'.";
-	if (!options->header_match && count == table->ndata && expected < count)
+	if (!options->lines.header_match && count == table->ndata &&
+		expected < count)
 		return "If the file starts with a title, set option \"header\" to 'match' or to the number of lines above the data.  Option \"on_error\" can let uneven rows through.";
 	if (count < expected && record == window->index.nrecords - 1 &&
 		window_found_last(window))
 		return "If this line is a footer, set option \"footer\".  Option \"on_error\" can let uneven rows through.";
 	if (count < expected)
 		return "Option \"comment\" can mark lines that are not data, and option \"on_error\" can let uneven rows through.";
-	if (options->kind != FORMAT_TEXT)
+	if (has_quoting(options))
 		return "A field that holds the delimiter, such as a number with a decimal comma, must be quoted.  Option \"on_error\" can let uneven rows through.";
 	return "If the last column may hold the delimiter, set option \"last_column_takes_rest\".  Option \"on_error\" can let uneven rows through.";
 }
@@ -118,7 +121,7 @@ classify_record(const RowIndex *index, int record, int *count,
 				ValueProblem *problem)
 {
 	const TableDesc *table = index->window->table;
-	const DelimitedOptions *options = index->window->options;
+	const DelimitedOptions *options = delimited_options(index->window->table);
 	const Window *window = index->window;
 	const FileLayout *layout = index->layout;
 	Span text = window_record(window, record);
@@ -147,9 +150,26 @@ classify_record(const RowIndex *index, int record, int *count,
 	problem->reason = psprintf(
 		ngettext("row has %d field, but the file's %s has %d",
 				 "row has %d fields, but the file's %s has %d", *count),
-		*count, options->header_match ? "header" : "first row", expected);
+		*count, options->lines.header_match ? "header" : "first row",
+		expected);
 	problem->hint = field_count_hint(index, record, text, *count);
 	return RECORD_IS_BAD;
+}
+
+/* pg_dump writes empty lines after the end marker, and they are not rows. */
+static bool
+follows_end_marker(RowIndex *index, int record)
+{
+	Span text = window_record(index->window, record);
+	int64 offset = window_record_offset(index->window, record);
+
+	if (!index->layout->dialect.escaped_line_ends)
+		return false;
+	if (!span_equal(text, span_from_string(END_MARKER)) &&
+		(text.len > 0 || offset != index->after_end_marker))
+		return false;
+	index->after_end_marker = window_record_offset(index->window, record + 1);
+	return true;
 }
 
 /*
@@ -166,7 +186,7 @@ add_suspect_record(RowIndex *index, int record, int first_mark, int count)
 	RecordClass class = classify_record(index, record, &count, &fault.problem);
 	int row = index->nrows;
 
-	if (class == RECORD_IS_SKIPPED)
+	if (follows_end_marker(index, record) || class == RECORD_IS_SKIPPED)
 		return true;
 	if (class != RECORD_IS_ROW)
 	{
@@ -250,15 +270,6 @@ row_index_fill(RowIndex *index)
 							   add_records(index, nrecords, true) :
 							   add_records(index, nrecords, false));
 	return true;
-}
-
-int64
-row_offset(const RowIndex *index, int row)
-{
-	const Window *window = index->window;
-
-	return window->text_offset + window->index.marks[index->first_mark[row]] +
-		   1;
 }
 
 Span

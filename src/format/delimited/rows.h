@@ -18,6 +18,9 @@ typedef struct RowIndex
 	int32 first_mark[BATCH_ROWS];
 	int32 nfields[BATCH_ROWS];
 
+	/* This is the offset after END_MARKER and its empty lines, or -1. */
+	int64 after_end_marker;
+
 	/* A record that starts with one of these bytes may not be a row. */
 	bool is_suspect_start[256];
 } RowIndex;
@@ -30,9 +33,6 @@ extern void row_index_init(RowIndex *index, Window *window,
  * row among them.  Returns false at the end of the split.
  */
 extern bool row_index_fill(RowIndex *index);
-
-/* Returns the offset of a row in the file's text. */
-extern int64 row_offset(const RowIndex *index, int row);
 
 /* Returns a row as it stands in the text, without its line end. */
 extern Span row_text(const RowIndex *index, int row);

@@ -107,7 +107,7 @@ count_votes(DialectTrial *trial)
 static DialectTrial *
 run_trial(Window *window, List *added)
 {
-	const DelimitedOptions *given = window->options;
+	const DelimitedOptions *given = delimited_options(window->table);
 	TableDesc *table =
 		table_from_options(list_concat_copy(window->table->options, added));
 	DialectTrial *trial = palloc0(sizeof(DialectTrial));
@@ -128,7 +128,7 @@ run_trial(Window *window, List *added)
 	{
 		Span record = window_record(window, i);
 
-		if (is_comment(given, record))
+		if (is_comment(&given->lines, record))
 			continue;
 		add_row(trial, window, &dialect, i, ++line);
 	}
@@ -150,13 +150,46 @@ run_trial(Window *window, List *added)
 }
 
 /*
+ * Is the text what COPY, MySQL or ClickHouse would export?  It must have an
+ * escape, and no backslash that those programs would have doubled.  A \N alone
+ * means the same in format text.
+ */
+static bool
+has_copy_escapes(const Window *window)
+{
+	Span text = window_unread(window);
+	bool seen = false;
+	bool doubled = false;
+	bool after_drive = false;
+
+	for (int at = 0; at + 1 < text.len; at++)
+	{
+		char next = text.data[at + 1];
+
+		if (text.data[at] != '\\')
+			continue;
+		if (next == '\0' || strchr("\\Nbfnrtv0.'\t\r\n", next) == NULL)
+			return false;
+		seen |= next != 'N';
+		doubled |= next == '\\' || next == 'N';
+		after_drive |= at > 0 && text.data[at - 1] == ':';
+		at++;
+	}
+	if (seen && after_drive && !doubled)
+		refuse_to_guess(
+			window->file, "whether backslashes are escapes",
+			"Set option \"format\" to 'copy' if they are, and otherwise to 'text'.");
+	return seen;
+}
+
+/*
  * Take the file for CSV, unless it shows signs of Hive's text: Hive's
  * delimiter, NULL marker or escapes, or quotes that do not enclose a field.
  */
 static DialectTrial *
 choose_quoting(Window *window, List *added)
 {
-	const DelimitedOptions *given = window->options;
+	const DelimitedOptions *given = delimited_options(window->table);
 	DialectTrial *text;
 	DialectTrial *csv;
 
@@ -172,6 +205,10 @@ choose_quoting(Window *window, List *added)
 		return text;
 
 	csv = run_trial(window, option_append(list_copy(added), "format", "csv"));
+	if (text->options->delimiter.data[0] == '\t' && text->nfields > 1 &&
+		(!csv->has_quoted || text->has_hive_null) && has_copy_escapes(window))
+		return run_trial(window,
+						 option_append(list_copy(added), "format", "copy"));
 	text->is_accidental =
 		text->nfields > 1 && csv->nfields == 1 && csv->votes == text->nrows;
 	if (csv->has_stray_quote || (csv->has_hive_null && !csv->has_quoted))
@@ -230,7 +267,9 @@ sniff_dialect(Window *window)
 	int best_index = 0;
 	bool tied = false;
 
-	if (window->options->delimiter_is_set)
+	if (delimited_options(window->table)->kind == FORMAT_COPY)
+		return run_trial(window, NIL);
+	if (delimited_options(window->table)->delimiter_is_set)
 		return choose_quoting(window, NIL);
 	if (!is_taken(window->table, delimiters[0]))
 		refuse_json_lines(window);

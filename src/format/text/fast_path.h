@@ -2,8 +2,8 @@
  * fast_path.h
  *		Chooses the fast parser for a column, from its type and options.
  */
-#ifndef HIVEFDW_FORMAT_DELIMITED_FAST_PATH_H
-#define HIVEFDW_FORMAT_DELIMITED_FAST_PATH_H
+#ifndef HIVEFDW_FORMAT_TEXT_FAST_PATH_H
+#define HIVEFDW_FORMAT_TEXT_FAST_PATH_H
 
 #include "table/table.h"
 
@@ -27,6 +27,9 @@ typedef enum FastPath
 extern FastPath choose_fast_path(const TableDesc *table,
 								 const ColumnDesc *desc);
 
+/* This is the callback of that name in format.h. */
+extern bool has_fast_path(const TableDesc *table, const ColumnDesc *column);
+
 /*
  * Could the fast parser accept one of the column's null markers as a value?
  * If not, the markers need to be looked for only in fields that it declines.
@@ -34,4 +37,4 @@ extern FastPath choose_fast_path(const TableDesc *table,
 extern bool markers_look_like_values(const TableDesc *table,
 									 const ColumnDesc *desc);
 
-#endif /* HIVEFDW_FORMAT_DELIMITED_FAST_PATH_H */
+#endif /* HIVEFDW_FORMAT_TEXT_FAST_PATH_H */

@@ -14,10 +14,11 @@
 #include "utils/timestamp.h"
 #include "utils/uuid.h"
 
-#include "format/delimited/converter.h"
+#include "format/text/converter.h"
 #include "text/fast_time.h"
 #include "text/fast_uuid.h"
 #include "text/quoting.h"
+#include "text/special.h"
 
 /*
  * This is all that the loop needs.  It works on a local copy, which the
@@ -36,6 +37,7 @@ typedef struct LoopState
 	bool takes_rest;
 	bool trim;
 	bool spaced;
+	const Dialect *dialect;
 	char quote;
 	char escape;
 	bool may_hold_quote[2]; /* a field without, and with, quotes round it */
@@ -52,33 +54,24 @@ typedef struct LoopState
 } LoopState;
 
 static LoopState
-make_loop_state(ColumnConverter *column)
+make_loop_state(ColumnConverter *column, const ColumnFields *fields)
 {
-	const RowIndex *index = column->index;
-	const TableDesc *table = index->window->table;
-	const DelimitedOptions *options = index->window->options;
-	const FileLayout *layout = index->layout;
+	const TableDesc *table = column->source->window->table;
 	const ColumnDesc *desc = column->desc;
-	int field = layout->field_of[desc->position];
 	LoopState loop = {
-		.cursor.text = index->window->text.data,
-		.cursor.marks =
-			index->window->index.marks + (field == NO_FIELD ? 0 : field),
-		.cursor.first_mark = index->first_mark,
-		.field = field,
-		.nfields = index->nfields,
-		.cursor.skip = field == 0 ? 1 : layout->dialect.delimiter.len,
+		.cursor = fields->cursor,
+		.field = fields->field,
+		.nfields = fields->nfields,
 		.values = column->out.vector.ints,
 		.scales = column->out.scales,
 		.arena = &column->out.batch->arena,
-		.flags = index->window->index.flags,
-		.takes_rest = options->last_column_takes_rest &&
-					  desc->position == table->ndata - 1 &&
-					  (!options->header_match || field == layout->nfields - 1),
+		.flags = fields->flags,
+		.takes_rest = fields->takes_rest,
 		.trim = table->syntax.trim,
-		.spaced = layout->spaced && field > 0,
-		.quote = layout->dialect.quote,
-		.escape = layout->dialect.escape,
+		.spaced = fields->spaced,
+		.dialect = &fields->dialect,
+		.quote = fields->dialect.quote,
+		.escape = fields->dialect.escape,
 		.null_marker = table->syntax.null_marker.data ?
 						   table->syntax.null_marker :
 						   span_make("", -1),
@@ -172,20 +165,19 @@ find_field_shape(const ColumnConverter *column, const LoopState *loop,
 static pg_attribute_always_inline bool
 has_field(const LoopState *loop, int row)
 {
-	return likely(loop->field < loop->nfields[row]);
+	return likely(loop->nfields == NULL || loop->field < loop->nfields[row]);
 }
 
 /* Returns a field that the row has, with its quotes still on. */
 static pg_attribute_always_inline Span
 irregular_field(const LoopState *loop, int row)
 {
-	int following = loop->nfields[row] - loop->field;
 	Span field = cursor_field(&loop->cursor, row);
 
 	if (loop->takes_rest)
-		field.len =
-			(int) (loop->cursor.text - field.data) +
-			loop->cursor.marks[loop->cursor.first_mark[row] + following];
+		field.len = (int) (loop->cursor.text - field.data) +
+					loop->cursor.marks[loop->cursor.first_mark[row] +
+									   loop->nfields[row] - loop->field];
 	if (loop->trim)
 		return span_trim(field);
 	if (loop->spaced && field.len > 0 && field.data[0] == ' ')
@@ -209,10 +201,22 @@ is_ascii(Span text)
 	return (bad & EACH_BYTE(0x80)) == 0;
 }
 
+/* Most fields are short, and a call of memchr() would cost more than this. */
 static pg_attribute_always_inline bool
 has_byte(Span text, char byte)
 {
-	return memchr(text.data, byte, text.len) != NULL;
+	static const unsigned char in_text[2 * sizeof(ByteLanes)] = {
+		[0 ... sizeof(ByteLanes) - 1] = 0xFF};
+	const int width = sizeof(ByteLanes);
+	WordLanes found = {0, 0};
+	int at = 0;
+
+	for (; at + width < text.len; at += width)
+		found |=
+			(WordLanes) (lanes_load(text.data + at) == (unsigned char) byte);
+	found |= (WordLanes) (lanes_load(text.data + at) == (unsigned char) byte) &
+			 (WordLanes) lanes_load(in_text + width - (text.len - at));
+	return (found[0] | found[1]) != 0;
 }
 
 /* Can an irregular field's text serve as the value of a string as it is? */
@@ -231,7 +235,7 @@ static bool
 is_any_marker(const ColumnConverter *column, Span text)
 {
 	const ColumnDesc *desc = column->desc;
-	Span marker = column->index->window->table->syntax.null_marker;
+	Span marker = column->source->window->table->syntax.null_marker;
 
 	text = span_trim(text);
 	for (int i = 0; i < desc->nnull_values; i++)
@@ -386,14 +390,15 @@ convert_quickly(const LoopState *loop, FastPath path, int row, Span text)
 }
 
 static Span
-unquote(const ColumnConverter *column, int row, Span field, bool *quoted)
+unquote(const ColumnConverter *column, const Dialect *dialect, int row,
+		Span field, bool *quoted)
 {
-	const RowIndex *index = column->index;
+	const FieldSource *source = column->source;
 	char *value = arena_alloc(&column->out.batch->arena, field.len);
 
-	return span_make(value, unquote_field(&index->layout->dialect,
-										  row_text(index, row), field, value,
-										  quoted));
+	return span_make(value,
+					 unquote_field(dialect, source->row_text(source->arg, row),
+								   field, value, quoted));
 }
 
 /*
@@ -413,7 +418,7 @@ current_fast_path(const ColumnConverter *column)
 static pg_noinline void
 convert_declined(ColumnConverter *column, LoopState loop, int row)
 {
-	bool has_quoting = column->index->layout->dialect.quoting != QUOTING_NONE;
+	bool has_quoting = loop.dialect->quoting != QUOTING_NONE;
 	bool missing = !has_field(&loop, row);
 	Span text = missing ? span_make(NULL, 0) : irregular_field(&loop, row);
 	FastPath path = current_fast_path(column);
@@ -421,7 +426,7 @@ convert_declined(ColumnConverter *column, LoopState loop, int row)
 	bool quoted = false;
 
 	if (text.len > 0 && has_quoting && (loop.flags & (SAW_QUOTE | SAW_ESCAPE)))
-		text = unquote(column, row, text, &quoted);
+		text = unquote(column, loop.dialect, row, text, &quoted);
 
 	if (path != FAST_NONE)
 	{
@@ -444,7 +449,7 @@ convert_declined(ColumnConverter *column, LoopState loop, int row)
 							is_string || loop.hive ? text : span_trim(text)))
 			return;
 	}
-	convert_slowly(column, row, text, quoted);
+	convert_slowly(column, row, text, quoted, read_value);
 }
 
 /* Find a field's value, if that takes no more than looking past its quotes. */
@@ -507,7 +512,7 @@ convert_rows(ColumnConverter *column, const LoopState *shared,
 				   convert_quickly(&loop, path, row, text)))
 			continue;
 		convert_declined(column, *shared, row);
-		if (column->gave_up || column->out.overflowed)
+		if (converter_has_stopped(column))
 			return;
 	}
 }
@@ -561,13 +566,14 @@ static const ConvertLoop loops[] = {
 	[FAST_BPCHAR] = convert_bpchar,
 };
 
-static void
-convert_fields(ColumnConverter *column, const Selection *rows)
+void
+convert_fields(ColumnConverter *column, const ColumnFields *fields,
+			   const Selection *rows)
 {
-	LoopState loop = make_loop_state(column);
+	LoopState loop = make_loop_state(column, fields);
 	FastPath path = current_fast_path(column);
-	bool regular = loop.field < column->index->least_fields &&
-				   !loop.takes_rest && !column->markers_first;
+	bool regular =
+		!fields->may_be_missing && !loop.takes_rest && !column->markers_first;
 	Selection rest;
 
 	if (rows->count == 0)
@@ -580,16 +586,17 @@ convert_fields(ColumnConverter *column, const Selection *rows)
 }
 
 ColumnConverter *
-converter_create(const ColumnDesc *desc, const RowIndex *index, Batch *batch)
+converter_create(const ColumnDesc *desc, const FieldSource *source,
+				 Batch *batch)
 {
-	const TableDesc *table = index->window->table;
+	const TableDesc *table = source->window->table;
 	const TypeDesc *type = desc->type;
 	ColumnConverter *column =
 		MemoryContextAllocZero(batch->lasting_memory, sizeof(ColumnConverter));
 
 	Assert(desc->role == COLUMN_DATA);
 	column->desc = desc;
-	column->index = index;
+	column->source = source;
 	column->fast_path = choose_fast_path(table, desc);
 	column->markers_first = markers_look_like_values(table, desc);
 	builder_init(&column->out, batch, type->base_typid, type->typlen,
@@ -600,15 +607,17 @@ converter_create(const ColumnDesc *desc, const RowIndex *index, Batch *batch)
 const Vector *
 convert_column(ColumnConverter *column, const Selection *rows, bool tentative)
 {
+	const FieldSource *source = column->source;
+
 	column->tentative = tentative;
 	column->gave_up = false;
 
 	builder_begin(&column->out);
-	convert_fields(column, rows);
+	source->convert_rows(source->arg, column, rows);
 	if (!column->gave_up && !builder_finish(&column->out, rows))
 	{
 		builder_begin_datums(&column->out);
-		convert_fields(column, rows);
+		source->convert_rows(source->arg, column, rows);
 	}
 	return column->gave_up ? NULL : &column->out.vector;
 }

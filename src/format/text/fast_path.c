@@ -8,7 +8,7 @@
 #include "datatype/timestamp.h"
 
 #include "column/builder.h"
-#include "format/delimited/fast_path.h"
+#include "format/text/fast_path.h"
 #include "text/fast_uuid.h"
 
 static bool
@@ -67,6 +67,12 @@ choose_fast_path(const TableDesc *table, const ColumnDesc *desc)
 		default:
 			return type->base_typid == UUIDOID ? FAST_UUID : FAST_NONE;
 	}
+}
+
+bool
+has_fast_path(const TableDesc *table, const ColumnDesc *column)
+{
+	return choose_fast_path(table, column) != FAST_NONE;
 }
 
 bool

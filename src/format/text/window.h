@@ -2,10 +2,10 @@
  * window.h
  *		A buffer that slides over a file's text, and finds the records in it.
  */
-#ifndef HIVEFDW_FORMAT_DELIMITED_WINDOW_H
-#define HIVEFDW_FORMAT_DELIMITED_WINDOW_H
+#ifndef HIVEFDW_FORMAT_TEXT_WINDOW_H
+#define HIVEFDW_FORMAT_TEXT_WINDOW_H
 
-#include "format/delimited/options.h"
+#include "format/text/line_options.h"
 #include "format/report.h"
 #include "format/text_stream.h"
 #include "text/tokenizer.h"
@@ -22,19 +22,20 @@
 /* We read this far past a split, in the hope of finishing its last record. */
 #define WINDOW_OVERRUN 2048
 
-/* These are the delimiters that we try when no option names one. */
-#define USUAL_DELIMITERS ",;\t|"
-
 /* A line made of these is blank.  The last one ends a file saved under DOS. */
 #define BLANK_BYTES " \t\x1A"
 
 typedef struct Window
 {
 	const TableDesc *table;
-	const DelimitedOptions *options;
+	const LineOptions *lines;
 	Reporter *reporter;
 	SimdLevel simd;
 	MemoryContext memory;
+
+	/* A format may set these after window_init(). */
+	bool quotes_hide_line_ends;
+	bool (*is_blank)(const struct Window *window, Span line); /* for footers */
 
 	const TableFile *file;
 	bool is_own_file; /* did hivefdw write it? */
@@ -129,10 +130,13 @@ extern void window_skip_to(Window *window, int64 offset);
  */
 extern void window_skip_line(Window *window, int quote, bool in_quotes);
 
+/*
+ * Do the same where a backslash hides a line end.  "escaped" says whether one
+ * hides the next byte.
+ */
+extern void window_skip_escaped_line(Window *window, bool escaped);
+
 /* Do the records found reach the end of the file, or its footer? */
 extern bool window_found_last(const Window *window);
 
-/* Does the line hold nothing that could be a value? */
-extern bool is_blank_line(const Window *window, Span line);
-
-#endif /* HIVEFDW_FORMAT_DELIMITED_WINDOW_H */
+#endif /* HIVEFDW_FORMAT_TEXT_WINDOW_H */

@@ -11,7 +11,7 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-#include "format/delimited/window.h"
+#include "format/text/window.h"
 #include "format/settings.h"
 
 #define UTF8_BOM "\xEF\xBB\xBF"
@@ -27,49 +27,11 @@ window_init(Window *window, const TableDesc *table, Reporter *reporter)
 {
 	*window = (Window){
 		.table = table,
-		.options = delimited_options(table),
+		.lines = line_options(table),
 		.reporter = reporter,
 		.simd = scan_simd_level(),
 		.memory = CurrentMemoryContext,
 	};
-}
-
-bool
-is_blank_line(const Window *window, Span line)
-{
-	const DelimitedOptions *options = window->options;
-
-	/*
-	 * In a file that we wrote, a blank line is a row that has no other
-	 * spelling.
-	 */
-	if (window->is_own_file)
-		return false;
-
-	for (int at = 0; at < line.len; at++)
-	{
-		char byte = line.data[at];
-		Span rest = span_make(line.data + at, line.len - at);
-
-		if (byte == ' ' ||
-			(byte != '\0' && byte != options->delimiter.data[0] &&
-			 strchr(BLANK_BYTES, byte) != NULL))
-			continue;
-
-		/* Spreadsheets save an empty row as its delimiters. */
-		if (!options->header_match)
-			return false;
-		if (span_starts_with(rest, options->delimiter))
-			at += options->delimiter.len - 1;
-		else if (byte == options->quote && rest.len > 1 &&
-				 rest.data[1] == byte &&
-				 (rest.len == 2 || rest.data[2] != byte))
-			at++;
-		else if (options->delimiter_is_set || byte == '\0' ||
-				 strchr(USUAL_DELIMITERS, byte) == NULL)
-			return false;
-	}
-	return true;
 }
 
 static void
@@ -97,7 +59,7 @@ refuse_long_record(Window *window, int64 offset)
 	refuse_record(
 		window, offset,
 		psprintf("record is longer than %d kB", scan_max_line_size),
-		window->options->kind == FORMAT_CSV ?
+		window->quotes_hide_line_ends ?
 			"A quote may have been left open.  If not, raise \"hivefdw.max_line_size\"." :
 			"If the file is delimited text, raise \"hivefdw.max_line_size\".");
 }
@@ -134,6 +96,24 @@ make_room(Window *window, int size)
 	window->end = start + kept;
 }
 
+/* Does the byte at "at" belong to a line end?  It must follow "start". */
+static bool
+ends_line(const Window *window, int at)
+{
+	const char *buffer = window->buffer;
+	int backslashes = 0;
+
+	if (!window->lines->escaped_line_ends)
+		return is_line_end(buffer[at]);
+	if (buffer[at] != '\n')
+		return false;
+
+	at -= at > window->start && buffer[at - 1] == '\r';
+	while (at > window->start && buffer[--at] == '\\')
+		backslashes++;
+	return backslashes % 2 == 0;
+}
+
 /*
  * Find where the footer would start if the file ended with the last whole line
  * in the buffer.  More text can only move that place further on.
@@ -141,13 +121,11 @@ make_room(Window *window, int size)
 static int
 footer_start(const Window *window)
 {
-	const TableDesc *table = window->table;
-	const DelimitedOptions *options = window->options;
 	const char *buffer = window->buffer;
-	int lines = options->footer_lines;
+	int lines = window->lines->footer_lines;
 	int at = window->limit;
 
-	while (at > window->start && !is_line_end(buffer[at - 1]))
+	while (at > window->start && !ends_line(window, at - 1))
 		at--;
 
 	while (lines > 0 && at > window->start)
@@ -156,12 +134,12 @@ footer_start(const Window *window)
 
 		if (at > window->start && buffer[at] == '\n' && buffer[at - 1] == '\r')
 			line_end = --at;
-		while (at > window->start && !is_line_end(buffer[at - 1]))
+		while (at > window->start && !ends_line(window, at - 1))
 			at--;
 
 		/* Blank lines after a total should not make it a row. */
-		if (table->on_error == ON_ERROR_HIVE || table->ndata == 1 ||
-			!is_blank_line(window, span_make(buffer + at, line_end - at)))
+		if (window->is_blank == NULL ||
+			!window->is_blank(window, span_make(buffer + at, line_end - at)))
 			lines--;
 	}
 	return at;
@@ -217,7 +195,8 @@ window_fill(Window *window)
 	{
 		char last = window->buffer[window->end - 1];
 
-		if (window->at_end && !is_line_end(last))
+		if (window->at_end && last != '\n' &&
+			(last != '\r' || window->lines->escaped_line_ends))
 		{
 			window->buffer[window->end++] = '\n';
 			window->limit++;
@@ -225,7 +204,7 @@ window_fill(Window *window)
 		else if (!window->at_end && last == '\r')
 			window->limit--;
 	}
-	if (window->options->footer_lines > 0)
+	if (window->lines->footer_lines > 0)
 		window->limit = footer_start(window);
 	return true;
 }
@@ -313,6 +292,7 @@ index_line(Window *window, const Dialect *dialect)
 
 	if (by_line.quoting == QUOTING_CSV)
 		by_line.quoting = QUOTING_OPENCSV;
+
 	while (index_records(window, &by_line, PG_INT32_MAX, 1) == 0)
 	{
 		if (!window_fill(window))
@@ -332,7 +312,20 @@ find_records(Window *window, const Dialect *dialect, int max_records)
 			return window->index.nrecords;
 	} while (window_fill(window));
 
-	/* Only a quote that is never closed can leave anything over. */
+	/* Only a last escape, or a quote that is never closed, leaves text over.
+	 */
+	if (window->text.len > 0 && dialect->escaped_line_ends)
+	{
+		Fault fault = {
+			.file = window->file,
+			.position = window_position(window),
+			.problem =
+				{ERRCODE_BAD_COPY_FILE_FORMAT, "file ends after an escape",
+				 "The file may be cut short.  If backslashes are data, set option \"format\" to 'text'."},
+		};
+
+		raise_fault(window->reporter, &fault);
+	}
 	if (window->text.len == 0 || index_line(window, dialect) == 0)
 		return 0;
 	text = window->text;
@@ -423,6 +416,26 @@ window_skip_line(Window *window, int quote, bool in_quotes)
 								 window->buffer[window->start] == '\n';
 				return;
 			}
+		}
+	} while (window_position(window) < window->stop && window_fill(window));
+}
+
+void
+window_skip_escaped_line(Window *window, bool escaped)
+{
+	do
+	{
+		while (window->start < window->limit)
+		{
+			char byte = window->buffer[window->start++];
+
+			if (byte == '\n' && !escaped)
+				return;
+
+			/* One escape hides both bytes of a CRLF. */
+			if (byte != '\r' || window->start == window->end ||
+				window->buffer[window->start] != '\n')
+				escaped = !escaped && byte == '\\';
 		}
 	} while (window_position(window) < window->stop && window_fill(window));
 }

@@ -4,12 +4,17 @@
  */
 #include "postgres.h"
 
-#include "format/delimited/converter.h"
+#include "format/text/converter.h"
 
 static Fault
 field_fault(const ColumnConverter *column, int row, Span text)
 {
-	return (Fault){column->index->window->file, row_offset(column->index, row),
+	const FieldSource *source = column->source;
+	const Window *window = source->window;
+	Span line = source->row_text(source->arg, row);
+
+	return (Fault){window->file,
+				   window->text_offset + (line.data - window->text.data),
 				   column->desc, text};
 }
 
@@ -22,7 +27,7 @@ reject_value(ColumnConverter *column, int row, Span text,
 			 const ValueProblem *problem)
 {
 	Batch *batch = column->out.batch;
-	const Window *window = column->index->window;
+	const Window *window = column->source->window;
 	Reporter *reporter = window->reporter;
 	Fault fault = field_fault(column, row, text);
 	bool fatal = problem->no_substitute && !reporter_is_diverted(reporter) &&
@@ -72,11 +77,12 @@ slow_field_context(void *arg)
 	if (category != ERRCODE_OPERATOR_INTERVENTION &&
 		category != ERRCODE_INSUFFICIENT_RESOURCES &&
 		category != ERRCODE_SUCCESSFUL_COMPLETION)
-		fault_context(field->column->index->window->reporter, &fault);
+		fault_context(field->column->source->window->reporter, &fault);
 }
 
 void
-convert_slowly(ColumnConverter *column, int row, Span text, bool quoted)
+convert_slowly(ColumnConverter *column, int row, Span text, bool quoted,
+			   ReadValue read)
 {
 	SlowField field = {column, row, text};
 	ErrorContextCallback context = {error_context_stack, slow_field_context,
@@ -92,12 +98,12 @@ convert_slowly(ColumnConverter *column, int row, Span text, bool quoted)
 			MemoryContextSwitchTo(column->out.batch->lasting_memory);
 
 		column->reader =
-			value_reader_create(column->index->window->table, column->desc);
+			value_reader_create(column->source->window->table, column->desc);
 		MemoryContextSwitchTo(outer);
 	}
 
 	error_context_stack = &context;
-	good = read_value(column->reader, text, quoted, &value, &isnull, &problem);
+	good = read(column->reader, text, quoted, &value, &isnull, &problem);
 	error_context_stack = context.previous;
 
 	if (!good)

@@ -7,7 +7,7 @@
  */
 #include "postgres.h"
 
-#include "format/delimited/converter.h"
+#include "format/text/converter.h"
 #include "text/words.h"
 
 /* Fewer rows than this do not repay the two passes. */
@@ -76,7 +76,7 @@ parse_aligned(ColumnConverter *column, WordFormat format, int count,
 		format.scale > 7 || column->unaligned)
 		return false;
 	format.type = WORDS_OF_ALIGNED_DECIMALS;
-	column->unaligned = !parse_words(column->index->window->simd, &format,
+	column->unaligned = !parse_words(column->source->window->simd, &format,
 									 count, words, extras, results);
 	return !column->unaligned;
 }
@@ -110,8 +110,8 @@ convert_words(ColumnConverter *column, FieldCursor cursor,
 	else
 		gather_words(cursor, rows, false, words, extras);
 	all_taken = parse_aligned(column, format, count, words, extras, results) ||
-				parse_words(column->index->window->simd, &format, count, words,
-							extras, results);
+				parse_words(column->source->window->simd, &format, count,
+							words, extras, results);
 
 	for (int i = 0; !dense && i < count; i++)
 		values[rows->rows[i]] = gathered[i];

@@ -4,7 +4,7 @@
  */
 #include "postgres.h"
 
-#include "format/delimited/estimate.h"
+#include "format/text/estimate.h"
 #include "text/tokenizer.h"
 
 /* A file smaller than this is not worth opening to measure its lines. */
@@ -29,8 +29,8 @@ guess_line_length(const TableDesc *table)
 }
 
 double
-delimited_estimate_row_size(const TableDesc *table, Store *store,
-							const TableFile *file)
+estimate_line_length(const TableDesc *table, Store *store,
+					 const TableFile *file)
 {
 	char sample[LINE_SAMPLE_SIZE];
 	StoreReader *reader;

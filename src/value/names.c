@@ -1,0 +1,80 @@
+/*
+ * names.c
+ *		Compares the names in a file with those of columns.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_collation.h"
+#include "mb/pg_wchar.h"
+#include "utils/formatting.h"
+
+#include "value/names.h"
+
+/*
+ * Beyond ASCII, we take every character for a letter except the signs of
+ * Latin-1, general punctuation, currency signs and a few kinds of space.
+ */
+static bool
+is_non_ascii_symbol(pg_wchar code)
+{
+	return (code < 0xC0 && code != 0xAA && code != 0xB5 && code != 0xBA) ||
+		   (code >= 0x2000 && code < 0x20D0) ||
+		   (code >= 0x3000 && code < 0x3004) || code == 0xFEFF;
+}
+
+Span
+name_key(Span name)
+{
+	char *key = palloc(name.len + 1);
+	bool ascii = true;
+	int len = 0;
+
+	for (int at = 0; at < name.len;)
+	{
+		const char *next = name.data + at;
+		int width = 1;
+
+		if (!IS_HIGHBIT_SET(*next))
+		{
+			char lower = (char) pg_ascii_tolower(*next);
+
+			if ((lower >= 'a' && lower <= 'z') ||
+				(lower >= '0' && lower <= '9'))
+				key[len++] = lower;
+		}
+		else if ((width = pg_encoding_verifymbchar(PG_UTF8, next,
+												   name.len - at)) < 0)
+		{
+			/*
+			 * Leave a mark for an invalid byte, so that the name matches no
+			 * other.
+			 */
+			key[len++] = '?';
+			width = 1;
+		}
+		else if (!is_non_ascii_symbol(
+					 utf8_to_unicode((const unsigned char *) next)))
+		{
+			memcpy(key + len, next, width);
+			len += width;
+			ascii = false;
+		}
+		at += width;
+	}
+
+	if (!ascii && GetDatabaseEncoding() == PG_UTF8)
+		return span_from_string(str_tolower(key, len, DEFAULT_COLLATION_OID));
+	return span_make(key, len);
+}
+
+bool
+names_match(Span a, Span b)
+{
+	return span_equal(name_key(a), name_key(b));
+}
+
+const char *
+header_spelling(const ColumnDesc *column)
+{
+	return column->header_name != NULL ? column->header_name : column->name;
+}
