@@ -25,6 +25,7 @@ static const Dialect test_dialects[] = {
 	{TEST_SPAN(","), QUOTING_CSV, '"', true, '\\'},
 	{TEST_SPAN(","), QUOTING_CSV, '"', false, 0, TEST_SPAN("#")},
 	{TEST_SPAN(","), QUOTING_OPENCSV, '"', true, '\\'},
+	{TEST_SPAN(","), QUOTING_NONE, 0, true, '\\', .escaped_line_ends = true},
 };
 
 #define NUM_TEST_DIALECTS ((int) (sizeof(test_dialects) / sizeof(Dialect)))
@@ -61,7 +62,8 @@ keeps_promises(const Dialect *dialect, unsigned flags, Span record, Span field)
 		char byte = field.data[at];
 
 		kept &= (flags & SAW_NON_ASCII) || (signed char) byte > 0;
-		kept &= (flags & SAW_QUOTED_LINE_END) || !is_line_end(byte);
+		kept &= (flags & SAW_QUOTED_LINE_END) || dialect->escaped_line_ends ||
+				!is_line_end(byte);
 		kept &= (flags & SAW_ESCAPE) || !dialect->has_escape ||
 				byte != dialect->escape;
 		kept &= (flags & (SAW_QUOTE | SAW_ESCAPE)) || !quotes ||

@@ -38,11 +38,10 @@ typedef struct Dialect
 	char quote;
 	bool has_escape; /* false if the quote is its own escape */
 	char escape;
+	Span comment; /* a line with this prefix has no quoting */
 
 	/* With QUOTING_NONE: an escape hides a line end, and a lone CR is data. */
 	bool escaped_line_ends;
-
-	Span comment; /* a line with this prefix has no quoting */
 } Dialect;
 
 /*

@@ -9,6 +9,7 @@ DECLARE
         $o$format 'csv', on_error 'ignore', header 'match'$o$,
         $o$format 'csv', on_error 'set_null', footer '2', escape '\'$o$,
         $o$format 'opencsv', on_error 'hive'$o$,
+        $o$format 'copy', delimiter ',', on_error 'set_null'$o$,
         $o$format 'csv', encoding 'SJIS', null_values '-,0'$o$];
 BEGIN
     FOR i IN 1 .. cardinality(options) LOOP

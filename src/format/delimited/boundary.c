@@ -46,6 +46,11 @@ split_size(const TableDesc *table, const Store *store, SplitPurpose purpose)
 	const DelimitedOptions *options = delimited_options(table);
 	int64 size = text_split_size(table, store, purpose);
 
+	/* A backslash at the end of a comment would pass for an escape. */
+	if (options->kind == FORMAT_COPY && options->lines.comment.len > 0 &&
+		purpose != SPLIT_FOR_SAMPLING)
+		return END_OF_FILE;
+
 	if (options->kind != FORMAT_CSV || purpose == SPLIT_FOR_SAMPLING ||
 		size == END_OF_FILE)
 		return size;
