@@ -31,6 +31,7 @@
 
 #define SAMPLE_FILES 16
 #define SAMPLE_ROWS 65536
+#define EMPTY_FILE_SIZE 64
 
 /* This leaves room in a name for the number of its field, as in _12. */
 #define MAX_NAME_BYTES (NAMEDATALEN - 1 - 5)
@@ -249,11 +250,48 @@ name_columns(Inference *inference, const TableFile *file,
 	}
 }
 
+/* Change the table's format to one that recognizes the first file with data.
+ */
+static void
+recognize_files(Inference *inference)
+{
+	TableDesc *table = inference->table;
+	const char *name = NULL;
+	ListCell *cell;
+
+	foreach(cell, inference->files)
+	{
+		const TableFile *file = lfirst(cell);
+
+		if (file->entry.size == 0)
+			continue;
+		name = recognize_format(table, inference->store, file);
+
+		/* So small a file may hold nothing but blanks or a codec's framing. */
+		if (name != NULL || file->entry.size > EMPTY_FILE_SIZE)
+			break;
+	}
+	if (name == NULL)
+		return;
+	inference->options = option_append(inference->options, "format", name);
+	table->options = option_append(list_copy(table->options), "format", name);
+	table->syntax = (ValueSyntax){0};
+	table_set_format(table);
+}
+
 static void
 infer_format(Inference *inference)
 {
 	const TableDesc *table = inference->table;
 	ListCell *cell;
+
+	if (table->format->infer_from_all != NULL)
+	{
+		name_columns(inference, linitial(inference->files),
+					 table->format->infer_from_all(table, inference->store,
+												   inference->files));
+		return;
+	}
 
 	foreach(cell, inference->files)
 	{
@@ -449,6 +487,8 @@ infer_table(Oid relid)
 	inference.files = list_table(table, inference.store, NULL)->files;
 	if (inference.files != NIL)
 	{
+		if (!table_has_option(table, "format"))
+			recognize_files(&inference);
 		infer_partitions(&inference);
 		infer_format(&inference);
 	}

@@ -99,6 +99,13 @@ typedef struct FormatRoutine
 							 const TableFile *file);
 
 	/*
+	 * A format in which one file does not show all the columns supplies this
+	 * instead.  "files" is a list of all TableFiles.
+	 */
+	InferredSchema *(*infer_from_all)(const TableDesc *table, Store *store,
+									  List *files);
+
+	/*
 	 * Estimate the bytes that a row takes before compression.  "file" is one
 	 * to look at if that is cheap, or NULL.
 	 */
