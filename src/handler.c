@@ -1,6 +1,6 @@
 /*
  * handler.c
- *		The table of callbacks that PostgreSQL knows us by.
+ *		The wrapper's handler function, which gives PostgreSQL our callbacks.
  */
 #include "postgres.h"
 

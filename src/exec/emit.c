@@ -2,13 +2,15 @@
  * emit.c
  *		Hands the selected rows of a batch to the executor, one at a time.
  *
- * Conversion goes by column and the executor by row.  We turn one into the
- * other in a matrix that is small enough to stay in cache.
+ * A batch is converted by column, but the executor takes rows.  So the values
+ * pass through a matrix, which is small enough to stay in the CPU's cache.
+ * Those that are passed by reference lie in the batch's memory.
  */
 #include "postgres.h"
 
 #include "exec/emit.h"
 
+/* The matrix has about this many values, unless that gives too few rows. */
 #define MATRIX_VALUES 8192
 #define MATRIX_MIN_ROWS 256
 
@@ -17,17 +19,18 @@ struct Emitter
 	TupleTableSlot *slot;
 	int ncolumns;
 	AttrNumber *attnums;
-	bool all_columns;
+	bool all_columns; /* the attnums are those of the whole slot */
 
 	Batch *batch;
 	const Selection *rows;
-	int nconverted; /* of those rows */
+	int nconverted; /* how many of those have been in the matrix */
 
+	/* The matrix holds one row after another, with ncolumns values each. */
 	int max_rows;
 	Datum *values;
 	bool *nulls;
-	int next;	   /* index in those of the next row */
-	int rows_left; /* in the matrix */
+	int next;	   /* the index of the next row's first value */
+	int rows_left; /* how many rows have not been returned */
 };
 
 Emitter *
@@ -61,6 +64,7 @@ emitter_load(Emitter *emitter, Batch *batch, const Selection *rows)
 	emitter->rows_left = 0;
 }
 
+/* Convert the next rows.  Returns false if there are none. */
 static pg_noinline bool
 fill_matrix(Emitter *emitter)
 {
@@ -69,10 +73,9 @@ fill_matrix(Emitter *emitter)
 	if (emitter->batch == NULL || emitter->nconverted == emitter->rows->count)
 		return false;
 
-	part.count =
-		Min(emitter->rows->count - emitter->nconverted, emitter->max_rows);
-	memcpy(part.rows, emitter->rows->rows + emitter->nconverted,
-		   part.count * sizeof(uint16));
+	selection_slice(
+		&part, emitter->rows, emitter->nconverted,
+		Min(emitter->rows->count - emitter->nconverted, emitter->max_rows));
 	memset(emitter->nulls, false,
 		   sizeof(bool) * part.count * emitter->ncolumns);
 	for (int i = 0; i < emitter->ncolumns; i++)

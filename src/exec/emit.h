@@ -14,7 +14,10 @@ typedef struct Emitter Emitter;
 /* "slot" has the table's columns; those not in "attnums" stay NULL. */
 extern Emitter *emitter_create(TupleTableSlot *slot, List *attnums);
 
-/* Both must last until the rows run out.  A NULL batch has none. */
+/*
+ * Start on these rows, which must last until they run out.  "batch" may be
+ * NULL.
+ */
 extern void emitter_load(Emitter *emitter, Batch *batch,
 						 const Selection *rows);
 

@@ -99,6 +99,7 @@ show_list(ForeignScanState *node, const char *label, List *exprs,
 		ExplainPropertyList(label, texts, es);
 }
 
+/* A constant is shown as a bare number, without its cast to bigint. */
 static char *
 deparse_count(ForeignScanState *node, Node *count, ExplainState *es)
 {
@@ -125,7 +126,7 @@ show_limit(ForeignScanState *node, const PipelineLimit *limit,
 	ExplainPropertyText("Batch Limit", text, es);
 }
 
-/* As PostgreSQL does, leave out zeros in the text format only. */
+/* Like PostgreSQL, we leave out a zero only in the text format. */
 static void
 show_count(const char *label, const char *unit, int64 count, ExplainState *es)
 {
@@ -137,24 +138,24 @@ static void
 show_work_done(ForeignScanState *node, ExplainState *es)
 {
 	const HiveScanState *state = node->fdw_state;
-	const Instrumentation *counters = node->ss.ps.instrument;
+	const Instrumentation *instrument = node->ss.ps.instrument;
+	ScanCounters counters = scan_counters(state);
 
 	if (state->input.conditions != NIL)
 		show_count(
 			"Rows Removed in Scan", NULL,
-			(int64) rint(counters->nfiltered2 / Max(counters->nloops, 1)), es);
+			(int64) rint(instrument->nfiltered2 / Max(instrument->nloops, 1)),
+			es);
 	if (state->input.program)
-		show_count("Values Computed Singly", NULL,
-				   program_slow_values(state->input.program) +
-					   state->workers_slow_values,
-				   es);
+		show_count("Values Computed Singly", NULL, counters.slow_values, es);
 	if (state->group_scan)
-		show_count("Disk Usage", "kB",
-				   (aggregation_disk_bytes(
-						group_scan_aggregation(state->group_scan)) +
-					1023) /
-					   1024,
-				   es);
+	{
+		int64 bytes =
+			counters.join_disk_bytes +
+			aggregation_disk_bytes(group_scan_aggregation(state->group_scan));
+
+		show_count("Disk Usage", "kB", (bytes + 1023) / 1024, es);
+	}
 }
 
 void

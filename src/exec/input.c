@@ -20,7 +20,7 @@ input_begin(ScanInput *input, ForeignScanState *node, const PipelineScan *scan,
 			expr_compile_list(input_program(input), scan->conditions);
 }
 
-/* It is made on first use, which spares a plain scan the cost. */
+/* The Program is made on first use, which spares a plain scan its cost. */
 Program *
 input_program(ScanInput *input)
 {
@@ -38,6 +38,11 @@ input_program(ScanInput *input)
 bool
 input_next_batch(ScanInput *input)
 {
+	if (!input->is_started)
+		table_scan_start(input->table_scan,
+						 expr_predicates(input->conditions));
+	input->is_started = true;
+
 	input->batch = table_scan_next(input->table_scan, &input->rows);
 	if (input->program)
 		program_set_batch(input->program, input->batch);
@@ -59,6 +64,7 @@ input_rescan(ScanInput *input)
 	if (input->program)
 		program_rescan(input->program);
 	table_scan_rescan(input->table_scan);
+	input->is_started = false;
 }
 
 void

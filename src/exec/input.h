@@ -16,6 +16,7 @@ typedef struct ScanInput
 	Program *program; /* NULL if the node has nothing to compute */
 	List *conditions; /* VectorExprs */
 
+	bool is_started;
 	Batch *batch;	/* the current batch, or NULL */
 	Selection rows; /* its rows that are still of interest */
 } ScanInput;

@@ -43,7 +43,10 @@ refuse_on_conflict(const ModifyTable *plan, const char *table_name)
 			errhint("Use INSERT ... SELECT ... WHERE NOT EXISTS."));
 }
 
-/* The executor would refuse most of this too, but without saying why. */
+/*
+ * Refuse what we cannot do.  The executor would refuse most of it too, but
+ * without saying why.
+ */
 static List *
 hivePlanForeignModify(PlannerInfo *root, ModifyTable *plan,
 					  Index result_relation, int subplan_index)
@@ -69,7 +72,10 @@ hivePlanForeignModify(PlannerInfo *root, ModifyTable *plan,
 	return NIL;
 }
 
-/* For COPY FROM and for routed rows, and in effect for INSERT too. */
+/*
+ * PostgreSQL calls this for COPY FROM and for rows that are routed to a
+ * partition.  We call it for INSERT too.
+ */
 static void
 hiveBeginForeignInsert(ModifyTableState *mtstate, ResultRelInfo *rinfo)
 {
@@ -94,7 +100,8 @@ hiveBeginForeignModify(ModifyTableState *mtstate, ResultRelInfo *rinfo,
 }
 
 /*
- * The executor leaves all this to the remote server, which here is us.  The
+ * Check row security, constraints and partition bounds.  For a foreign table
+ * the executor leaves those to the remote server, and here there is none.  The
  * planner trusts constraints and bounds, so a row that broke one would later
  * be missing from some results.
  */

@@ -14,7 +14,10 @@
 typedef struct SharedScan
 {
 	SharedTableScan table_scan;
+
+	/* Each worker adds its ScanCounters to these when it ends. */
 	pg_atomic_uint64 slow_values;
+	pg_atomic_uint64 join_disk_bytes;
 } SharedScan;
 
 void
@@ -127,6 +130,7 @@ hiveInitializeDSMForeignScan(ForeignScanState *node, ParallelContext *pcxt,
 
 	state->shared = coordinate;
 	pg_atomic_init_u64(&state->shared->slow_values, 0);
+	pg_atomic_init_u64(&state->shared->join_disk_bytes, 0);
 	table_scan_share(state->input.table_scan, &state->shared->table_scan);
 	if (shares_groups(state))
 		aggregation_share(group_scan_aggregation(state->group_scan),
@@ -159,6 +163,27 @@ hiveInitializeWorkerForeignScan(ForeignScanState *node, shm_toc *toc,
 						   aggregation_space(coordinate));
 }
 
+static void
+pass_counters_to_leader(HiveScanState *state)
+{
+	SharedScan *shared = state->shared;
+
+	if (IsParallelWorker())
+	{
+		ScanCounters own = scan_counters(state);
+
+		pg_atomic_fetch_add_u64(&shared->slow_values, own.slow_values);
+		pg_atomic_fetch_add_u64(&shared->join_disk_bytes, own.join_disk_bytes);
+	}
+	else
+	{
+		state->workers.slow_values +=
+			(int64) pg_atomic_read_u64(&shared->slow_values);
+		state->workers.join_disk_bytes +=
+			(int64) pg_atomic_read_u64(&shared->join_disk_bytes);
+	}
+}
+
 /*
  * The shared memory is about to go away.  This is also called between the
  * fetches of a cursor, but a cursor never runs in parallel.
@@ -171,12 +196,7 @@ hiveShutdownForeignScan(ForeignScanState *node)
 	table_scan_shutdown(state->input.table_scan);
 	if (state->shared == NULL)
 		return;
-	if (!IsParallelWorker())
-		state->workers_slow_values +=
-			(int64) pg_atomic_read_u64(&state->shared->slow_values);
-	else if (state->input.program)
-		pg_atomic_fetch_add_u64(&state->shared->slow_values,
-								program_slow_values(state->input.program));
+	pass_counters_to_leader(state);
 	if (shares_groups(state))
 		aggregation_detach(group_scan_aggregation(state->group_scan));
 	state->shared = NULL;

@@ -8,6 +8,13 @@
 #include "exec/group_scan.h"
 #include "exec/row_scan.h"
 
+/* EXPLAIN ANALYZE shows the sum of these over all processes. */
+typedef struct ScanCounters
+{
+	int64 slow_values; /* see program_slow_values() */
+	int64 join_disk_bytes;
+} ScanCounters;
+
 typedef struct HiveScanState
 {
 	const Pipeline *pipeline;
@@ -18,7 +25,22 @@ typedef struct HiveScanState
 	GroupScan *group_scan;
 
 	struct SharedScan *shared; /* NULL unless the node runs in parallel */
-	int64 workers_slow_values; /* see program_slow_values() */
+	ScanCounters workers;	   /* what the workers that have ended counted */
 } HiveScanState;
+
+/* Returns this process's counters, plus those of the workers that have ended.
+ */
+static inline ScanCounters
+scan_counters(const HiveScanState *state)
+{
+	ScanCounters counters = state->workers;
+
+	if (state->input.program)
+		counters.slow_values += program_slow_values(state->input.program);
+	if (state->group_scan)
+		counters.join_disk_bytes +=
+			group_scan_join_disk_bytes(state->group_scan);
+	return counters;
+}
 
 #endif /* HIVEFDW_EXEC_SCAN_STATE_H */

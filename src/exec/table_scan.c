@@ -313,15 +313,23 @@ shares_splits(const TableScan *scan)
 	return scan->shared != NULL && table_scan_is_parallel_aware(scan);
 }
 
-Batch *
-table_scan_next(TableScan *scan, Selection *rows)
+void
+table_scan_start(TableScan *scan, List *predicates)
 {
+	/* A scan that shares its splits was started when it shared them. */
 	if (!scan->is_started)
 	{
 		Assert(!shares_splits(scan));
 		scan_start(get_file_scan(scan), current_files(scan));
 		scan->is_started = true;
 	}
+	scan_set_predicates(scan->file_scan, predicates);
+}
+
+Batch *
+table_scan_next(TableScan *scan, Selection *rows)
+{
+	Assert(scan->is_started);
 	return scan_next(scan->file_scan, rows);
 }
 

@@ -31,6 +31,12 @@ extern TableScan *table_scan_begin(ForeignScanState *node,
 								   const PipelineScan *plan, int eflags);
 extern const TableDesc *table_scan_table(const TableScan *scan);
 
+/*
+ * Call this before the first batch, and again after each rescan.  Rows that
+ * fail one of the ColumnPredicates may be left out.
+ */
+extern void table_scan_start(TableScan *scan, List *predicates);
+
 /* Works as scan_next() does. */
 extern Batch *table_scan_next(TableScan *scan, Selection *rows);
 extern void table_scan_rescan(TableScan *scan);

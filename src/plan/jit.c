@@ -5,7 +5,8 @@
  * PostgreSQL compiles a plan's expressions if its total cost is high.  When
  * that cost is a scan of ours that hands few rows on, the compiled code has
  * next to nothing to do, yet every process pays the time and the 50 MB that
- * loading LLVM takes.  No callback comes early enough to prevent that.
+ * loading LLVM takes.  No callback of a wrapper comes early enough to prevent
+ * that, so we use a hook.
  */
 #include "postgres.h"
 
