@@ -22,7 +22,7 @@ END $$;
 -- A file of 3,000 rows for each of 400 days.
 SELECT test.sh($$seq 3000 >rows; for n in $(seq 0 399); do echo "2024-06-01 +$n days"; done |
                  date -f - +days/%Y/%m/%d >names; xargs mkdir -p <names;
-                 while read d; do ln rows $d/log; done <names$$);
+                 perl -lne 'link "rows", "$_/log"' names$$);
 CREATE FOREIGN TABLE days (n int, _filename text) SERVER hive OPTIONS (location '@scratch@/days');
 ANALYZE days;
 SELECT pattern, (compare('days', format('_filename LIKE %L', pattern))).*
@@ -31,7 +31,7 @@ FROM unnest('{%/2025/01/%,%/2025/01/17/%,%/01/log,%/2024/%,%/log,%/1999/%}'::tex
 -- A value of the second level that few values of the first have.
 SELECT test.sh($$seq 200 | sed 's|.*|shops/day=&/shop=1|' >names;
                  seq 101 103 | sed 's|.*|shops/day=&/shop=2|' >>names; xargs mkdir -p <names;
-                 while read d; do ln rows $d/log; done <names$$);
+                 perl -lne 'link "rows", "$_/log"' names$$);
 CREATE FOREIGN TABLE shops (n int, day int, shop int) SERVER hive
     OPTIONS (location '@scratch@/shops', partitioned_by 'day,shop');
 ANALYZE shops;

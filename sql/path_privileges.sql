@@ -102,6 +102,21 @@ SET ROLE regress_hive_clerk;
 SELECT sum(amount) FROM pay;
 RESET ROLE;
 
+-- A role that may empty a partition does not thereby learn what is in it.
+CREATE FOREIGN TABLE kept (amount int, who text, bank text) SERVER hive OPTIONS (partitioned_by 'who,bank');
+INSERT INTO kept VALUES (1, 'alice', 'secret');
+GRANT TRUNCATE ON kept TO regress_hive_clerk;
+SELECT test.sh('find warehouse -name bank=secret -prune -exec chmod 0 {} +');
+SET ROLE regress_hive_clerk;
+DO $$
+BEGIN
+    PERFORM hivefdw.truncate_partition('kept', '{"who": "alice"}');
+EXCEPTION WHEN insufficient_privilege THEN
+    RAISE NOTICE '%', regexp_replace(SQLERRM, '".*/kept', '"kept');
+END $$;
+RESET ROLE;
+SELECT test.sh('find warehouse -name bank=secret -prune -exec chmod 700 {} +');
+
 -- On some versions, the input function of a partition column raises an error.
 SELECT test.write('hosts/address=secret/a', E'1\n');
 CREATE FOREIGN TABLE hosts (hits int, address inet) SERVER hive

@@ -14,6 +14,8 @@ CREATE TABLE h AS SELECT * FROM f;
 
 CREATE FUNCTION ratio(p int) RETURNS int IMMUTABLE PARALLEL SAFE COST 1000 LANGUAGE plpgsql
 AS $$ BEGIN IF p IN (0, 7) THEN RAISE 'no ratio for %', p; END IF; RETURN 10 / p; END $$;
+CREATE FUNCTION looked_up(n int) RETURNS int STABLE COST 1000 LANGUAGE sql
+AS 'SELECT 10 / n FROM h LIMIT 1';
 CREATE DOMAIN small AS int CHECK (VALUE BETWEEN 1 AND 2);
 
 CREATE FUNCTION outcome(query text) RETURNS text LANGUAGE plpgsql AS $$
@@ -48,6 +50,7 @@ INSERT INTO conditions (condition) VALUES
     ($$_filename LIKE '%/p=2/%'$$),
     ('p::numeric * 1.5 > 2'),
     ('x > 0 AND ratio(p) = 5'),
+    ('x > 0 AND looked_up(p) = 5'),
     ('x > 0 AND p::small = 2'),
     ($$x < 0 AND dt::regclass = 'h'::regclass$$),
     ($$x < 0 AND dt ~ ('(' || p)$$),

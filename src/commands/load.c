@@ -17,6 +17,7 @@
 #include "commands/partition_spec.h"
 #include "commands/places.h"
 #include "commands/privileges.h"
+#include "listing/redact.h"
 #include "storage/path.h"
 #include "warehouse/confine.h"
 #include "warehouse/lock.h"
@@ -27,7 +28,7 @@
 
 #define COPY_HINT "Load it with copy => true, which leaves it where it is."
 
-/* So that a transaction of many loads does not fill the lock table. */
+/* This keeps a transaction of many loads from filling the lock table. */
 #define MAX_SOURCE_LOCKS 32
 
 typedef struct Load
@@ -40,7 +41,7 @@ typedef struct Load
 	List *files;			  /* StoreEntries */
 } Load;
 
-/* For the progress report: the bytes of the files before the current one. */
+/* The progress report counts these bytes for the files already staged. */
 static int64 bytes_done;
 
 PG_FUNCTION_INFO_V1(hivefdw_load_data);
@@ -189,7 +190,7 @@ check_source_directory(const Load *load, const StoreEntry *file,
 static void
 check_sources(const Load *load)
 {
-	List *places = list_places(false); /* markers tell of the managed ones */
+	List *places = list_places(false); /* markers reveal the managed ones */
 	List *readers = NIL;
 	char *directory = "";
 	char *resolved = "";
@@ -216,7 +217,9 @@ check_sources(const Load *load)
 									 place_name(lfirst(reader))));
 		}
 
-		/* Recovery knows the table's store, and the local one. */
+		/*
+		 * Recovery can remove a source only locally or in the table's store.
+		 */
 		if (!store_is_local(load->store) &&
 			load->store != pending_store(load->table->location,
 										 load->table->serverid, GetUserId()))
@@ -279,6 +282,26 @@ open_source(Load *load)
 		load->confinement = confine_begin(serverid, load->store, load->path);
 }
 
+/* Empties "location", and removes the partition's other spellings. */
+static void
+empty_partition(const TableDesc *table, StageOperation *operation,
+				const PartitionChoice *choice, const char *location)
+{
+	Redaction redaction;
+	ListCell *cell;
+
+	redaction_begin(&redaction, hidden_directory(table));
+	foreach(cell, find_partitions(table, choice))
+	{
+		const Partition *existing = lfirst(cell);
+
+		if (strcmp(existing->location, location) != 0)
+			(void) stage_remove_partition(operation, existing->location);
+	}
+	stage_empty_partition(operation, location);
+	redaction_end(&redaction);
+}
+
 Datum
 hivefdw_load_data(PG_FUNCTION_ARGS)
 {
@@ -287,7 +310,6 @@ hivefdw_load_data(PG_FUNCTION_ARGS)
 	PartitionChoice *spec;
 	StageOperation *operation;
 	char *partition;
-	ListCell *cell;
 
 	if (PG_ARGISNULL(0) || PG_ARGISNULL(1) || PG_ARGISNULL(2) ||
 		PG_ARGISNULL(3))
@@ -308,23 +330,17 @@ hivefdw_load_data(PG_FUNCTION_ARGS)
 	if (load.moves)
 		lock_source(load.path);
 
-	/* This finishes an interrupted load, which may take its source away. */
+	/*
+	 * This comes first because it finishes an interrupted load, which may take
+	 * the same source files away.
+	 */
 	operation = stage_begin(load.table, GetUserId(), overwrite);
 	find_files(&load);
 	if (load.moves)
 		check_sources(&load);
 
 	if (overwrite)
-	{
-		foreach(cell, find_partitions(load.table, spec))
-		{
-			const Partition *existing = lfirst(cell);
-
-			if (strcmp(existing->location, partition) != 0)
-				(void) stage_remove_partition(operation, existing->location);
-		}
-		stage_empty_partition(operation, partition);
-	}
+		empty_partition(load.table, operation, spec, partition);
 	stage_files(&load, operation, partition);
 	stage_end(operation);
 	PG_RETURN_INT32(list_length(load.files));

@@ -32,7 +32,7 @@ typedef struct FoundFile
 PG_FUNCTION_INFO_V1(hivefdw_insert_overwrite);
 PG_FUNCTION_INFO_V1(hivefdw_truncate_partition);
 
-/* Appends the FoundFiles at any depth in a directory of the partition. */
+/* Appends the FoundFiles at any depth below a directory of the partition. */
 static List *
 add_files(List *files, DirectoryView *view, const char *directory,
 		  const Partition *partition)
@@ -197,6 +197,7 @@ hivefdw_insert_overwrite(PG_FUNCTION_ARGS)
 	StageOperation *operation;
 	List *before;
 	uint64 count;
+	Redaction redaction;
 	ListCell *cell;
 
 	if (PG_ARGISNULL(0) || PG_ARGISNULL(1))
@@ -220,12 +221,14 @@ hivefdw_insert_overwrite(PG_FUNCTION_ARGS)
 	count =
 		insert_rows(table, partition, text_to_cstring(PG_GETARG_TEXT_PP(1)));
 
+	redaction_begin(&redaction, hidden_directory(table));
 	operation = stage_begin(table, GetUserId(), true);
 	if (table->npartitions > 0 && spec->nleading == table->npartitions)
 		stage_add_partition(operation, named);
 	foreach(cell, replaced_files(table, spec, before))
 		stage_remove_file(operation, ((FoundFile *) lfirst(cell))->entry);
 	stage_end(operation);
+	redaction_end(&redaction);
 	PG_RETURN_INT64((int64) count);
 }
 
@@ -235,6 +238,7 @@ hivefdw_truncate_partition(PG_FUNCTION_ARGS)
 	const TableDesc *table;
 	PartitionChoice *spec;
 	StageOperation *operation;
+	Redaction redaction;
 	ListCell *cell;
 
 	require_writable_transaction("truncate_partition");
@@ -242,12 +246,14 @@ hivefdw_truncate_partition(PG_FUNCTION_ARGS)
 		table_argument(PG_GETARG_OID(0), ACL_TRUNCATE, AccessExclusiveLock);
 	operation = stage_begin(table, GetUserId(), true);
 
-	/* Go down to the last level, since all the directories on the way stay. */
+	/* Go down to the last level, since the directories above it must stay. */
 	spec = partition_argument(table, PG_GETARG_JSONB_P(1));
 	spec->depth = table->npartitions;
+	redaction_begin(&redaction, hidden_directory(table));
 	foreach(cell, find_partitions(table, spec))
 		stage_empty_partition(operation,
 							  ((Partition *) lfirst(cell))->location);
 	stage_end(operation);
+	redaction_end(&redaction);
 	PG_RETURN_VOID();
 }

@@ -17,7 +17,7 @@
 #include "table/partition.h"
 #include "value/printable.h"
 
-/* As in Hive, letter case does not matter, unless it tells columns apart. */
+/* As in Hive, letter case matters only if it tells two columns apart. */
 const ColumnDesc *
 partition_column(const TableDesc *table, const char *name)
 {

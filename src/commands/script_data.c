@@ -15,7 +15,7 @@
 #include "storage/path.h"
 #include "table/partition.h"
 
-/* The clause's value for each level, or NULL where it gives none. */
+/* Returns the clause's value for each level, or NULL where it gives none. */
 static const char **
 partition_values(const TableDesc *table, const PartitionClause *spec)
 {
@@ -38,7 +38,7 @@ partition_values(const TableDesc *table, const PartitionClause *spec)
 		if (term->value != NULL)
 			continue;
 
-		/* The query's columns go by the table's order, not by this one. */
+		/* The query's columns are taken in the table's order, not this one. */
 		if (level < last_dynamic)
 			ereport(
 				ERROR, errcode(ERRCODE_SYNTAX_ERROR),
@@ -49,7 +49,7 @@ partition_values(const TableDesc *table, const PartitionClause *spec)
 	return values;
 }
 
-/* As the JSON that our functions take. */
+/* Returns the clause as the JSON object that our SQL functions take. */
 static char *
 partition_json(const TableDesc *table, const PartitionClause *spec)
 {
@@ -79,7 +79,9 @@ partition_literal(const ScriptTable *table, const PartitionClause *spec)
 	return quote_literal_cstr(partition_json(table->desc, spec));
 }
 
-/* A FROM and a WHERE clause for the partitions, "p", that meet the terms. */
+/*
+ * Returns FROM and WHERE clauses for the partitions "p" that meet the terms.
+ */
 static char *
 matching_partitions(const ScriptTable *table, const PartitionClause *spec)
 {
@@ -221,7 +223,7 @@ check_partition_location(const TableDesc *table, const PartitionClause *spec,
 	List *keys = NIL;
 	List *texts = NIL;
 
-	/* Hive takes a relative one to be below the table's. */
+	/* Hive takes a relative location to be below that of the table. */
 	if (location[0] != '/' && strstr(location, ":/") == NULL)
 		location = path_normalize(path_join(table->location, location));
 	else

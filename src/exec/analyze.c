@@ -20,7 +20,7 @@
 #include "format/describe.h"
 #include "scan/scan.h"
 
-/* How much is read for each row that ANALYZE wants. */
+/* This many bytes are read for each row that ANALYZE wants. */
 #define SAMPLE_BYTES_PER_ROW 1024
 
 typedef struct Reservoir
@@ -30,7 +30,7 @@ typedef struct Reservoir
 	int size;
 	int count;
 	double seen;
-	double to_skip;
+	double to_skip; /* rows before the next pick; negative if not drawn yet */
 } Reservoir;
 
 static Store *
@@ -40,7 +40,7 @@ open_as_owner(Relation relation, const TableDesc *table)
 					  relation->rd_rel->relowner);
 }
 
-/* Leave in "rows" those that are to go into the reservoir. */
+/* Leaves in "rows" only those that are to go into the reservoir. */
 static void
 pick_rows(Reservoir *reservoir, Selection *rows)
 {
@@ -63,6 +63,7 @@ keep_row(Reservoir *reservoir, TupleTableSlot *slot)
 {
 	int place = reservoir->count;
 
+	Assert(place <= reservoir->size);
 	if (place < reservoir->size)
 		reservoir->count++;
 	else
@@ -134,6 +135,8 @@ hiveAnalyzeForeignTable(Relation relation, AcquireSampleRowsFunc *func,
 	Listing *listing = list_table(table, open_as_owner(relation, table), NULL);
 
 	*func = acquire_sample_rows;
+
+	/* The planner scales the row count by how far this size has changed. */
 	*totalpages = (BlockNumber) Min((listing->bytes + BLCKSZ - 1) / BLCKSZ,
 									MaxBlockNumber);
 	return true;

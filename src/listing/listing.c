@@ -135,6 +135,20 @@ report_bad_names(const TableDesc *table, List *bad_names)
 			errhint("%s", first->hint));
 }
 
+/* Lets the store prepare to notice a file that is rewritten while it is read.
+ */
+static void
+watch_files(Store *store, List *files)
+{
+	List *entries = NIL;
+	ListCell *cell;
+
+	foreach(cell, files)
+		entries = lappend(entries, &((TableFile *) lfirst(cell))->entry);
+	store_watch_files(store, entries);
+	list_free(entries);
+}
+
 Listing *
 list_table(const TableDesc *table, Store *store, ListingFilter *filter)
 {
@@ -158,6 +172,7 @@ list_table(const TableDesc *table, Store *store, ListingFilter *filter)
 
 	listing->files = filter_files(filter, walk.files);
 	list_sort(listing->files, compare_files);
+	watch_files(store, listing->files);
 	foreach(cell, listing->files)
 		listing->bytes += ((TableFile *) lfirst(cell))->entry.size;
 
