@@ -85,7 +85,7 @@ SELECT put('warehouse/t/g.txt', 41) \gset
 COMMIT;
 SELECT test.exists('in/g.txt') AS source, * FROM contents;
 
--- A source that changed stays, and shares nothing with the table.
+-- A source that grew is moved whole, and a new file under a source's name stays.
 TRUNCATE t;
 BEGIN;
 SELECT hivefdw.load_data('t', put('in/growing', 50)), hivefdw.load_data('t', put('in/replaced', 60));

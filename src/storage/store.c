@@ -204,8 +204,8 @@ store_end_write(StoreWriter *writer)
 }
 
 void
-store_copy(Store *from, const StoreEntry *file, Store *to, const char *path,
-		   CopyProgress progress)
+store_copy(Store *from, const StoreEntry *file, int64 offset, Store *to,
+		   const char *path, CopyProgress progress)
 {
 	int64 copied = 0;
 	StoreReader *reader;
@@ -213,14 +213,15 @@ store_copy(Store *from, const StoreEntry *file, Store *to, const char *path,
 	char *buffer;
 	size_t size;
 
-	if (from->routine == to->routine && to->routine->copy != NULL)
+	if (offset == 0 && from->routine == to->routine &&
+		to->routine->copy != NULL)
 	{
 		to->routine->copy(to, file, path);
 		return;
 	}
 
 	buffer = palloc(COPY_BUFFER_SIZE);
-	reader = store_begin_read(from, file, 0, file->size);
+	reader = store_begin_read(from, file, offset, file->size - offset);
 	writer = store_begin_write(to, path);
 	while ((size = store_read(reader, buffer, COPY_BUFFER_SIZE)) > 0)
 	{

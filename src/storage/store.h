@@ -140,13 +140,14 @@ extern void store_write(StoreWriter *writer, const char *data, size_t size);
 extern void store_end_write(StoreWriter *writer);
 
 /*
- * Copies a file, inside the store where that is possible.  Otherwise it calls
- * "progress", unless that is NULL, with the bytes copied so far.
+ * Copies a file from "offset" on, inside the store where that is possible.
+ * Otherwise it calls "progress", unless that is NULL, with the bytes copied so
+ * far.
  */
 typedef void (*CopyProgress)(int64 copied);
 
-extern void store_copy(Store *from, const StoreEntry *file, Store *to,
-					   const char *path, CopyProgress progress);
+extern void store_copy(Store *from, const StoreEntry *file, int64 offset,
+					   Store *to, const char *path, CopyProgress progress);
 
 /*
  * The remaining functions serve warehouse/, which also calls them after a

@@ -91,6 +91,33 @@ changeset_enter(ChangeSet *set, const char *path)
 	return change;
 }
 
+Change *
+changeset_enter_vacant(ChangeSet *set, const char *path)
+{
+	Change *change = changeset_enter(set, path);
+
+	for (int copy = 1; change->added != NULL || change->make_directory; copy++)
+		change = changeset_enter(set, copy_name(path, copy));
+	return change;
+}
+
+Change *
+changeset_find_loaded(const ChangeSet *set, const LoadSource *source)
+{
+	ListCell *cell;
+
+	foreach(cell, set->changes)
+	{
+		Change *change = lfirst(cell);
+
+		if ((change->added != NULL && change->added->source == source) ||
+			(change->merged_addition != NULL &&
+			 change->merged_addition->source == source))
+			return change;
+	}
+	return NULL;
+}
+
 bool
 changeset_is_empty(const ChangeSet *set)
 {
@@ -106,7 +133,7 @@ changeset_is_empty(const ChangeSet *set)
 	}
 	foreach(cell, set->sources)
 	{
-		if (((const Source *) lfirst(cell))->is_active)
+		if (((const LoadSource *) lfirst(cell))->is_active)
 			return false;
 	}
 	return set->claim == NULL && !set->release && set->drop == NULL;
@@ -140,21 +167,28 @@ changeset_unlinks(const ChangeSet *set, const char *path)
 	return false;
 }
 
-/* Is an entry on disk to be left out, as removed or as listed anew? */
+/* Is an entry on disk to be left out, because it is removed or made anew? */
 static bool
-is_superseded(const ChangeSet *set, const Change *change,
+is_superseded(const ChangeSet *set, Store *store, const Change *change,
 			  const StoreEntry *entry)
 {
+	int64 old_size;
+	FileChange found;
+
 	if (entry->is_directory && change->make_directory)
 		return true;
 	if (set->is_cleared)
 		return false;
 	if (entry->is_directory && !entry->is_link)
 		return change->remove_directory;
-	return change->remove_file &&
-		   (change->version == NULL ||
-			(entry->version != NULL &&
-			 strcmp(change->version, entry->version) == 0));
+	if (!change->remove_file)
+		return false;
+
+	/* A merged file must never be seen beside the result of the merge. */
+	if (change->version == NULL || change->is_merged)
+		return true;
+	found = store_compare(store, change->version, entry, &old_size);
+	return found == FILE_UNCHANGED || found == FILE_APPENDED;
 }
 
 /* NULL if it has been published already. */
@@ -163,7 +197,7 @@ find_staged(const ChangeSet *set, Store *store, const StagedFile *file)
 {
 	StoreEntry *entry = store_stat(store, file->staged);
 
-	if (entry == NULL && file->source != NULL && file->source->is_taken &&
+	if (entry == NULL && file->source != NULL && file->source->is_renamed &&
 		!set->is_cleared)
 		entry = store_stat(store, file->source->path);
 	return entry;
@@ -202,7 +236,7 @@ changeset_overlay(const ChangeSet *set, Store *store, const char *directory,
 		const Change *change =
 			changeset_find(set, path_join(below, entry->name));
 
-		if (change == NULL || !is_superseded(set, change, entry))
+		if (change == NULL || !is_superseded(set, store, change, entry))
 			result = lappend(result, entry);
 	}
 

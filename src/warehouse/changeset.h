@@ -13,34 +13,39 @@
 #include "warehouse/marker.h"
 #include "warehouse/note.h"
 
-/* In a staging directory, beside the numbered files. */
+/* These lie in a staging directory, beside the numbered files. */
 #define MANIFEST_FILE "manifest"
 #define CLEARED_FILE "cleared"
+#define STAGED_NOTE_FILE "dropped"
 
-/* The file that a moving load came from. */
-typedef struct Source
+/*
+ * The file that a moving load came from.  It gets into the staging directory
+ * as a hard link, by a rename after commit, or else as a copy.
+ */
+typedef struct LoadSource
 {
 	Store *store;
 	char *path;
 	char *version;
-	char *staged;	/* its place in the staging directory */
-	bool is_taken;	/* it is not there yet, but is moved there after commit */
-	bool is_linked; /* it is there as a second name of the same file */
-	bool is_active; /* false once rolled back */
-} Source;
+	char *staged; /* its path in staging; a manifest of 1.0 may lack it */
+	bool is_linked;
+	bool is_renamed;
+	bool is_active; /* false once the load has been rolled back */
+} LoadSource;
 
 typedef struct StagedFile
 {
-	char *staged;
-	Source *source; /* or NULL */
-	char *ticket;	/* from store_prepare_moves() */
+	char *staged;		  /* its path in the staging directory */
+	LoadSource *source;	  /* NULL unless it came from a moving load */
+	char *ticket;		  /* from store_prepare_moves(), or NULL */
+	bool is_merge_result; /* it has the rows of other files of its directory */
 } StagedFile;
 
-/* What happens to one name.  Removals come before additions. */
+/* What happens to one name.  The removal comes before the addition. */
 typedef struct Change
 {
 	char *path;		/* below the location; the hash key */
-	List *children; /* Changes */
+	List *children; /* the Changes of the names in this directory */
 
 	bool remove_file;
 	char *version; /* of the file to remove, or NULL for any */
@@ -48,7 +53,16 @@ typedef struct Change
 	bool make_directory;
 	StagedFile *added;
 
-	bool is_checked; /* see stage.c; not part of the manifest */
+	/*
+	 * A compaction must be revocable until it is published (see conflict.c).
+	 * is_merged says that the file to remove lives on in a merge result, and
+	 * merged_addition is a staged file that would otherwise have been added.
+	 */
+	bool is_merged;
+	StagedFile *merged_addition;
+
+	/* stage.c has checked this directory.  The manifest does not say so. */
+	bool is_checked;
 } Change;
 
 typedef struct ChangeSet
@@ -58,15 +72,16 @@ typedef struct ChangeSet
 	char *staging; /* the path of the staging directory, once there is one */
 
 	HTAB *by_path;
-	List *changes; /* each directory before what is in it */
-	List *sources;
+	List *changes; /* each directory comes before what is in it */
+	List *sources; /* LoadSources */
 
-	/* For the directory as a whole, after the above and in this order. */
-	Marker *claim;
-	bool release;
-	TrashNote *drop;
+	/* These concern the directory as a whole, and happen last, in order. */
+	Marker *claim;	 /* the marker is replaced by this one */
+	bool release;	 /* the marker is removed */
+	TrashNote *drop; /* the directory goes to the trash */
 
-	bool is_cleared; /* the sources and removals have been dealt with */
+	bool is_recovered; /* it was read back, so it may be partly published */
+	bool is_cleared;   /* the sources and removals have been dealt with */
 } ChangeSet;
 
 /* A hash table whose entries begin with their key, a pointer to a string. */
@@ -82,6 +97,13 @@ extern char *change_parent(const char *path);
 extern Change *changeset_find(const ChangeSet *set, const char *path);
 extern Change *changeset_enter(ChangeSet *set, const char *path);
 
+/* Returns the Change of this path, or of a copy_name(), that adds nothing. */
+extern Change *changeset_enter_vacant(ChangeSet *set, const char *path);
+
+/* Returns the Change that adds or has merged a source's file, or NULL. */
+extern Change *changeset_find_loaded(const ChangeSet *set,
+									 const LoadSource *source);
+
 extern bool changeset_is_empty(const ChangeSet *set);
 extern bool changeset_removes_files(const ChangeSet *set);
 
@@ -95,14 +117,6 @@ extern bool changeset_unlinks(const ChangeSet *set, const char *path);
 /* Applies the changes to the StoreEntries of a directory as it is on disk. */
 extern List *changeset_overlay(const ChangeSet *set, Store *store,
 							   const char *directory, List *entries);
-
-extern StoreStatus changeset_write(const ChangeSet *set, Store *store);
-extern StoreStatus changeset_read(Store *store, const char *location,
-								  const char *staging, ChangeSet **set);
-
-/* NULL if the text is no manifest.  Its sources have no store. */
-extern ChangeSet *changeset_parse(const char *location, const char *staging,
-								  const char *text, size_t length);
 
 /* Hive's name for a file whose own is taken: a.txt, a_copy_1.txt, ... */
 extern char *copy_name(const char *path, int copy);

@@ -11,6 +11,7 @@
 #include "storage/path.h"
 #include "warehouse/cleanup.h"
 #include "warehouse/journal.h"
+#include "warehouse/lock.h"
 #include "warehouse/pending.h"
 #include "warehouse/recovery.h"
 #include "warehouse/trash.h"
@@ -114,6 +115,43 @@ rediscover_trash(const ServerDesc *server)
 	}
 }
 
+static bool
+is_in_trash(const char *directory, const Marker *marker)
+{
+	ListCell *cell;
+
+	foreach(cell, journal_trash(marker->table_id))
+	{
+		const TrashNote *note = ((TrashRow *) lfirst(cell))->note;
+
+		if (note_has_retention(note) && strcmp(note->location, directory) == 0)
+			return true;
+	}
+	return false;
+}
+
+static bool
+is_orphan(Store *store, const char *directory)
+{
+	Marker *marker;
+	bool result;
+
+	if (pending_find(directory) != NULL ||
+		marker_read(store, directory, &marker) != STORE_OK ||
+		!marker_is_stale(marker) ||
+		!name_try_lock(LOCK_TABLE_ID, marker->table_id, ExclusiveLock))
+		return false;
+
+	/*
+	 * A restore may have ended before we got the lock.  One that crashed has
+	 * left the table in the journal, and undrop() still finds it.
+	 */
+	result = marker_is_at(store, directory, marker) &&
+			 marker_is_stale(marker) && !is_in_trash(directory, marker);
+	name_unlock(LOCK_TABLE_ID, marker->table_id, ExclusiveLock);
+	return result;
+}
+
 /*
  * They are never deleted: a point-in-time recovery leaves them too, and they
  * may hold the only copy of their rows.
@@ -127,12 +165,9 @@ report_orphans(const ServerDesc *server)
 	foreach(cell, list_warehouse(store, server, ""))
 	{
 		const StoreEntry *entry = lfirst(cell);
-		Marker *marker;
 
 		CHECK_FOR_INTERRUPTS();
-		if (entry->is_directory && pending_find(entry->path) == NULL &&
-			marker_read(store, entry->path, &marker) == STORE_OK &&
-			marker_is_stale(marker))
+		if (entry->is_directory && is_orphan(store, entry->path))
 			ereport(
 				NOTICE,
 				(errmsg("directory \"%s\" has no table", entry->path),

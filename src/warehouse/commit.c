@@ -29,6 +29,10 @@
  *	 it first or fails.
  * - Removals name files and their versions, never "whatever is there".
  *
+ * There is one exception, so that a full disk can be emptied.  If a DROP with
+ * no retention finds no room for a manifest, it commits without one, and
+ * without a row.  A crash then leaves a directory that cleanup() names.
+ *
  * The status of a transaction id could not stand in for the row: after a crash
  * an id that never reached the WAL is handed out again.
  */
@@ -40,8 +44,10 @@
 
 #include "storage/path.h"
 #include "warehouse/commit.h"
+#include "warehouse/conflict.h"
 #include "warehouse/journal.h"
 #include "warehouse/lock.h"
+#include "warehouse/manifest.h"
 #include "warehouse/pending.h"
 #include "warehouse/publish.h"
 #include "warehouse/recovery.h"
@@ -50,38 +56,6 @@
 
 /* The Pendings that have a row, once the transaction is about to commit. */
 static List *recorded;
-
-/*
- * A source that was not copied is still open to its writer.  If it has changed
- * it must stay, so the table gets a copy of its own after all.
- */
-static void
-check_source(Source *source, Store *store)
-{
-	StoreEntry *file =
-		store_stat(store, source->is_linked ? source->staged : source->path);
-
-	if (file != NULL && file->version != NULL &&
-		strcmp(file->version, source->version) == 0)
-		return;
-
-	if (source->is_linked)
-	{
-		char *old = psprintf("%s.old", source->staged);
-
-		if (store_move(store, source->staged, old) != STORE_OK)
-			store_report(store, ERROR);
-		file = store_stat(store, old);
-	}
-	if (file == NULL || file->is_directory)
-		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_FILE),
-						errmsg("file \"%s\" was removed after it was loaded",
-							   source->path)));
-
-	store_copy(store, file, store, source->staged, NULL);
-	source->is_linked = false;
-	source->is_taken = false;
-}
 
 /* After commit, a missing file would pass for one already published. */
 static void
@@ -99,7 +73,7 @@ check_staged_files(const ChangeSet *set, Store *store)
 		const StagedFile *file = ((Change *) lfirst(cell))->added;
 
 		if (file != NULL &&
-			!(file->source != NULL && file->source->is_taken) &&
+			!(file->source != NULL && file->source->is_renamed) &&
 			hash_search(present, &file->staged, HASH_FIND, NULL) == NULL)
 			ereport(ERROR, (errcode(ERRCODE_UNDEFINED_FILE),
 							errmsg("staged file \"%s\" has been removed",
@@ -141,57 +115,103 @@ prepare_moves(ChangeSet *set, Store *store)
 			((StoreStep *) lfirst(step))->ticket;
 }
 
-/* Writes the manifest, and appends to "unsynced" what must be flushed. */
+/* Appends to "paths" the one that must be flushed for a staged file. */
 static List *
-prepare_directory(Pending *pending, List *unsynced)
+add_unsynced_file(List *paths, const StagedFile *file, bool replaces_files)
 {
-	ChangeSet *set = pending->set;
-	Store *store = pending->store;
-	bool replaces = changeset_removes_files(set);
+	const LoadSource *source = file != NULL ? file->source : NULL;
+
+	if (file == NULL)
+		return paths;
+	if (source == NULL || !(source->is_linked || source->is_renamed))
+		return lappend(paths, file->staged);
+
+	/*
+	 * A file that is only moved stays as durable as it was, and flushing it
+	 * could take long.  But it must not replace files that are more durable.
+	 */
+	if (!replaces_files)
+		return paths;
+	return lappend(paths, source->is_renamed ? source->path : file->staged);
+}
+
+/* Lists what must be durable before the commit record is. */
+static List *
+unsynced_paths(const Pending *pending)
+{
+	const ChangeSet *set = pending->set;
+	bool replaces_files = changeset_removes_files(set);
 	List *paths = NIL;
 	ListCell *cell;
 
-	foreach(cell, set->sources)
-	{
-		Source *source = lfirst(cell);
-
-		if (source->is_active && (source->is_linked || source->is_taken))
-			check_source(source, store);
-	}
-	if (set->changes != NIL)
-		check_staged_files(set, store);
-
+	if (set->staging == NULL || !store_needs_sync(pending->store))
+		return NIL;
 	foreach(cell, set->changes)
 	{
-		Change *change = lfirst(cell);
-		StagedFile *file = change->added;
-		const Source *source;
+		const Change *change = lfirst(cell);
 
-		if (file == NULL)
-			continue;
-
-		/*
-		 * A file that is only renamed stays as durable as it was, and flushing
-		 * it could take long.  But it must not replace what is more so.
-		 */
-		source = file->source;
-		if (source == NULL || !(source->is_linked || source->is_taken))
-			paths = lappend(paths, file->staged);
-		else if (replaces)
-			paths =
-				lappend(paths, source->is_taken ? source->path : file->staged);
+		paths = add_unsynced_file(paths, change->added, replaces_files);
+		paths =
+			add_unsynced_file(paths, change->merged_addition, replaces_files);
 	}
-
-	prepare_moves(set, store);
-	if (changeset_write(set, store) != STORE_OK)
-		store_report(store, ERROR);
-
+	if (set->drop != NULL && note_has_retention(set->drop))
+		paths = lappend(paths, path_join(set->staging, STAGED_NOTE_FILE));
 	paths = lappend(paths, path_join(set->staging, MANIFEST_FILE));
 	paths = lappend(paths, set->staging);
 	paths = lappend(paths, path_parent(set->staging));
 	if (pending->marker == NULL)
 		paths = lappend(paths, set->location);
-	return store_needs_sync(store) ? list_concat(unsynced, paths) : unsynced;
+	return paths;
+}
+
+/*
+ * Creates the trash and the note now, while a full disk can still fail the
+ * DROP.  Publishing then needs nothing but renames.
+ */
+static StoreStatus
+prepare_trash(Pending *pending)
+{
+	const ChangeSet *set = pending->set;
+	char *trash = path_parent(trash_path(set->location, set->drop->table_id));
+
+	if (pending_make_directories(pending, trash, true) == STORE_FAILED &&
+		store_error_code(pending->store) == ERRCODE_DISK_FULL)
+		return STORE_FAILED;
+	return store_put(pending->store, path_join(set->staging, STAGED_NOTE_FILE),
+					 note_format(set->drop), false);
+}
+
+/* Makes the last checks, and writes the manifest. */
+static void
+prepare_directory(Pending *pending)
+{
+	ChangeSet *set = pending->set;
+	Store *store = pending->store;
+	StoreStatus status = STORE_OK;
+
+	if (set->staging == NULL)
+		return;
+	conflict_check_before_commit(set, store);
+	if (set->changes != NIL)
+	{
+		check_staged_files(set, store);
+		prepare_moves(set, store);
+	}
+
+	if (set->drop != NULL && note_has_retention(set->drop) &&
+		store_has_rename(store))
+		status = prepare_trash(pending);
+	if (status == STORE_OK)
+		status = manifest_write(set, store);
+	if (status == STORE_OK)
+		return;
+
+	if (set->drop == NULL || store_error_code(store) != ERRCODE_DISK_FULL)
+		store_report(store, ERROR);
+	else if (note_has_retention(set->drop))
+		report_no_room_for_trash(store);
+	(void) remove_staging(store, set->staging);
+	set->staging = NULL;
 }
 
 static void
@@ -202,7 +222,10 @@ record_commit(Pending *pending)
 	ListCell *cell;
 
 	name_lock(LOCK_LISTING, pending->location, ExclusiveLock);
-	if (settle(store, pending->location, SETTLE_READ) != STORE_OK)
+	/* A commit that a full disk holds up goes with the rest of the directory.
+	 */
+	if (settle(store, pending->location, SETTLE_READ) != STORE_OK &&
+		pending->set->staging != NULL)
 		store_report(store, ERROR);
 
 	if (pending->marker != NULL)
@@ -217,6 +240,9 @@ record_commit(Pending *pending)
 					 "directory \"%s\" changed owner during this transaction",
 					 pending->location)));
 	}
+
+	if (pending->set->staging == NULL)
+		return;
 
 	/* Having just settled, we know that the earlier rows are spent. */
 	foreach(cell, journal_commits(pending->location))
@@ -239,7 +265,7 @@ static void
 before_commit(void)
 {
 	MemoryContext caller = MemoryContextSwitchTo(TopTransactionContext);
-	Store *disk = store_open("/", InvalidOid, InvalidOid);
+	Store *disk = store_open_local();
 	List *changed = NIL;
 	List *unsynced = NIL;
 	ListCell *cell;
@@ -260,7 +286,8 @@ before_commit(void)
 		}
 		if (!changeset_is_empty(pending->set))
 		{
-			unsynced = prepare_directory(pending, unsynced);
+			prepare_directory(pending);
+			unsynced = list_concat(unsynced, unsynced_paths(pending));
 			changed = lappend(changed, pending);
 		}
 		else if (pending->set->staging != NULL)

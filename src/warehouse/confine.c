@@ -60,6 +60,12 @@ is_inside_any(const char *path, const List *directories)
 	return false;
 }
 
+bool
+is_in_warehouse(const char *path)
+{
+	return is_inside_any(store_resolve_path(path), all_warehouses());
+}
+
 /* This does not say where the path leads, which may itself be a secret. */
 static void
 refuse(const Confinement *confinement, const char *what)

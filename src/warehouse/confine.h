@@ -24,6 +24,7 @@ extern void confine_listing(Confinement *confinement, const char *directory,
 
 /* Those of all of this database's servers, without links. */
 extern List *all_warehouses(void);
+extern bool is_in_warehouse(const char *path);
 
 /* Does the path go through a control directory or the trash? */
 extern bool path_is_reserved(const char *path);

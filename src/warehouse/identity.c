@@ -23,7 +23,6 @@
 #include "warehouse/record.h"
 
 #define INSTANCE_FILE "pgsql_tmp.hivefdw_instance"
-#define INSTANCE_KIND "instance"
 
 static char *
 format_id(const uint8 *bytes)

@@ -15,6 +15,7 @@
 
 #include "storage/path.h"
 #include "table/server.h"
+#include "warehouse/confine.h"
 #include "warehouse/journal.h"
 #include "warehouse/lifecycle.h"
 #include "warehouse/lock.h"
@@ -48,10 +49,42 @@ refuse_obstacle(const char *location, const char *obstacle)
 						errdetail("%s", obstacle)));
 }
 
-static StoreStatus
-undo_marker(Store *store, const char *path, const char *unused)
+/*
+ * adopt() in another database does not see our locks, and may have taken the
+ * directory since.  So an undo action first checks the marker.
+ */
+static bool
+has_other_marker(Store *store, const char *location, const char *expected)
 {
-	return store_remove_file(store, path, NULL);
+	Marker *marker;
+
+	return marker_read(store, location, &marker) == STORE_OK &&
+		   !marker_equals(marker, marker_parse(expected));
+}
+
+static StoreStatus
+undo_marker(Store *store, const char *location, const char *marker)
+{
+	if (has_other_marker(store, location, marker))
+		return STORE_OK;
+	return store_remove_file(store, path_join(location, MARKER_FILE), NULL);
+}
+
+static StoreStatus
+undo_restore(Store *store, const char *location, const char *marker)
+{
+	if (has_other_marker(store, location, marker))
+		return STORE_OK;
+	return move_marked_directory(
+		store, location, trash_path(location, marker_parse(marker)->table_id));
+}
+
+/* Makes a table's directory.  In a warehouse it gives "other" no access. */
+static StoreStatus
+make_location(Pending *pending)
+{
+	return pending_make_directories(pending, pending->location,
+									is_in_warehouse(pending->location));
 }
 
 static void
@@ -59,7 +92,8 @@ create_marker(Pending *pending, const char *table_id, Oid relid)
 {
 	Marker *marker = marker_make(table_id, relid);
 	char *path = path_join(pending->location, MARKER_FILE);
-	StoreStatus status = pending_make_directories(pending, path_parent(path));
+	StoreStatus status =
+		pending_make_directories(pending, path_parent(path), false);
 
 	if (status != STORE_FAILED)
 		status = store_put(pending->store, path, marker_format(marker), false);
@@ -68,7 +102,8 @@ create_marker(Pending *pending, const char *table_id, Oid relid)
 						"Another table has just claimed it.");
 	require(pending, status);
 
-	undo_add(undo_marker, pending->store, path, NULL);
+	undo_add(undo_marker, pending->store, pending->location,
+			 marker_format(marker)->data);
 	undoable_set(pending->marker, marker);
 	pending_sync_later(pending, path);
 	pending_sync_later(pending, path_parent(path));
@@ -125,7 +160,7 @@ lifecycle_create(const TableDesc *table, const char *table_id)
 
 		refuse_obstacle(location, obstacle_around(store, location));
 		pending = enter_location(table, location);
-		status = pending_make_directories(pending, location);
+		status = pending_make_directories(pending, location, true);
 		if (status == STORE_EXISTS)
 			continue;
 		if (status != STORE_OK)
@@ -145,7 +180,7 @@ lifecycle_make_location(const TableDesc *table)
 
 	if (store_stat(pending->store, table->location) != NULL)
 		return false;
-	status = pending_make_directories(pending, table->location);
+	status = make_location(pending);
 	if (status == STORE_FAILED)
 		store_report(pending->store, ERROR);
 	return status == STORE_OK;
@@ -161,7 +196,11 @@ check_unclaimed(Pending *pending)
 			pending->location,
 			"Its table was dropped in this transaction, so it goes at commit.");
 	require(pending, pending_rely_on_marker(pending, &marker));
-	if (marker != NULL && !marker_is_stale(marker))
+
+	/* If the marker changes before we have the lock, our commit will fail. */
+	if (marker != NULL &&
+		!(marker_is_stale(marker) &&
+		  name_try_lock(LOCK_TABLE_ID, marker->table_id, ExclusiveLock)))
 		ereport(
 			ERROR,
 			(errcode(ERRCODE_INVALID_TABLE_DEFINITION),
@@ -194,7 +233,7 @@ lifecycle_claim(const TableDesc *table, const char *table_id)
 	pending = enter_location(table, location);
 	require(pending, pending_settle(pending));
 	check_unclaimed(pending);
-	if (pending_make_directories(pending, location) == STORE_FAILED)
+	if (make_location(pending) == STORE_FAILED)
 		store_report(store, ERROR);
 	if (store_check_removable(store, location) != STORE_OK)
 		refuse_obstacle(location, psprintf("DROP could not remove it: %s.",
@@ -238,7 +277,7 @@ find_pending_drop(const TableDesc *table)
 /* Moves a directory out of the trash, to its old place or next to that. */
 static Pending *
 take_from_trash(const TableDesc *table, Pending *pending, const char *entry,
-				bool is_begun)
+				const Marker *trashed, bool is_begun)
 {
 	Store *store = pending->store;
 	char *location = table->location;
@@ -253,9 +292,10 @@ take_from_trash(const TableDesc *table, Pending *pending, const char *entry,
 								   table->location)));
 
 	pending = enter_location(table, location);
+	name_lock(LOCK_RESTORE, store_resolve_path(location), ExclusiveLock);
 	require(pending, forget_drop(store, entry));
 	require(pending, move_marked_directory(store, entry, location));
-	undo_add(move_marked_directory, store, location, entry);
+	undo_add(undo_restore, store, location, marker_format(trashed)->data);
 	(void) store_remove_directory(store, path_parent(entry));
 	pending_sync_later(pending, path_parent(entry));
 	pending_sync_later(pending, path_parent(location));
@@ -282,7 +322,7 @@ recover_directory(const TableDesc *table, bool force, Marker **marker,
 		refuse_obstacle(table->location, "It is the root of its store.");
 	entry = trash_path(table->location, table->table_id);
 
-	name_lock(LOCK_TRASH, table->table_id, ExclusiveLock);
+	name_lock(LOCK_TABLE_ID, table->table_id, ExclusiveLock);
 	require(pending, settle(pending->store, table->location,
 							force ? SETTLE_ADOPT : SETTLE_READ));
 	require(pending,
@@ -301,7 +341,7 @@ recover_directory(const TableDesc *table, bool force, Marker **marker,
 		return NULL;
 
 	if (*trashed != NULL)
-		pending = take_from_trash(table, pending, entry, is_here);
+		pending = take_from_trash(table, pending, entry, *trashed, is_here);
 	else
 		require(pending, pending_rely_on_marker(pending, marker));
 	set_marker(pending, table->table_id, table->relid);
@@ -380,20 +420,21 @@ lifecycle_adopt(const TableDesc *table)
 static StoreStatus
 begin_giving_up(const TableDesc *table, Pending *pending)
 {
-	StoreStatus settled = pending_settle(pending);
-	char *problem = pstrdup(store_error_message(pending->store));
 	Marker *marker;
+	StoreStatus recovered = pending_settle(pending);
+	int sqlstate = store_error_code(pending->store);
+	char *problem = pstrdup(store_error_message(pending->store));
 
 	if (pending_read_marker(pending->store, table->location, &marker) !=
 		STORE_OK)
 		return STORE_FAILED;
 	if (!table_owns(table, marker))
 		return STORE_CHANGED;
-	if (settled != STORE_OK)
-		return store_fail(pending->store, STORE_FAILED, ERRCODE_IO_ERROR, "%s",
-						  problem);
 	if (pending_rely_on_marker(pending, &marker) != STORE_OK)
 		return STORE_FAILED;
+	if (recovered != STORE_OK)
+		return store_fail(pending->store, STORE_FAILED, sqlstate, "%s",
+						  problem);
 	return pending_make_staging(pending);
 }
 
@@ -454,11 +495,14 @@ lifecycle_drop(const TableDesc *table, TrashNote *note)
 	if (status == STORE_OK)
 		status = check_trash(table, pending->store);
 
-	/* That passes, and then the DROP can do all that it should. */
-	if (status == STORE_FAILED &&
+	/* A full disk is no reason to abandon the directory; see commit.c. */
+	if (status == STORE_FAILED && pending->marker != NULL &&
 		store_error_code(pending->store) == ERRCODE_DISK_FULL)
-		store_report(pending->store, ERROR);
-	if (status != STORE_OK)
+	{
+		if (trash_retention > 0)
+			report_no_room_for_trash(pending->store);
+	}
+	else if (status != STORE_OK)
 	{
 		warn_kept(table, pending->store, status);
 		return false;

@@ -26,8 +26,8 @@ make_tag(NameLock kind, const char *name)
 	uint64 hash = (uint64) name_hash(name);
 	LOCKTAG tag;
 
-	SET_LOCKTAG_ADVISORY(tag, MyDatabaseId, (uint32) (hash >> 32),
-						 (uint32) hash, kind);
+	SET_LOCKTAG_ADVISORY(tag, kind == LOCK_RESTORE ? InvalidOid : MyDatabaseId,
+						 (uint32) (hash >> 32), (uint32) hash, kind);
 	return tag;
 }
 
@@ -53,4 +53,16 @@ name_unlock(NameLock kind, const char *name, LOCKMODE mode)
 	LOCKTAG tag = make_tag(kind, name);
 
 	(void) LockRelease(&tag, mode, false);
+}
+
+bool
+name_is_locked(NameLock kind, const char *name, LOCKMODE mode)
+{
+	LOCKTAG tag = make_tag(kind, name);
+	LockAcquireResult result = LockAcquire(&tag, mode, false, true);
+
+	if (result != LOCKACQUIRE_NOT_AVAIL)
+		(void) LockRelease(&tag, mode, false);
+	return result == LOCKACQUIRE_ALREADY_HELD ||
+		   result == LOCKACQUIRE_ALREADY_CLEAR;
 }

@@ -10,17 +10,27 @@
 /* These show in pg_locks as the objsubid of advisory locks. */
 typedef enum NameLock
 {
-	/* By location: shared while listing, exclusive while publishing. */
+	/* On a location: shared while it is listed, exclusive while publishing. */
 	LOCK_LISTING = 0x4801,
 
-	/* By token: held by a transaction that has staging directories. */
+	/* On a token: held by the transaction whose staging directories have it.
+	 */
 	LOCK_TOKEN,
 
-	/* By table_id: held while a directory is restored or purged. */
-	LOCK_TRASH,
+	/*
+	 * On a table_id: held by a transaction that restores, adopts, takes over
+	 * or purges the directory with that marker.
+	 */
+	LOCK_TABLE_ID,
 
-	/* By path: held by a transaction that moves files from there. */
-	LOCK_SOURCE
+	/* On a path: held by a transaction that moves files from there. */
+	LOCK_SOURCE,
+
+	/*
+	 * On a location without links, across all databases: held while a rollback
+	 * would move the directory back to the trash.
+	 */
+	LOCK_RESTORE
 } NameLock;
 
 extern int64 name_hash(const char *name);
@@ -28,5 +38,8 @@ extern int64 name_hash(const char *name);
 extern void name_lock(NameLock kind, const char *name, LOCKMODE mode);
 extern bool name_try_lock(NameLock kind, const char *name, LOCKMODE mode);
 extern void name_unlock(NameLock kind, const char *name, LOCKMODE mode);
+
+/* For assertions: does this process hold the lock in this very mode? */
+extern bool name_is_locked(NameLock kind, const char *name, LOCKMODE mode);
 
 #endif /* HIVEFDW_LOCK_H */

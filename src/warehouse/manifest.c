@@ -2,15 +2,20 @@
  * manifest.c
  *		A ChangeSet as a file in its staging directory.
  *
- * It has record.c's form, and these lines.  Paths are below the location,
- * sources are whole paths, and staged files are names in the same directory.
+ * The file has record.c's form, and the lines below.  A path is relative to
+ * the location, a source is a whole path, and a staged file is a name in the
+ * staging directory.  Version 1 lacks the lines and fields marked with (2).
  *
- *		take	 <source> <version> <staged>	move a source into staging
- *		consume	 <source> <version>				remove one that is staged
+ *		take	 <source> <version> <staged>	rename a source into staging
+ *		unlink	 <source> <version> <staged>	remove a linked source (2)
+ *		consume	 <source> <version> <staged>(2)	remove a copied source
  *		remove	 <path> <version>
+ *		merge	 <path> <version>				remove a compacted file (2)
  *		rmdir	 <path>
  *		mkdir	 <path>
  *		add		 <path> <staged> <ticket>
+ *		result	 <path> <staged> <ticket>		add a compaction's file (2)
+ *		spare	 <path> <staged>				add it if that is revoked (2)
  *		claim	 <marker>
  *		release
  *		drop	 <note>
@@ -18,10 +23,8 @@
 #include "postgres.h"
 
 #include "storage/path.h"
-#include "warehouse/changeset.h"
+#include "warehouse/manifest.h"
 #include "warehouse/record.h"
-
-#define MANIFEST_KIND "manifest"
 
 /* No store has longer paths, and this bounds the depth of the changes. */
 #define MAX_PATH_LENGTH 8192
@@ -42,20 +45,37 @@ static void
 write_change(StringInfo record, const Change *change)
 {
 	if (change->remove_file)
-		record_add(record, "remove", change->path, or_empty(change->version),
-				   NULL);
+		record_add(record, change->is_merged ? "merge" : "remove",
+				   change->path, or_empty(change->version), NULL);
 	if (change->remove_directory)
 		record_add(record, "rmdir", change->path, NULL);
 	if (change->make_directory)
 		record_add(record, "mkdir", change->path, NULL);
 	if (change->added != NULL)
-		record_add(record, "add", change->path,
-				   path_base(change->added->staged),
+		record_add(record, change->added->is_merge_result ? "result" : "add",
+				   change->path, path_base(change->added->staged),
 				   or_empty(change->added->ticket), NULL);
+	if (change->merged_addition != NULL)
+		record_add(record, "spare", change->path,
+				   path_base(change->merged_addition->staged), NULL);
 }
 
-StoreStatus
-changeset_write(const ChangeSet *set, Store *store)
+static void
+write_source(StringInfo record, const LoadSource *source)
+{
+	const char *key = "consume";
+
+	if (source->is_renamed)
+		key = "take";
+	else if (source->is_linked)
+		key = "unlink";
+	record_add(record, key, source->path, source->version,
+			   source->staged != NULL ? path_base(source->staged) : NULL,
+			   NULL);
+}
+
+static StoreStatus
+put_manifest(const ChangeSet *set, Store *store, bool replace)
 {
 	StringInfoData record;
 	ListCell *cell;
@@ -63,14 +83,10 @@ changeset_write(const ChangeSet *set, Store *store)
 	record_begin(&record, MANIFEST_KIND);
 	foreach(cell, set->sources)
 	{
-		const Source *source = lfirst(cell);
+		const LoadSource *source = lfirst(cell);
 
-		if (source->is_active && source->is_taken)
-			record_add(&record, "take", source->path, source->version,
-					   path_base(source->staged), NULL);
-		else if (source->is_active)
-			record_add(&record, "consume", source->path, source->version,
-					   NULL);
+		if (source->is_active)
+			write_source(&record, source);
 	}
 	foreach(cell, set->changes)
 		write_change(&record, lfirst(cell));
@@ -83,7 +99,22 @@ changeset_write(const ChangeSet *set, Store *store)
 	record_end(&record);
 
 	return store_put(store, path_join(set->staging, MANIFEST_FILE), &record,
-					 false);
+					 replace);
+}
+
+StoreStatus
+manifest_write(const ChangeSet *set, Store *store)
+{
+	return put_manifest(set, store, false);
+}
+
+StoreStatus
+manifest_replace(const ChangeSet *set, Store *store)
+{
+	Assert(!set->is_cleared);
+	if (put_manifest(set, store, true) != STORE_OK)
+		return STORE_FAILED;
+	return store_sync(store, list_make1(set->staging));
 }
 
 /* Does the path stay below the directory that it is joined to? */
@@ -96,19 +127,41 @@ is_contained(const char *path)
 		   strstr(padded, "/./") == NULL && strstr(padded, "/../") == NULL;
 }
 
-static Source *
-read_source(ChangeSet *set, const List *line)
+/* "files" holds the StagedFiles, so that an addition finds its source. */
+static StagedFile *
+enter_staged_file(const ChangeSet *set, const char *name, HTAB *files)
 {
-	Source *source = palloc0(sizeof(Source));
+	char *staged = path_join(set->staging, name);
+	bool found;
+	StagedFile *file = hash_search(files, &staged, HASH_ENTER, &found);
+
+	if (!found)
+		*file = (StagedFile){.staged = staged};
+	return file;
+}
+
+static bool
+read_source(ChangeSet *set, const List *line, HTAB *files)
+{
+	LoadSource *source = palloc0(sizeof(LoadSource));
+	StagedFile *file;
 
 	source->path = lsecond(line);
 	source->version = lthird(line);
+	source->is_renamed = record_line_is(line, "take", 3);
+	source->is_linked = record_line_is(line, "unlink", 3);
 	source->is_active = true;
 	set->sources = lappend(set->sources, source);
-	return source;
+	if (record_line_is(line, "consume", 2))
+		return true;
+
+	file = enter_staged_file(set, lfourth(line), files);
+	file->source = source;
+	source->staged = file->staged;
+	return is_contained(lfourth(line));
 }
 
-/* For the lines that name a path below the location. */
+/* Reads one of the lines that name a path below the location. */
 static bool
 read_change(ChangeSet *set, const List *line, HTAB *files)
 {
@@ -118,47 +171,40 @@ read_change(ChangeSet *set, const List *line, HTAB *files)
 		return false;
 	change = changeset_enter(set, lsecond(line));
 
-	if (record_line_is(line, "remove", 2))
+	if (record_line_is(line, "remove", 2) || record_line_is(line, "merge", 2))
 	{
 		change->remove_file = true;
+		change->is_merged = record_line_is(line, "merge", 2);
 		change->version = or_null(lthird(line));
 	}
 	else if (record_line_is(line, "rmdir", 1))
 		change->remove_directory = true;
 	else if (record_line_is(line, "mkdir", 1))
 		change->make_directory = true;
-	else if (record_line_is(line, "add", 3) && is_contained(lthird(line)))
+	else if ((record_line_is(line, "add", 3) ||
+			  record_line_is(line, "result", 3)) &&
+			 is_contained(lthird(line)))
 	{
-		char *staged = path_join(set->staging, lthird(line));
-		bool found;
-
-		change->added = hash_search(files, &staged, HASH_ENTER, &found);
-		if (!found)
-			change->added->source = NULL;
+		change->added = enter_staged_file(set, lthird(line), files);
 		change->added->ticket = or_null(lfourth(line));
+		change->added->is_merge_result = record_line_is(line, "result", 3);
 	}
+	else if (record_line_is(line, "spare", 2) && is_contained(lthird(line)))
+		change->merged_addition = enter_staged_file(set, lthird(line), files);
 	else
 		return false;
 	return true;
 }
 
-/* "files" holds the StagedFiles, so that an addition finds its source. */
 static bool
 read_line(ChangeSet *set, const List *line, HTAB *files)
 {
-	if (record_line_is(line, "consume", 2))
-		(void) read_source(set, line);
-	else if (record_line_is(line, "take", 3) && is_contained(lfourth(line)))
-	{
-		Source *source = read_source(set, line);
-		StagedFile *file;
+	if (record_line_is(line, "take", 3) || record_line_is(line, "unlink", 3) ||
+		record_line_is(line, "consume", 3) ||
+		record_line_is(line, "consume", 2))
+		return read_source(set, line, files);
 
-		source->is_taken = true;
-		source->staged = path_join(set->staging, lfourth(line));
-		file = hash_search(files, &source->staged, HASH_ENTER, NULL);
-		file->source = source;
-	}
-	else if (record_line_is(line, "claim", 1))
+	if (record_line_is(line, "claim", 1))
 	{
 		set->claim = marker_parse(lsecond(line));
 		return set->claim != NULL;
@@ -194,8 +240,8 @@ changeset_from_lines(const char *location, const char *staging,
 }
 
 ChangeSet *
-changeset_parse(const char *location, const char *staging, const char *text,
-				size_t length)
+manifest_parse(const char *location, const char *staging, const char *text,
+			   size_t length)
 {
 	List *lines;
 
@@ -205,8 +251,8 @@ changeset_parse(const char *location, const char *staging, const char *text,
 }
 
 StoreStatus
-changeset_read(Store *store, const char *location, const char *staging,
-			   ChangeSet **set)
+manifest_read(Store *store, const char *location, const char *staging,
+			  ChangeSet **set)
 {
 	char *path = path_join(staging, MANIFEST_FILE);
 	List *lines;
@@ -224,7 +270,7 @@ changeset_read(Store *store, const char *location, const char *staging,
 
 	foreach(cell, result->sources)
 	{
-		Source *source = lfirst(cell);
+		LoadSource *source = lfirst(cell);
 
 		source->store =
 			store_needs_server(source->path) ? store : store_open_local();
@@ -233,6 +279,7 @@ changeset_read(Store *store, const char *location, const char *staging,
 	status = store_try_stat(store, path_join(staging, CLEARED_FILE), &cleared);
 	if (status == STORE_FAILED)
 		return status;
+	result->is_recovered = true;
 	result->is_cleared = status == STORE_OK;
 	*set = result;
 	return STORE_OK;

@@ -32,8 +32,6 @@
 #include "warehouse/marker.h"
 #include "warehouse/record.h"
 
-#define MARKER_KIND "owner"
-
 static char *
 our_identity(void)
 {
@@ -147,17 +145,32 @@ marker_equals(const Marker *a, const Marker *b)
 }
 
 bool
-marker_is_stale(const Marker *marker)
+marker_is_at(Store *store, const char *directory, const Marker *marker)
 {
-	bool stale;
+	Marker *current;
+
+	return marker_read(store, directory, &current) == STORE_OK &&
+		   marker_equals(current, marker);
+}
+
+/* Does the table that the marker names still exist, with the same id? */
+static bool
+has_table(const Marker *marker)
+{
+	bool result;
 
 	/* A table that is still being created is invisible, but locked. */
-	if (!marker_is_ours(marker) ||
-		!ConditionalLockRelationOid(marker->relid, AccessShareLock))
-		return false;
-	stale = !is_hivefdw_table(marker->relid) ||
-			!marker_has_id(marker,
-						   describe_table_options(marker->relid)->table_id);
+	if (!ConditionalLockRelationOid(marker->relid, AccessShareLock))
+		return true;
+	result =
+		is_hivefdw_table(marker->relid) &&
+		marker_has_id(marker, describe_table_options(marker->relid)->table_id);
 	UnlockRelationOid(marker->relid, AccessShareLock);
-	return stale;
+	return result;
+}
+
+bool
+marker_is_stale(const Marker *marker)
+{
+	return marker_is_ours(marker) && !has_table(marker);
 }

@@ -41,8 +41,14 @@ extern char *marker_find_above(Store *store, const char *path);
 extern bool marker_has_id(const Marker *marker, const char *table_id);
 extern bool marker_is_ours(const Marker *marker);
 extern bool marker_equals(const Marker *a, const Marker *b);
+extern bool marker_is_at(Store *store, const char *directory,
+						 const Marker *marker);
 
-/* Was it left by a table of this database that no longer has that id? */
+/*
+ * Was the marker left by a table of this database that no longer has that id?
+ * The answer holds only under the id's LOCK_TABLE_ID, because a transaction
+ * that gives the directory to a new table replaces the marker only at commit.
+ */
 extern bool marker_is_stale(const Marker *marker);
 
 #endif /* HIVEFDW_MARKER_H */

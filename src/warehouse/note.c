@@ -21,8 +21,6 @@
 #include "warehouse/note.h"
 #include "warehouse/record.h"
 
-#define NOTE_KIND "dropped"
-
 StringInfo
 note_format(const TrashNote *note)
 {

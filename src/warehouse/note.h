@@ -27,6 +27,13 @@ typedef struct TrashNote
 	char *seal; /* shows that this database wrote all of the above */
 } TrashNote;
 
+/* Is the directory kept in the trash, rather than deleted at commit? */
+static inline bool
+note_has_retention(const TrashNote *note)
+{
+	return note->expires > note->dropped;
+}
+
 extern StringInfo note_format(const TrashNote *note);
 
 /* NULL if the text is no note. */

@@ -8,6 +8,7 @@
 #include "utils/memutils.h"
 
 #include "storage/path.h"
+#include "warehouse/lock.h"
 #include "warehouse/pending.h"
 #include "warehouse/publish.h"
 #include "warehouse/recovery.h"
@@ -135,6 +136,26 @@ undo_staging(Store *store, const char *path, const char *unused)
 	return remove_staging(store, path);
 }
 
+/*
+ * An external table may lie in a directory that another transaction has taken
+ * out of the trash.  If that rolled back, our rows would go to the trash too.
+ */
+static StoreStatus
+check_not_being_restored(const Pending *pending)
+{
+	for (char *above = store_resolve_path(pending->location); above != NULL;
+		 above = path_parent(above))
+	{
+		if (!name_try_lock(LOCK_RESTORE, above, ShareLock))
+			return store_fail(
+				pending->store, STORE_FAILED, ERRCODE_OBJECT_IN_USE,
+				"cannot write to \"%s\" while another transaction is restoring it from the trash",
+				pending->location);
+		name_unlock(LOCK_RESTORE, above, ShareLock);
+	}
+	return STORE_OK;
+}
+
 StoreStatus
 pending_make_staging(Pending *pending)
 {
@@ -158,6 +179,11 @@ pending_make_staging(Pending *pending)
 	if (status != STORE_OK)
 		return STORE_FAILED;
 
+	/* A restore locks before it moves, so a test made now cannot miss it. */
+	if (pending->marker == NULL &&
+		check_not_being_restored(pending) != STORE_OK)
+		return STORE_FAILED;
+
 	undoable_set(pending->set->staging,
 				 MemoryContextStrdup(TopTransactionContext, staging));
 	return STORE_OK;
@@ -170,10 +196,13 @@ undo_directory(Store *store, const char *path, const char *unused)
 }
 
 StoreStatus
-pending_make_directories(Pending *pending, const char *path)
+pending_make_directories(Pending *pending, const char *path, bool is_private)
 {
 	List *made = NIL;
-	StoreStatus status = store_make_directories(pending->store, path, &made);
+	StoreStatus status =
+		is_private ?
+			store_make_private_directories(pending->store, path, &made) :
+			store_make_directories(pending->store, path, &made);
 	ListCell *cell;
 
 	foreach(cell, made)

@@ -40,9 +40,12 @@ extern StoreStatus pending_settle(Pending *pending);
 /* Makes the staging directory, unless there is one. */
 extern StoreStatus pending_make_staging(Pending *pending);
 
-/* Makes directories that a rollback removes again, if they are empty. */
-extern StoreStatus pending_make_directories(Pending *pending,
-											const char *path);
+/*
+ * Makes directories that a rollback removes again, if they are still empty.
+ * Private ones give "other" no access.
+ */
+extern StoreStatus pending_make_directories(Pending *pending, const char *path,
+											bool is_private);
 
 extern void pending_sync_later(Pending *pending, const char *path);
 

@@ -3,78 +3,114 @@
  *		Carries out what a transaction has committed.
  *
  * This runs in the commit callback, and again in recovery if that did not get
- * to the end.  So it raises no error, and each step finds out from the files
- * whether it has been done:
+ * to the end.  It therefore raises no error, and each phase finds out from the
+ * files how far it has got:
  *
- * 1. Clear: deal with the sources of loads, then remove what is to go.  An
- *	  addition may reuse the name, and on S3 even the version, of a removed
- *	  file, so the file "cleared" records that this step must not be repeated.
- * 2. Add: make directories, and move staged files in.  One that is no longer
+ * 1. Remove the sources of loads, and then the table's old files.  An addition
+ *	  may reuse the name, and on S3 even the version, of a removed file.  So
+ *the file "cleared" records that this phase must not be repeated.
+ * 2. Make directories, and move the staged files in.  A file that is no longer
  *	  in staging has been moved.
  * 3. Replace or remove the marker, or move the directory to the trash.
  * 4. Remove the staging directory, once all else is durable.
+ *
+ * conflict.c decides about a file that has changed since it was to be removed.
  */
 #include "postgres.h"
 
 #include "miscadmin.h"
 
 #include "storage/path.h"
+#include "warehouse/conflict.h"
+#include "warehouse/lock.h"
 #include "warehouse/publish.h"
 
 /* The directories that have changed since they were last flushed. */
-typedef struct Touched
+typedef struct DirtyDirectories
 {
 	HTAB *seen;
 	List *paths;
-} Touched;
+} DirtyDirectories;
 
 static void
-touch_parent(Touched *touched, const char *path)
+mark_parent_dirty(DirtyDirectories *dirty, const char *path)
 {
 	char *parent = path_parent(path);
 	bool found;
 
-	if (touched->seen == NULL)
-		touched->seen = string_table_create(
+	if (dirty->seen == NULL)
+		dirty->seen = string_table_create(
 			"hivefdw directories", sizeof(char *), CurrentMemoryContext);
-	(void) hash_search(touched->seen, &parent, HASH_ENTER, &found);
+	(void) hash_search(dirty->seen, &parent, HASH_ENTER, &found);
 	if (!found)
-		touched->paths = lappend(touched->paths, parent);
+		dirty->paths = lappend(dirty->paths, parent);
 }
 
-/* A source that cannot be removed costs nothing but a second copy. */
-static void
-consume_source(const Source *source, Touched *touched, const Store *store)
+/*
+ * Returns STORE_OK if a source is there and may leave its place, and
+ * STORE_CHANGED if it must stay.
+ */
+static StoreStatus
+check_source(ChangeSet *set, Store *store, LoadSource *source)
+{
+	StoreEntry *now;
+	StoreStatus status = store_try_stat(source->store, source->path, &now);
+
+	if (status != STORE_OK || store_is_version(now, source->version))
+		return status;
+	return conflict_resolve_source(set, store, source, now);
+}
+
+/* Removes the source of a file that was linked or copied into staging. */
+static StoreStatus
+remove_source(ChangeSet *set, Store *store, LoadSource *source,
+			  DirtyDirectories *dirty)
 {
 	StoreStatus status =
 		store_remove_file(source->store, source->path, source->version);
 
+	if (status == STORE_CHANGED)
+	{
+		status = check_source(set, store, source);
+		if (status == STORE_FAILED)
+			return status;
+
+		/*
+		 * A source that has to stay fails again, with the same message.  One
+		 * that is linked may go however much more it grows.
+		 */
+		status = store_remove_file(
+			source->store, source->path,
+			status == STORE_OK && source->is_linked ? NULL : source->version);
+	}
+
+	/* A source that cannot be removed does not hold up the table. */
 	if (status == STORE_OK && store_needs_sync(store))
-		touch_parent(touched, source->path);
+		mark_parent_dirty(dirty, source->path);
 	else if (status == STORE_OK)
 		(void) store_sync(source->store,
 						  list_make1(path_parent(source->path)));
 	else if (status != STORE_MISSING)
 		store_report(source->store, WARNING);
+	return STORE_OK;
 }
 
 /* Returns STORE_CHANGED if the file that was loaded is no longer to be had. */
 static StoreStatus
-take_source(const Source *source, Touched *touched, Store *store)
+rename_source(ChangeSet *set, Store *store, LoadSource *source,
+			  DirtyDirectories *dirty)
 {
 	StoreEntry *entry;
 	StoreStatus status = store_try_stat(store, source->staged, &entry);
 
 	if (status != STORE_MISSING)
 		return status;
-	if (store_try_stat(store, source->path, &entry) == STORE_FAILED)
-		return STORE_FAILED;
-	if (entry == NULL || entry->version == NULL ||
-		strcmp(entry->version, source->version) != 0)
-		return STORE_CHANGED;
+	status = check_source(set, store, source);
+	if (status != STORE_OK)
+		return status == STORE_FAILED ? status : STORE_CHANGED;
 
-	touch_parent(touched, source->path);
-	touch_parent(touched, source->staged);
+	mark_parent_dirty(dirty, source->path);
+	mark_parent_dirty(dirty, source->staged);
 	return store_move(store, source->path, source->staged);
 }
 
@@ -91,7 +127,7 @@ add_file(Store *store, const char *staged, const char *path)
 		status = store_move(store, staged, path);
 	}
 
-	/* Or taken the name, as may a concurrent load. */
+	/* Another program, or a concurrent load, may have taken the name. */
 	for (int copy = 1; status == STORE_EXISTS; copy++)
 		status = store_move(store, staged, copy_name(path, copy));
 	return status;
@@ -114,8 +150,10 @@ take_step(Store *store, const StoreStep *step)
 	return add_file(store, step->from, step->path);
 }
 
+/* Sets *has_conflict if a file to remove has changed. */
 static StoreStatus
-take_steps(Store *store, const List *steps, Touched *touched)
+take_steps(const ChangeSet *set, Store *store, const List *steps,
+		   DirtyDirectories *dirty, bool *has_conflict)
 {
 	ListCell *cell;
 
@@ -128,11 +166,18 @@ take_steps(Store *store, const List *steps, Touched *touched)
 
 		CHECK_FOR_INTERRUPTS();
 		status = step->is_done ? STORE_OK : take_step(store, step);
+		if (status == STORE_CHANGED && step->kind == STEP_REMOVE_FILE)
+		{
+			*has_conflict = true;
+			status = conflict_resolve_removal(
+				set, store,
+				changeset_find(set, path_below(step->path, set->location)));
+		}
 		if (status == STORE_FAILED)
 			return status;
 		if (status == STORE_CHANGED)
 			store_report(store, WARNING);
-		touch_parent(touched, step->path);
+		mark_parent_dirty(dirty, step->path);
 	}
 	return STORE_OK;
 }
@@ -157,34 +202,47 @@ move_step(const ChangeSet *set, const Change *change)
 	return step;
 }
 
+/* With "merged_only", removes no file whose rows would go with it. */
 static StoreStatus
-remove_old_files(const ChangeSet *set, Store *store, Touched *touched)
+remove_old_files(ChangeSet *set, Store *store, bool merged_only,
+				 DirtyDirectories *dirty)
 {
 	List *steps = NIL;
+	bool has_conflict = false;
 
-	/* Backwards, so that a directory comes after what is in it. */
+	if (conflict_resolve_merges(set, store) != STORE_OK)
+		return STORE_FAILED;
+
+	/* Going backwards puts a directory after what is in it. */
 	for (int i = list_length(set->changes) - 1; i >= 0; i--)
 	{
 		const Change *change = list_nth(set->changes, i);
 
+		if (merged_only && !change->is_merged)
+			continue;
 		if (change->remove_file)
 			steps = lappend(steps, make_step(STEP_REMOVE_FILE, set, change));
 		else if (change->remove_directory && !change->make_directory)
 			steps =
 				lappend(steps, make_step(STEP_REMOVE_DIRECTORY, set, change));
 	}
-	return take_steps(store, steps, touched);
+	if (take_steps(set, store, steps, dirty, &has_conflict) != STORE_OK)
+		return STORE_FAILED;
+	return has_conflict || set->is_recovered ?
+			   conflict_keep_appended(set, store) :
+			   STORE_OK;
 }
 
+/* Flushes those of the directories that have not been removed. */
 static StoreStatus
-sync_existing(Store *store, const Touched *touched)
+sync_remaining(Store *store, const DirtyDirectories *dirty)
 {
 	List *paths = NIL;
 	ListCell *cell;
 
 	if (!store_needs_sync(store))
 		return STORE_OK;
-	foreach(cell, touched->paths)
+	foreach(cell, dirty->paths)
 	{
 		StoreEntry *entry;
 
@@ -194,31 +252,32 @@ sync_existing(Store *store, const Touched *touched)
 	return store_sync(store, paths);
 }
 
+/* The first phase. */
 static StoreStatus
-clear(ChangeSet *set, Store *store)
+remove_files(ChangeSet *set, Store *store)
 {
-	Touched touched = {0};
+	DirtyDirectories dirty = {0};
 	bool must_record = changeset_removes_files(set);
 	bool lost_source = false;
 	char *cleared = path_join(set->staging, CLEARED_FILE);
-	StoreStatus status = STORE_OK;
+	StoreStatus status;
 	ListCell *cell;
 
 	foreach(cell, set->sources)
 	{
-		const Source *source = lfirst(cell);
+		LoadSource *source = lfirst(cell);
 
-		if (source->is_active && !source->is_taken)
-			consume_source(source, &touched, store);
-		if (!source->is_active || !source->is_taken)
+		if (!source->is_active)
 			continue;
-
-		must_record = true;
-		status = take_source(source, &touched, store);
-		if (status == STORE_OK)
-			continue;
-		if (status != STORE_CHANGED)
+		must_record |= source->is_renamed;
+		status = source->is_renamed ?
+					 rename_source(set, store, source, &dirty) :
+					 remove_source(set, store, source, &dirty);
+		if (status != STORE_OK && status != STORE_CHANGED)
 			return STORE_FAILED;
+		if (status == STORE_OK || changeset_find_loaded(set, source) == NULL)
+			continue;
+
 		lost_source = true;
 		ereport(
 			WARNING,
@@ -226,13 +285,13 @@ clear(ChangeSet *set, Store *store)
 			 errmsg(
 				 "file \"%s\" changed before it could be moved, and was not loaded",
 				 source->path),
-			 errdetail("No file has been removed from \"%s\".",
+			 errdetail("No row has been removed from \"%s\".",
 					   set->location)));
 	}
 
-	status = lost_source ? STORE_OK : remove_old_files(set, store, &touched);
+	status = remove_old_files(set, store, lost_source, &dirty);
 	if (status == STORE_OK)
-		status = sync_existing(store, &touched);
+		status = sync_remaining(store, &dirty);
 	if (status != STORE_OK || !must_record)
 		return status;
 
@@ -241,10 +300,12 @@ clear(ChangeSet *set, Store *store)
 	return store_sync(store, list_make1(set->staging));
 }
 
+/* The second phase. */
 static StoreStatus
-add(const ChangeSet *set, Store *store)
+add_files(const ChangeSet *set, Store *store)
 {
-	Touched touched = {0};
+	bool has_conflict = false;
+	DirtyDirectories dirty = {0};
 	List *steps = NIL;
 	ListCell *cell;
 
@@ -258,9 +319,9 @@ add(const ChangeSet *set, Store *store)
 		else if (change->added != NULL)
 			steps = lappend(steps, move_step(set, change));
 	}
-	if (take_steps(store, steps, &touched) != STORE_OK)
+	if (take_steps(set, store, steps, &dirty, &has_conflict) != STORE_OK)
 		return STORE_FAILED;
-	return store_sync(store, touched.paths);
+	return store_sync(store, dirty.paths);
 }
 
 static StoreStatus
@@ -284,7 +345,7 @@ change_marker(const ChangeSet *set, Store *store)
 
 /*
  * Where a move takes many steps, both ends must be recognizable throughout.
- * The store moves the control directory last, so it is copied first.
+ * The store moves the control directory last, so we copy its files first.
  */
 static StoreStatus
 mark_destination(Store *store, const char *from, const char *to)
@@ -308,7 +369,7 @@ mark_destination(Store *store, const char *from, const char *to)
 StoreStatus
 move_marked_directory(Store *store, const char *from, const char *to)
 {
-	StoreStatus status = STORE_OK;
+	StoreStatus status;
 
 	if (!store_has_rename(store))
 	{
@@ -317,14 +378,15 @@ move_marked_directory(Store *store, const char *from, const char *to)
 									status;
 	}
 
-	/* A concurrent purge removes the trash directory if it is empty. */
-	for (int attempt = 0; attempt < 3; attempt++)
+	/* The trash may be missing, since a purge removes it when it is empty. */
+	status = store_move_directory(store, from, to);
+	for (int attempt = 0; attempt < 3 && status == STORE_FAILED &&
+						  store_error_code(store) == ERRCODE_UNDEFINED_FILE;
+		 attempt++)
 	{
-		status = store_make_directories(store, path_parent(to), NULL);
+		status = store_make_private_directories(store, path_parent(to), NULL);
 		if (status != STORE_FAILED)
 			status = store_move_directory(store, from, to);
-		if (status != STORE_FAILED)
-			break;
 	}
 	return status;
 }
@@ -338,28 +400,46 @@ purge_trash_entry(Store *store, const char *entry)
 	return STORE_OK;
 }
 
+/* Puts the note of a DROP in its place, by a rename if it has been staged. */
+static StoreStatus
+place_note(const ChangeSet *set, Store *store)
+{
+	char *staged = path_join(set->staging, STAGED_NOTE_FILE);
+	char *note = path_join(set->location, NOTE_FILE);
+	StoreStatus status = STORE_MISSING;
+
+	if (store_has_rename(store))
+		status = store_move(store, staged, note);
+	if (status == STORE_OK || status == STORE_FAILED)
+		return status;
+	return store_put(store, note, note_format(set->drop), true);
+}
+
 /*
- * The move is not flushed.  Should a power loss undo it, recovery or the sweep
+ * The move is not flushed.  If a power loss undoes it, recovery or the sweep
  * of the trash makes it again.
  */
 static StoreStatus
 drop_directory(const ChangeSet *set, Store *store)
 {
 	char *entry = trash_path(set->location, set->drop->table_id);
-	char *note = path_join(set->location, NOTE_FILE);
-	bool at_once = set->drop->expires <= set->drop->dropped;
+	bool is_kept = note_has_retention(set->drop);
 	StoreStatus status;
 
-	if (at_once && !store_has_rename(store))
+	if (!is_kept && !store_has_rename(store))
 		return store_remove_tree(store, set->location);
 
-	status = store_put(store, note, note_format(set->drop), true);
+	/* The rename makes even a directory that is not kept vanish as a whole. */
+	status = place_note(set, store);
 	if (status == STORE_OK)
 		status = move_marked_directory(store, set->location, entry);
+	if (status == STORE_FAILED && !is_kept &&
+		store_error_code(store) == ERRCODE_DISK_FULL)
+		return store_remove_tree(store, set->location);
 	if (status != STORE_OK)
 		return status;
 
-	if (at_once)
+	if (!is_kept)
 		return purge_trash_entry(store, entry);
 	return remove_staging(
 		store, path_join(entry, path_below(set->staging, set->location)));
@@ -380,10 +460,20 @@ remove_staging(Store *store, const char *staging)
 StoreStatus
 publish_changes(ChangeSet *set, Store *store)
 {
-	StoreStatus status = set->is_cleared ? STORE_OK : clear(set, store);
+	StoreStatus status;
 
+	Assert(name_is_locked(LOCK_LISTING, set->location, ExclusiveLock));
+
+	/* Only a DROP on a full disk commits without staging; see commit.c. */
+	if (set->staging == NULL)
+	{
+		Assert(set->drop != NULL && !note_has_retention(set->drop));
+		return store_remove_tree(store, set->location);
+	}
+
+	status = set->is_cleared ? STORE_OK : remove_files(set, store);
 	if (status == STORE_OK)
-		status = add(set, store);
+		status = add_files(set, store);
 	if (status == STORE_OK && (set->claim != NULL || set->release))
 		status = change_marker(set, store);
 	if (status != STORE_OK)

@@ -15,16 +15,22 @@
 
 #include "warehouse/record.h"
 
-#define RECORD_VERSION 1
 #define LAST_LINE "end\n"
 
 #define DAMAGED "it is damaged"
+
+/* Returns the version in which this release writes a kind of record. */
+static int
+current_version(const char *kind)
+{
+	return strcmp(kind, MANIFEST_KIND) == 0 ? 2 : 1;
+}
 
 void
 record_begin(StringInfo record, const char *kind)
 {
 	initStringInfo(record);
-	appendStringInfo(record, "hivefdw %s %d\n", kind, RECORD_VERSION);
+	appendStringInfo(record, "hivefdw %s %d\n", kind, current_version(kind));
 }
 
 void
@@ -106,7 +112,7 @@ record_parse(const char *kind, const char *text, size_t length, List **lines)
 	if (strlen(copy) != length || strncmp(copy, prefix, strlen(prefix)) != 0)
 		return DAMAGED;
 	version = strtol(copy + strlen(prefix), &body, 10);
-	if (version > RECORD_VERSION)
+	if (version > current_version(kind))
 		return "it was written by a later release of hivefdw";
 
 	if (version < 1 || *body != '\n' || strlen(body) <= strlen(LAST_LINE) ||

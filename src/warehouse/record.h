@@ -7,6 +7,12 @@
 
 #include "storage/store.h"
 
+/* The kinds of record, as their first lines name them. */
+#define INSTANCE_KIND "instance"
+#define MANIFEST_KIND "manifest"
+#define MARKER_KIND "owner"
+#define NOTE_KIND "dropped"
+
 extern void record_begin(StringInfo record, const char *kind);
 
 /* Adds a line of strings; NULL ends the arguments. */

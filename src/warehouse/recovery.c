@@ -24,6 +24,7 @@
 #include "warehouse/identity.h"
 #include "warehouse/journal.h"
 #include "warehouse/lock.h"
+#include "warehouse/manifest.h"
 #include "warehouse/publish.h"
 #include "warehouse/recovery.h"
 #include "warehouse/undo.h"
@@ -126,7 +127,7 @@ finish_staging(Store *store, const char *location, const char *staging)
 	StoreStatus status;
 
 	name_lock(LOCK_LISTING, location, ExclusiveLock);
-	status = changeset_read(store, location, staging, &set);
+	status = manifest_read(store, location, staging, &set);
 	if (status == STORE_OK)
 		status = publish_changes(set, store);
 	else if (status == STORE_MISSING)
@@ -141,7 +142,7 @@ discard_staging(Store *store, const char *location, const char *staging)
 	ChangeSet *set;
 	ListCell *cell;
 
-	if (changeset_read(store, location, staging, &set) == STORE_OK)
+	if (manifest_read(store, location, staging, &set) == STORE_OK)
 	{
 		foreach(cell, set->changes)
 		{
@@ -224,6 +225,7 @@ settle_and_lock(Store *store, const char *location, SettleMode mode,
 {
 	char *tried = "";
 	const char *obstacle = NULL;
+	int sqlstate = ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE;
 	List *staging;
 
 	*unfinished = NULL;
@@ -242,11 +244,11 @@ settle_and_lock(Store *store, const char *location, SettleMode mode,
 			obstacle = why_not_ours(location, committed, mode);
 		if (obstacle != NULL)
 		{
-			if (changeset_read(store, location, committed->path, unfinished) ==
+			if (manifest_read(store, location, committed->path, unfinished) ==
 				STORE_FAILED)
 				return STORE_FAILED;
 			(void) store_fail(
-				store, STORE_FAILED, ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE,
+				store, STORE_FAILED, sqlstate,
 				"could not finish a committed change to \"%s\": %s", location,
 				obstacle);
 			return STORE_OK;
@@ -257,6 +259,8 @@ settle_and_lock(Store *store, const char *location, SettleMode mode,
 		tried = committed->name;
 		(void) finish_staging(store, location, committed->path);
 		obstacle = pstrdup(store_error_message(store));
+		if (store_error_code(store) == ERRCODE_DISK_FULL)
+			sqlstate = ERRCODE_DISK_FULL;
 	}
 
 	if (staging != NIL && mode != SETTLE_READ && journal_exists())
@@ -287,7 +291,7 @@ forget_drop(Store *store, const char *entry)
 		const char *path = ((StoreEntry *) lfirst(cell))->path;
 		ChangeSet *set;
 
-		status = changeset_read(store, entry, path, &set);
+		status = manifest_read(store, entry, path, &set);
 		if (status == STORE_MISSING ||
 			(status == STORE_OK && set->drop != NULL))
 			status = remove_staging(store, path);

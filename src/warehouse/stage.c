@@ -13,6 +13,7 @@
 #include "utils/timestamp.h"
 
 #include "storage/path.h"
+#include "warehouse/conflict.h"
 #include "warehouse/identity.h"
 #include "warehouse/owner.h"
 #include "warehouse/pending.h"
@@ -30,6 +31,7 @@ struct StageOperation
 	ChangeSet *set;
 	Store *store;
 	bool removes;
+	bool merges;
 	char *unique;	 /* part of the name of each file written */
 	List *unentered; /* Origins of the files written, until the end */
 };
@@ -297,6 +299,7 @@ stage_end(StageOperation *operation)
 
 		/* The partition may have been removed meanwhile. */
 		(void) enter_directory(operation, change_parent(origin->change->path));
+		origin->file->is_merge_result = operation->merges;
 		undoable_set(origin->change->added, origin->file);
 	}
 	operation->unentered = NIL;
@@ -307,7 +310,9 @@ is_taken(const StageOperation *operation, const char *below)
 {
 	const Change *change = changeset_find(operation->set, below);
 
-	if (change != NULL && (change->added != NULL || change->make_directory))
+	if (change != NULL &&
+		(change->added != NULL || change->merged_addition != NULL ||
+		 change->make_directory))
 		return true;
 	return stat_remaining(operation, below) != NULL;
 }
@@ -353,12 +358,12 @@ stage_has_moved(const char *path)
  * its old name.  Where there is none to be had, but a rename will do, the file
  * stays where it is until after commit.
  */
-static Source *
+static LoadSource *
 add_source(StageOperation *operation, Store *store, const StoreEntry *entry,
 		   const StagedFile *file)
 {
 	MemoryContext caller = MemoryContextSwitchTo(TopTransactionContext);
-	Source *source = palloc0(sizeof(Source));
+	LoadSource *source = palloc0(sizeof(LoadSource));
 
 	source->store = store;
 	source->path = pstrdup(entry->path);
@@ -371,7 +376,7 @@ add_source(StageOperation *operation, Store *store, const StoreEntry *entry,
 	if (entry->is_link || store != operation->store)
 		return source;
 	source->is_linked = store_link(store, source->path, file->staged);
-	source->is_taken =
+	source->is_renamed =
 		!source->is_linked &&
 		store_can_rename(store, source->path, operation->set->staging);
 	return source;
@@ -379,9 +384,11 @@ add_source(StageOperation *operation, Store *store, const StoreEntry *entry,
 
 void
 stage_load_file(StageOperation *operation, const char *partition,
-				Store *source_store, const StoreEntry *source, bool move,
+				Store *source_store, const StoreEntry *listed, bool move,
 				CopyProgress progress)
 {
+	StoreEntry current = *listed;
+	const StoreEntry *source = &current;
 	StagedFile *file;
 	Change *change;
 	char *below;
@@ -393,13 +400,15 @@ stage_load_file(StageOperation *operation, const char *partition,
 	change = changeset_enter(operation->set, below);
 	file = new_staged_file(operation);
 
+	/* Later we must be able to tell whether the source has only grown. */
+	store_watch_files(source_store, list_make1(&current));
 	if (move)
 	{
 		file->source = add_source(operation, source_store, source, file);
 		(void) enter_origin(file->source->path, change, file);
 	}
-	if (!move || !(file->source->is_linked || file->source->is_taken))
-		store_copy(source_store, source, operation->store, file->staged,
+	if (!move || !(file->source->is_linked || file->source->is_renamed))
+		store_copy(source_store, source, 0, operation->store, file->staged,
 				   progress);
 
 	(void) enter_origin(file->staged, change, file);
@@ -415,30 +424,77 @@ require_removal(const StageOperation *operation)
 
 static void
 remove_published(StageOperation *operation, const char *below,
-				 const StoreEntry *file)
+				 const StoreEntry *file, bool is_merged)
 {
 	Change *change = changeset_enter(operation->set, below);
+	char *version = store_fingerprint(operation->store, file);
 
+	/* Publishing will revoke the merge of a file that has changed. */
+	if (version == NULL && file->version != NULL && !is_merged)
+		conflict_report(file->path);
 	undoable_set(change->remove_file, true);
-	undoable_set(change->version, lasting(file->version));
+	undoable_set(change->is_merged, is_merged);
+	undoable_set(change->version,
+				 lasting(version != NULL ? version : file->version));
 }
 
-void
-stage_remove_file(StageOperation *operation, const StoreEntry *file)
+/* Once a merge result is discarded, its inputs must not come back either. */
+static void
+make_merge_final(const Change *directory)
+{
+	ListCell *cell;
+
+	foreach(cell, directory->children)
+	{
+		Change *change = lfirst(cell);
+
+		if (change->is_merged)
+			undoable_set(change->is_merged, false);
+		if (change->merged_addition != NULL)
+			undoable_set(change->merged_addition, NULL);
+	}
+}
+
+static void
+remove_staged(StageOperation *operation, Change *change, bool is_merged)
+{
+	if (is_merged && !change->added->is_merge_result)
+		undoable_set(change->merged_addition, change->added);
+	else if (!is_merged && change->added->is_merge_result)
+		make_merge_final(
+			changeset_find(operation->set, change_parent(change->path)));
+	undoable_set(change->added, NULL);
+}
+
+static void
+remove_file(StageOperation *operation, const StoreEntry *file, bool is_merged)
 {
 	const Origin *origin = find_origin(file->path);
 	const char *below = path_below(file->path, operation->set->location);
 
 	require_removal(operation);
 	if (origin != NULL && origin->change->added == origin->file)
-		undoable_set(origin->change->added, NULL);
+		remove_staged(operation, origin->change, is_merged);
 	else if (below != NULL && below[0] != '\0' && !path_is_hidden(below))
 	{
 		(void) enter_directory(operation, change_parent(below));
-		remove_published(operation, below, file);
+		remove_published(operation, below, file, is_merged);
 	}
 	else
 		elog(ERROR, "\"%s\" is not a file of the table", file->path);
+}
+
+void
+stage_remove_file(StageOperation *operation, const StoreEntry *file)
+{
+	remove_file(operation, file, false);
+}
+
+void
+stage_merge_file(StageOperation *operation, const StoreEntry *file)
+{
+	operation->merges = true;
+	remove_file(operation, file, true);
 }
 
 /* Takes back what this transaction has added below a directory. */
@@ -448,6 +504,7 @@ remove_staged_below(const Change *directory)
 	ListCell *cell;
 
 	check_stack_depth();
+	make_merge_final(directory);
 	foreach(cell, directory->children)
 	{
 		Change *change = lfirst(cell);
@@ -493,7 +550,7 @@ remove_published_below(StageOperation *operation, const char *below,
 		if (!entry->is_directory || entry->is_link)
 		{
 			if (hidden_too || !is_hidden)
-				remove_published(operation, child, entry);
+				remove_published(operation, child, entry, false);
 		}
 		else if (!is_hidden)
 		{

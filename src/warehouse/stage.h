@@ -57,6 +57,15 @@ extern void stage_remove_file(StageOperation *operation,
 							  const StoreEntry *file);
 
 /*
+ * The same for a file whose rows this operation has copied to a new file in
+ * the same directory.  If the file changes before the commit is published, it
+ * stays after all, as do the others that were merged there, and the new files
+ * go.
+ */
+extern void stage_merge_file(StageOperation *operation,
+							 const StoreEntry *file);
+
+/*
  * Removes a partition and all that is visible in it, but not what this
  * operation is writing.  With "" it is TRUNCATE.  False if it does not exist.
  */

@@ -49,12 +49,24 @@ store_by_server_name(const char *path, const char *server)
 	return pending_store(path, serverid, GetUserId());
 }
 
+void
+report_no_room_for_trash(const Store *store)
+{
+	ereport(
+		ERROR,
+		(errcode(ERRCODE_DISK_FULL),
+		 errmsg_internal("%s", store_error_message(store)),
+		 errdetail("Moving a table to the trash takes a little space."),
+		 errhint(
+			 "To delete its files for good instead, SET hivefdw.trash_retention = 0 before the DROP.")));
+}
+
 bool
 trash_holds(Store *store, const TrashNote *note)
 {
 	Marker *marker;
 
-	if (note->expires <= note->dropped)
+	if (!note_has_retention(note))
 		return false;
 	if (marker_read(store, trash_path(note->location, note->table_id),
 					&marker) != STORE_MISSING)
@@ -125,11 +137,11 @@ sweep_row(TrashRow *row, int *npurged)
 		return false;
 
 	/* Whoever has the lock is purging or restoring it. */
-	if (!name_try_lock(LOCK_TRASH, note->table_id, ExclusiveLock))
+	if (!name_try_lock(LOCK_TABLE_ID, note->table_id, ExclusiveLock))
 		return true;
 	commits = journal_commits(note->location);
 	status = purge_if_ours(store, note, &purged);
-	name_unlock(LOCK_TRASH, note->table_id, ExclusiveLock);
+	name_unlock(LOCK_TABLE_ID, note->table_id, ExclusiveLock);
 
 	if (status == STORE_FAILED)
 		ereport(

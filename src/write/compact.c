@@ -240,7 +240,7 @@ merge_files(Compaction *compaction, FileScan *scan, List *group)
 		const SmallFile *small = lfirst(cell);
 
 		copy_file(compaction, scan, small, output);
-		stage_remove_file(compaction->operation, &small->file->entry);
+		stage_merge_file(compaction->operation, &small->file->entry);
 		report_file_done(compaction, small);
 	}
 	output_end(output);

@@ -5,15 +5,14 @@
 #include "fuzz.h"
 
 #include "storage/path.h"
-#include "warehouse/changeset.h"
+#include "warehouse/manifest.h"
 
 #define LOCATION "/warehouse/t"
 
 static void
 check_manifest(const char *text, size_t size)
 {
-	ChangeSet *set =
-		changeset_parse(LOCATION, LOCATION "/staging", text, size);
+	ChangeSet *set = manifest_parse(LOCATION, LOCATION "/staging", text, size);
 	ListCell *cell;
 
 	if (set == NULL)

@@ -29,10 +29,28 @@ foreach my $change (changes())
 		}
 		like($stderr, qr/No space left on device/, "$change->{name}, step $step: says why");
 		unlike($stderr, qr/is not deleted/, 'no directory is abandoned');
+		like(
+			$stderr,
+			$status == 0 ? qr/could not move/ : qr/HINT: .* SET hivefdw.trash_retention = 0/,
+			'a DROP needs no new file after commit, and before that it names the way out'
+		) if $change->{drops};
 		is( check_trial($node, $store, $trial, "disk full at step $step", $stderr),
 			$status == 0 ? 1 : 0,
 			'the client was told the outcome');
 	}
+}
+
+# That way out works wherever the disk fills.
+foreach my $step (1 .. 6)
+{
+	my $trial = begin_trial($store, { name => 'DROP', sql => 'DROP FOREIGN TABLE TBL' });
+	my ($status, undef, $stderr) = $node->psql('postgres',
+		"$trial->{setup} SET hivefdw.trash_retention = 0;" . fault_sql('full', $step) . $trial->{sql});
+
+	is_deeply(
+		[ $status, $stderr, grep { -e } $store->url("warehouse/$trial->{table}") ],
+		[ 0, '' ],
+		"DROP without retention frees a disk that is full at step $step");
 }
 
 sub chmod_directories
