@@ -29,7 +29,9 @@ DATA = $(wildcard sql/hivefdw--*--*.sql)
 DATA_built = build/hivefdw--$(EXTVERSION).sql
 
 PG_CPPFLAGS = -Isrc -idirafter build/include
-PG_CFLAGS = -fno-semantic-interposition
+
+# gcc 15 defaults to C23, in which PostgreSQL 15's "bool (*walker) ()" takes no arguments.
+PG_CFLAGS = -std=gnu17 -fno-semantic-interposition
 LIBRARIES = -lisal -lzstd -llz4 -lsnappy -lbz2 -llzma -lcurl -lexpat -lm
 SHLIB_LINK = $(LIBRARIES) -Wl,--version-script=build/exports.map
 
