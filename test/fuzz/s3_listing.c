@@ -9,20 +9,20 @@
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	const S3Answer *answer = s3_parse_answer((const char *) data, size);
+	const S3Response *response = s3_parse_response((const char *) data, size);
 	ListCell *cell;
 
-	if (answer == NULL)
+	if (response == NULL)
 		return 0;
-	if (answer->kind == NULL ||
-		(answer->etag != NULL && strpbrk(answer->etag, "\r\n<&") != NULL))
+	if (response->kind == NULL ||
+		(response->etag != NULL && strpbrk(response->etag, "\r\n<&") != NULL))
 		abort();
-	if (strcmp(answer->kind, "ListBucketResult") != 0)
+	if (strcmp(response->kind, "ListBucketResult") != 0)
 		return 0;
 
-	if (answer->next_token != NULL && answer->next_token[0] == '\0')
+	if (response->next_token != NULL && response->next_token[0] == '\0')
 		abort();
-	foreach(cell, answer->entries)
+	foreach(cell, response->entries)
 	{
 		const StoreEntry *entry = lfirst(cell);
 
@@ -35,7 +35,7 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	/* A listing that is cut short must not pass for a whole one. */
 	if (size > 19 &&
 		memcmp(data + size - 19, "</ListBucketResult>", 19) == 0 &&
-		s3_parse_answer((const char *) data, size - 19) != NULL)
+		s3_parse_response((const char *) data, size - 19) != NULL)
 		abort();
 	return 0;
 }

@@ -9,12 +9,13 @@
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	const HdfsAnswer *answer = webhdfs_parse_answer((const char *) data, size);
+	const HdfsResponse *response =
+		webhdfs_parse_response((const char *) data, size);
 	ListCell *cell;
 
-	if (answer == NULL)
+	if (response == NULL)
 		return 0;
-	foreach(cell, answer->statuses)
+	foreach(cell, response->statuses)
 	{
 		const HdfsStatus *status = lfirst(cell);
 		const StoreEntry *entry = &status->entry;
@@ -29,7 +30,7 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	/* A listing that is cut short must not pass for a whole one. */
 	if (data[size - 1] == '}' &&
-		webhdfs_parse_answer((const char *) data, size - 1) != NULL)
+		webhdfs_parse_response((const char *) data, size - 1) != NULL)
 		abort();
 	return 0;
 }

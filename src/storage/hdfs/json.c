@@ -20,7 +20,7 @@
 
 typedef struct JsonState
 {
-	HdfsAnswer *answer;
+	HdfsResponse *response;
 	char *field;	  /* the name of the member being read */
 	int depth;		  /* of objects */
 	int status_depth; /* at which objects are FileStatuses; 0 if none */
@@ -67,7 +67,8 @@ finish_status(JsonState *state)
 		entry->version =
 			psprintf(INT64_FORMAT "-" INT64_FORMAT " " INT64_FORMAT,
 					 state->file_id, state->modified, entry->size);
-	state->answer->statuses = lappend(state->answer->statuses, state->status);
+	state->response->statuses =
+		lappend(state->response->statuses, state->status);
 }
 
 static JsonActionResult
@@ -143,7 +144,7 @@ static JsonActionResult
 on_scalar(void *arg, char *value, JsonTokenType type)
 {
 	JsonState *state = arg;
-	HdfsAnswer *answer = state->answer;
+	HdfsResponse *response = state->response;
 	const char *field = state->field;
 
 	if (field == NULL || type == JSON_TOKEN_NULL)
@@ -155,18 +156,18 @@ on_scalar(void *arg, char *value, JsonTokenType type)
 			set_status_field(state, field, value);
 	}
 	else if (strcmp(field, "exception") == 0)
-		answer->exception = value;
+		response->exception = value;
 	else if (strcmp(field, "message") == 0)
-		answer->message = value;
+		response->message = value;
 	else if (strcmp(field, "remainingEntries") == 0)
-		answer->remaining = parse_count(value, 10);
+		response->remaining = parse_count(value, 10);
 	else if (strcmp(field, "boolean") == 0)
-		answer->is_false = type == JSON_TOKEN_FALSE;
+		response->is_false = type == JSON_TOKEN_FALSE;
 	JSON_ACTION_RETURN;
 }
 
-HdfsAnswer *
-webhdfs_parse_answer(const char *data, size_t size)
+HdfsResponse *
+webhdfs_parse_response(const char *data, size_t size)
 {
 	JsonState state = {0};
 	JsonSemAction actions = {.semstate = &state,
@@ -177,11 +178,11 @@ webhdfs_parse_answer(const char *data, size_t size)
 							 .scalar = on_scalar};
 	JsonLexContext *lexer = compat_json_lexer(data, size, PG_UTF8);
 
-	state.answer = palloc0(sizeof(HdfsAnswer));
-	state.answer->remaining = -1;
+	state.response = palloc0(sizeof(HdfsResponse));
+	state.response->remaining = -1;
 	if (pg_parse_json(lexer, &actions) != JSON_SUCCESS || state.malformed)
 		return NULL;
 	if (!state.saw_statuses)
-		state.answer->remaining = -1;
-	return state.answer;
+		state.response->remaining = -1;
+	return state.response;
 }

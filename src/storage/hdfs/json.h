@@ -18,16 +18,16 @@ typedef struct HdfsStatus
 } HdfsStatus;
 
 /* This has the fields of every document that we use. */
-typedef struct HdfsAnswer
+typedef struct HdfsResponse
 {
 	char *exception; /* NULL unless it is a RemoteException */
 	char *message;
 	List *statuses;	 /* of HdfsStatus */
 	int64 remaining; /* entries after this page; -1 if not a listing */
 	bool is_false;	 /* {"boolean": false} */
-} HdfsAnswer;
+} HdfsResponse;
 
 /* Returns NULL if the document is malformed, or a FileStatus is incomplete. */
-extern HdfsAnswer *webhdfs_parse_answer(const char *data, size_t size);
+extern HdfsResponse *webhdfs_parse_response(const char *data, size_t size);
 
 #endif /* HIVEFDW_STORAGE_HDFS_JSON_H */

@@ -19,8 +19,8 @@
 static HdfsStatus *
 single_status(HdfsCall *call)
 {
-	if (list_length(call->answer->statuses) == 1)
-		return linitial(call->answer->statuses);
+	if (list_length(call->response->statuses) == 1)
+		return linitial(call->response->statuses);
 	http_fail(&call->remote.http, HTTP_FAILED, ERRCODE_PROTOCOL_VIOLATION,
 			  "the server's answer is not WebHDFS's");
 	return NULL;
@@ -86,7 +86,7 @@ static HttpVerdict
 take_page(HttpCall *http)
 {
 	HdfsCall *call = (HdfsCall *) http;
-	const HdfsAnswer *page = call->answer;
+	const HdfsResponse *page = call->response;
 	RemoteCall *remote = &call->remote;
 	const char *previous = call->operation;
 	const StoreEntry *listed = NULL;
@@ -160,7 +160,7 @@ prepare_range(HttpCall *http)
 		call->operation = STATUS_OPERATION;
 	else if (call->datanode == NULL)
 		call->operation = psprintf("OPEN&offset=" INT64_FORMAT "&length=%zu",
-								   range_resume(&call->remote),
+								   range_begin_attempt(&call->remote),
 								   range->size - range->received);
 	return webhdfs_prepare(http);
 }
@@ -220,7 +220,7 @@ judge_range(HttpCall *http)
 	 * or send too little, and the change is then the error to report.
 	 */
 	if (verdict == HTTP_DONE || range->received == range->size ||
-		(call->answer != NULL && http->sqlstate == ERRCODE_IO_ERROR &&
+		(call->response != NULL && http->sqlstate == ERRCODE_IO_ERROR &&
 		 (at_datanode || verdict == HTTP_FAILED)))
 	{
 		call->shortfall = verdict == HTTP_DONE ?

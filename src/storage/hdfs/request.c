@@ -149,8 +149,9 @@ judge_exception(HdfsCall *call)
 		 ERRCODE_WRONG_OBJECT_TYPE, "Not a directory"},
 	};
 	HttpCall *http = &call->remote.http;
-	const char *name = call->answer->exception;
-	const char *message = call->answer->message ? call->answer->message : "";
+	const char *name = call->response->exception;
+	const char *message =
+		call->response->message ? call->response->message : "";
 	bool transient;
 
 	for (size_t i = 0; i < lengthof(known); i++)
@@ -182,13 +183,13 @@ judge_exception(HdfsCall *call)
 }
 
 static HttpVerdict
-judge_answer(HdfsCall *call)
+judge_response(HdfsCall *call)
 {
 	HttpCall *http = &call->remote.http;
 	bool wants_redirect = call->expect_redirect && call->datanode == NULL;
 	bool succeeded = http->status / 100 == 2;
 
-	call->answer = NULL;
+	call->response = NULL;
 	if (http->status == 0)
 		return http_judge_failure(http);
 	if (http->status == 307 && wants_redirect)
@@ -206,12 +207,12 @@ judge_answer(HdfsCall *call)
 	if (succeeded && call->expect_redirect)
 		return HTTP_DONE;
 
-	call->answer = webhdfs_parse_answer(http->body, http->body_size);
-	if (call->answer != NULL && call->answer->exception != NULL)
+	call->response = webhdfs_parse_response(http->body, http->body_size);
+	if (call->response != NULL && call->response->exception != NULL)
 		return judge_exception(call);
 	if (!succeeded)
 		return http_judge_failure(http);
-	if (call->answer == NULL && (call->expect_json || http->body_size > 0))
+	if (call->response == NULL && (call->expect_json || http->body_size > 0))
 		return http_fail(
 			http, HTTP_RETRY, ERRCODE_PROTOCOL_VIOLATION,
 			"the server's answer is cut short, or is not WebHDFS's");
@@ -224,7 +225,7 @@ webhdfs_judge(HttpCall *http)
 	HdfsCall *call = (HdfsCall *) http;
 	const List *namenodes = ((HdfsStore *) http->owner)->namenodes;
 	bool at_namenode = call->datanode == NULL;
-	HttpVerdict verdict = judge_answer(call);
+	HttpVerdict verdict = judge_response(call);
 
 	if (verdict != HTTP_RETRY)
 	{

@@ -68,7 +68,8 @@ run_change(HdfsCall *call, const char *action, StoreStatus if_false)
 	RemoteCall *remote = &call->remote;
 	StoreStatus status = remote_run(remote, action);
 
-	if (status == STORE_OK && call->answer != NULL && call->answer->is_false)
+	if (status == STORE_OK && call->response != NULL &&
+		call->response->is_false)
 		status = store_fail(
 			remote->http.owner, if_false,
 			if_false == STORE_MISSING ? ERRCODE_UNDEFINED_FILE :
@@ -306,7 +307,7 @@ send_spool(HdfsWriter *writer)
 	HdfsUpload *upload = writer->upload;
 	HttpCall *http = &upload->hdfs.remote.http;
 
-	while (http_drain(http))
+	while (http_flush_upload(http))
 	{
 		int size =
 			(int) Min(writer->spooled - upload->supplied, STREAM_PIECE_SIZE);
@@ -318,7 +319,7 @@ send_spool(HdfsWriter *writer)
 									  WAIT_EVENT_BUFFILE_READ),
 					   size);
 		upload->supplied += size;
-		http_feed(http, writer->piece, size);
+		http_upload_more(http, writer->piece, size);
 	}
 	report_broken_stream(writer);
 }
@@ -365,8 +366,8 @@ webhdfs_end_write(StoreWriter *base)
 		do
 		{
 			send_spool(writer);
-			http_feed(&call->http, NULL, 0);
-		} while (http_drain(&call->http));
+			http_upload_more(&call->http, NULL, 0);
+		} while (http_flush_upload(&call->http));
 		FileClose(writer->spool);
 	}
 	if (remote_await(call, "write to file") != STORE_OK)

@@ -21,7 +21,7 @@ typedef struct HdfsCall
 	const char *operation; /* "OP", or "OP&name=value..." */
 	bool expect_json;
 	bool expect_redirect;
-	HdfsAnswer *answer;
+	HdfsResponse *response;
 
 	int namenode;		   /* index of the NameNode to ask */
 	int tried;			   /* NameNodes that failed since the last pause */

@@ -1,6 +1,6 @@
 /*
  * exchange.c
- *		One request and its answer, on libcurl.
+ *		One request and its response, on libcurl.
  *
  * No callback here may raise an error, which would jump over libcurl's frames.
  */
@@ -8,24 +8,28 @@
 
 #include <sys/socket.h>
 
+#include "mb/pg_wchar.h"
+
 #include "storage/http/exchange.h"
 
-/* The most that we hold of an answer that is not file data. */
-#define MAX_ANSWER_SIZE ((size_t) 64 * 1024 * 1024)
+#define MAX_FAILURE_LENGTH 500
 
-/* Large enough to make few system calls, small enough to stay in the cache. */
+/* A response that is not file data may have at most this size. */
+#define MAX_RESPONSE_SIZE ((size_t) 64 * 1024 * 1024)
+
+/* This is large enough to need few system calls, and still fits the cache. */
 #define TRANSFER_BUFFER_SIZE (64 * 1024L)
 
-/* How much a server can send while the scan is busy with what it has. */
+/* A server can send this much while the scan is busy with what it has. */
 #define RECEIVE_WINDOW (4 * 1024 * 1024)
 
-/* Append, leaving a NUL after the data.  False if there is no room. */
+/* Append data, followed by a NUL.  Returns false if there is no room. */
 static bool
 buffer_append(HttpBuffer *buffer, const char *data, size_t size)
 {
 	size_t needed = buffer->size + size + 1;
 
-	if (needed > MAX_ANSWER_SIZE)
+	if (needed > MAX_RESPONSE_SIZE)
 		return false;
 	if (needed > buffer->capacity)
 	{
@@ -74,20 +78,6 @@ http_keep_body(HttpCall *call, const char *data, size_t size)
 	return buffer_append(&call->exchange->body, data, size);
 }
 
-/*
- * libcurl passes on what it has read from the socket in pieces of a fixed
- * size.  Pausing it among them would make it copy the others.
- */
-static bool
-is_last_piece(HttpExchange *exchange, size_t size)
-{
-	exchange->passed += size;
-	if (size == CURL_MAX_WRITE_SIZE && exchange->passed < TRANSFER_BUFFER_SIZE)
-		return false;
-	exchange->passed = 0;
-	return true;
-}
-
 static size_t
 on_body(char *data, size_t one, size_t size, void *arg)
 {
@@ -100,9 +90,9 @@ on_body(char *data, size_t one, size_t size, void *arg)
 		return http_keep_body(call, data, size) ? size : 0;
 	if (!call->methods->receive(call, data, size))
 		return 0;
-	if (is_last_piece(exchange, size) && call->sated)
+	if (call->wants_pause)
 	{
-		exchange->asleep = true;
+		exchange->paused = true;
 		curl_easy_pause(exchange->easy, CURLPAUSE_RECV);
 	}
 	return size;
@@ -171,7 +161,7 @@ add_header(HttpExchange *exchange, const char *header)
 	exchange->request_headers = list;
 }
 
-/* Only a string can make curl_easy_setopt() fail, and none is optional. */
+/* curl_easy_setopt() can fail only when it copies a string. */
 static void
 set_string(CURL *easy, CURLoption option, const char *value)
 {
@@ -250,9 +240,9 @@ exchange_begin(HttpCall *call)
 	curl_easy_setopt(easy, CURLOPT_HTTPHEADER, exchange->request_headers);
 }
 
-/* Put the answer, or the lack of one, into "call". */
+/* Put the response into "call", with status 0 if there was none. */
 void
-exchange_conclude(HttpCall *call, CURLcode result)
+exchange_finish(HttpCall *call, CURLcode result)
 {
 	HttpExchange *exchange = call->exchange;
 
@@ -278,7 +268,10 @@ exchange_free(HttpCall *call)
 	call->body = NULL;
 }
 
-/* The first header of that name in the answer, or NULL.  Allocates nothing. */
+/*
+ * Returns the response's first header of that name, or NULL.  It allocates
+ * nothing, so "receive" may call it.
+ */
 const char *
 http_header(const HttpCall *call, const char *name)
 {
@@ -296,7 +289,32 @@ http_header(const HttpCall *call, const char *name)
 	return NULL;
 }
 
-/* The verdict on an exchange that broke off, or has only a status to show. */
+/*
+ * Record why a call failed, and return "verdict".  The text may come from the
+ * server, so only the valid part of its first line is kept.
+ */
+HttpVerdict
+http_fail(HttpCall *call, HttpVerdict verdict, int sqlstate,
+		  const char *format, ...)
+{
+	char text[MAX_FAILURE_LENGTH];
+	va_list args;
+	int length;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	length = pg_encoding_verifymbstr(GetDatabaseEncoding(), text,
+									 (int) strcspn(text, "\r\n"));
+	text[length] = '\0';
+
+	call->failure = MemoryContextStrdup(call->context, text);
+	call->sqlstate = sqlstate;
+	call->hint = NULL;
+	return verdict;
+}
+
+/* Judge an exchange that broke off, or that failed with only a status. */
 HttpVerdict
 http_judge_failure(HttpCall *call)
 {

@@ -1,6 +1,6 @@
 /*
  * exchange.h
- *		One request and its answer, on libcurl.  Private to http.c.
+ *		One request and its response, on libcurl.  Only http.c uses this.
  */
 #ifndef HIVEFDW_STORAGE_HTTP_EXCHANGE_H
 #define HIVEFDW_STORAGE_HTTP_EXCHANGE_H
@@ -9,7 +9,7 @@
 
 #include "storage/http/http.h"
 
-/* In malloc'd memory, because it grows inside libcurl's callbacks. */
+/* A buffer is malloc'd, because it grows inside libcurl's callbacks. */
 typedef struct HttpBuffer
 {
 	char *data;
@@ -21,11 +21,10 @@ struct HttpExchange
 {
 	CURL *easy;
 	struct curl_slist *request_headers;
-	size_t uploaded;	/* of call->upload */
-	HttpBuffer headers; /* of the answer, each ending in NUL */
+	size_t uploaded;	/* bytes of call->upload sent so far */
+	HttpBuffer headers; /* of the response, each ending in NUL */
 	HttpBuffer body;
-	size_t passed;	 /* to "receive", of libcurl's last read */
-	bool asleep;	 /* because the call was sated */
+	bool paused;	 /* libcurl is not reading the socket */
 	bool progressed; /* bytes have moved since this was last cleared */
 	int64 stalled;	 /* milliseconds waited since they last did */
 	CURLcode result;
@@ -33,7 +32,7 @@ struct HttpExchange
 };
 
 extern void exchange_begin(HttpCall *call);
-extern void exchange_conclude(HttpCall *call, CURLcode result);
+extern void exchange_finish(HttpCall *call, CURLcode result);
 extern void exchange_free(HttpCall *call);
 
 #endif /* HIVEFDW_STORAGE_HTTP_EXCHANGE_H */

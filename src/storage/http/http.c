@@ -6,8 +6,8 @@
  * We watch its sockets ourselves, so that a wait also ends for the latch and
  * for the postmaster's death.
  *
- * Timeouts count only time spent waiting here.  A call that lay untouched
- * while the executor did other work, or a cursor sat idle, has not stalled.
+ * Timeouts count only time spent waiting here.  A call has not stalled just
+ * because the executor was doing other work, or a cursor was idle.
  *
  * While interrupts are held, as during commit and abort, nobody can cancel a
  * wait.  Each call then gets a single attempt, and all of them together get
@@ -19,7 +19,6 @@
 #include <signal.h>
 
 #include "common/pg_prng.h"
-#include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "portability/instr_time.h"
 #include "storage/fd.h"
@@ -32,30 +31,30 @@
 #include "compat.h"
 #include "storage/http/exchange.h"
 
-/* All in milliseconds. */
-#define FIRST_PAUSE 100
-#define LONGEST_PAUSE 5000
+/* These times are in milliseconds. */
+#define FIRST_BACKOFF 100
+#define LONGEST_BACKOFF 5000
 #define LONGEST_WAIT 250
-#define DOZE 1
+#define SHORT_SLEEP 1
 #define UNINTERRUPTIBLE_LIMIT 30000
 
-/* Enough for HTTP_CONCURRENCY calls to keep a NameNode and a DataNode each. */
+/* Each of HTTP_CONCURRENCY calls may use a NameNode and a DataNode. */
 #define USUAL_CONNECTIONS (2 * HTTP_CONCURRENCY)
 
 #define MAX_SOCKETS 1024
-#define MAX_FAILURE_LENGTH 500
 
 static int http_timeout = 30000; /* hivefdw.remote_timeout */
 int http_retries = 5;
 
 static CURLM *multi;
 static int64 timer_due = -1; /* when libcurl wants to run, if at all */
-static dlist_head calls = DLIST_STATIC_INIT(calls); /* paused or active */
+static dlist_head calls = DLIST_STATIC_INIT(calls); /* all that are not idle */
 static int active_calls;
 static int reserved_descriptors;
-static int64 held_time; /* waited since interrupts were last allowed */
+static int64
+	uninterruptible_time; /* waited since interrupts were last allowed */
 
-/* What libcurl has asked us to watch. */
+/* These are the sockets that libcurl has asked us to watch. */
 static struct pollfd sockets[MAX_SOCKETS];
 static int nsockets;
 
@@ -155,6 +154,7 @@ set_state(HttpCall *call, HttpState state)
 	if (call->state != HTTP_IDLE)
 		dlist_delete(&call->link);
 
+	Assert(state != HTTP_ACTIVE || call->exchange != NULL);
 	call->state = state;
 	if (state != HTTP_IDLE)
 		dlist_push_tail(&calls, &call->link);
@@ -201,8 +201,8 @@ static bool
 is_out_of_time(void)
 {
 	if (INTERRUPTS_CAN_BE_PROCESSED())
-		held_time = 0;
-	return held_time >= UNINTERRUPTIBLE_LIMIT;
+		uninterruptible_time = 0;
+	return uninterruptible_time >= UNINTERRUPTIBLE_LIMIT;
 }
 
 /* Begin the call's next exchange.  Nothing is sent until the loop runs. */
@@ -211,7 +211,7 @@ http_start(HttpCall *call)
 {
 	MemoryContext caller = MemoryContextSwitchTo(call->context);
 
-	/* Should an error escape from here, the call must not pass for done. */
+	/* If an error escapes from here, the call must not look successful. */
 	release_call(call);
 	http_fail(call, HTTP_FAILED, ERRCODE_INSUFFICIENT_RESOURCES,
 			  "too many connections are open");
@@ -233,12 +233,12 @@ http_start(HttpCall *call)
 
 /* Have the owner judge a finished exchange, and act on the verdict. */
 static void
-conclude(HttpCall *call, CURLcode result)
+finish_exchange(HttpCall *call, CURLcode result)
 {
 	MemoryContext caller = MemoryContextSwitchTo(call->context);
 	HttpVerdict verdict;
 
-	exchange_conclude(call, result);
+	exchange_finish(call, result);
 	set_state(call, HTTP_IDLE);
 	call->failure = "the answer could not be processed";
 	verdict = call->methods->judge(call);
@@ -251,31 +251,16 @@ conclude(HttpCall *call, CURLcode result)
 	else if (verdict == HTTP_RETRY && ++call->failures <= http_retries &&
 			 INTERRUPTS_CAN_BE_PROCESSED())
 	{
-		uint64 pause =
-			Min(FIRST_PAUSE << Min(call->failures - 1, 10), LONGEST_PAUSE);
+		uint64 backoff =
+			Min(FIRST_BACKOFF << Min(call->failures - 1, 10), LONGEST_BACKOFF);
 
-		/* At random, so that calls which failed together come back apart. */
-		pause = pg_prng_uint64_range(&pg_global_prng_state, pause / 2, pause);
-		call->resume_at = clock_ms() + (int64) pause;
+		/* Jitter keeps calls that failed together from retrying together. */
+		backoff =
+			pg_prng_uint64_range(&pg_global_prng_state, backoff / 2, backoff);
+		call->retry_at = clock_ms() + (int64) backoff;
 		call->failure = NULL;
-		set_state(call, HTTP_PAUSED);
+		set_state(call, HTTP_BACKOFF);
 	}
-}
-
-/* Until its answer begins, a request may need a new connection. */
-static bool
-may_connect(void)
-{
-	dlist_iter iter;
-
-	dlist_foreach(iter, &calls)
-	{
-		HttpCall *call = dlist_container(HttpCall, link, iter.cur);
-
-		if (call->state == HTTP_ACTIVE && call->exchange->headers.size == 0)
-			return true;
-	}
-	return false;
 }
 
 /*
@@ -286,17 +271,14 @@ may_connect(void)
 static void
 run_libcurl(curl_socket_t fd, int events)
 {
-	bool block = may_connect();
 	sigset_t all;
 	sigset_t saved;
 	int running;
 
 	sigfillset(&all);
-	if (block)
-		sigprocmask(SIG_BLOCK, &all, &saved);
+	sigprocmask(SIG_BLOCK, &all, &saved);
 	curl_multi_socket_action(multi, fd, events, &running);
-	if (block)
-		sigprocmask(SIG_SETMASK, &saved, NULL);
+	sigprocmask(SIG_SETMASK, &saved, NULL);
 }
 
 /* Serve the sockets that are ready, and return whether there were any. */
@@ -306,7 +288,7 @@ serve_sockets(void)
 	struct pollfd ready[MAX_SOCKETS];
 	int count = nsockets;
 
-	/* A copy, because serving one socket can change the set. */
+	/* We work on a copy, because serving one socket can change the set. */
 	memcpy(ready, sockets, count * sizeof(struct pollfd));
 	if (count == 0 || poll(ready, count, 0) <= 0)
 		return false;
@@ -335,7 +317,7 @@ http_poll(void)
 	{
 		HttpCall *call = dlist_container(HttpCall, link, iter.cur);
 
-		if (call->state == HTTP_PAUSED && call->resume_at <= now)
+		if (call->state == HTTP_BACKOFF && call->retry_at <= now)
 		{
 			http_start(call);
 			advanced = true;
@@ -351,7 +333,7 @@ http_poll(void)
 		if ((message = curl_multi_info_read(multi, &left)) != NULL)
 		{
 			curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &call);
-			conclude((HttpCall *) call, message->data.result);
+			finish_exchange((HttpCall *) call, message->data.result);
 		}
 		else if (timer_due >= 0 && timer_due <= clock_ms())
 		{
@@ -399,25 +381,26 @@ sleep_on_sockets(long timeout)
 
 /* Has a streaming upload sent all that it was given? */
 static bool
-wants_feeding(const HttpCall *call)
+needs_more_body(const HttpCall *call)
 {
 	return call->streaming && call->exchange->uploaded == call->upload_size;
 }
 
-/* Charge a wait to the active calls, and end those that are out of time. */
+/* Count a wait against the active calls, and end those that have timed out. */
 static void
 charge_wait(int64 waited)
 {
 	dlist_mutable_iter iter;
 
-	held_time = INTERRUPTS_CAN_BE_PROCESSED() ? 0 : held_time + waited;
+	uninterruptible_time =
+		INTERRUPTS_CAN_BE_PROCESSED() ? 0 : uninterruptible_time + waited;
 	dlist_foreach_modify(iter, &calls)
 	{
 		HttpCall *call = dlist_container(HttpCall, link, iter.cur);
 		HttpExchange *exchange = call->exchange;
 
-		if (call->state != HTTP_ACTIVE || exchange->asleep ||
-			wants_feeding(call))
+		if (call->state != HTTP_ACTIVE || exchange->paused ||
+			needs_more_body(call))
 			continue;
 		exchange->stalled =
 			exchange->progressed ? 0 : exchange->stalled + waited;
@@ -427,7 +410,7 @@ charge_wait(int64 waited)
 		{
 			snprintf(exchange->error, sizeof(exchange->error),
 					 "timed out waiting for the server");
-			conclude(call, CURLE_OPERATION_TIMEDOUT);
+			finish_exchange(call, CURLE_OPERATION_TIMEDOUT);
 		}
 	}
 }
@@ -445,8 +428,8 @@ sleep_until_needed(void)
 	{
 		HttpCall *call = dlist_container(HttpCall, link, iter.cur);
 
-		if (call->state == HTTP_PAUSED)
-			until = Min(until, call->resume_at);
+		if (call->state == HTTP_BACKOFF)
+			until = Min(until, call->retry_at);
 	}
 	sleep_on_sockets(Max(until - now, 0));
 }
@@ -456,7 +439,7 @@ static void
 sleep_briefly(void)
 {
 	(void) WaitLatch(MyLatch, WL_LATCH_SET | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH,
-					 DOZE, PG_WAIT_EXTENSION);
+					 SHORT_SLEEP, PG_WAIT_EXTENSION);
 	ResetLatch(MyLatch);
 }
 
@@ -502,7 +485,7 @@ abandon_all_but_reads(int code, Datum arg)
 }
 
 static void
-wait_once(void (*rest)(void))
+wait_once(void (*sleep_function)(void))
 {
 	int64 start = clock_ms();
 
@@ -511,7 +494,7 @@ wait_once(void (*rest)(void))
 		CHECK_FOR_INTERRUPTS();
 		if (!http_poll())
 		{
-			rest();
+			sleep_function();
 			http_poll();
 		}
 		charge_wait(clock_ms() - start);
@@ -526,7 +509,7 @@ http_wait(void)
 }
 
 void
-http_doze(void)
+http_sleep(void)
 {
 	wait_once(sleep_briefly);
 }
@@ -538,19 +521,19 @@ http_finish(HttpCall *call)
 		http_wait();
 }
 
-/* Returns false if the call ends first. */
 bool
-http_drain(HttpCall *call)
+http_flush_upload(HttpCall *call)
 {
-	while (call->state == HTTP_PAUSED ||
-		   (call->state == HTTP_ACTIVE && !wants_feeding(call)))
+	while (call->state == HTTP_BACKOFF ||
+		   (call->state == HTTP_ACTIVE && !needs_more_body(call)))
 		http_wait();
 	return call->state == HTTP_ACTIVE;
 }
 
 void
-http_feed(HttpCall *call, const char *data, size_t size)
+http_upload_more(HttpCall *call, const char *data, size_t size)
 {
+	Assert(call->state == HTTP_ACTIVE && needs_more_body(call));
 	call->upload = data;
 	call->upload_size = size;
 	call->streaming = size > 0;
@@ -559,20 +542,20 @@ http_feed(HttpCall *call, const char *data, size_t size)
 }
 
 void
-http_wake(HttpCall *call)
+http_resume(HttpCall *call)
 {
 	CURLcode result;
 
-	if (call->state != HTTP_ACTIVE || !call->exchange->asleep)
+	if (call->state != HTTP_ACTIVE || !call->exchange->paused)
 		return;
-	call->exchange->asleep = false;
+	call->exchange->paused = false;
 	result = curl_easy_pause(call->exchange->easy, CURLPAUSE_CONT);
 	if (result != CURLE_OK)
-		conclude(call, result);
+		finish_exchange(call, result);
 }
 
 void
-http_wake_all(const void *owner)
+http_resume_all(const void *owner)
 {
 	dlist_mutable_iter iter;
 
@@ -581,31 +564,6 @@ http_wake_all(const void *owner)
 		HttpCall *call = dlist_container(HttpCall, link, iter.cur);
 
 		if (call->owner == owner)
-			http_wake(call);
+			http_resume(call);
 	}
-}
-
-/*
- * Record why a call failed, and return "verdict".  The text may come from the
- * server, so only the valid part of its first line is kept.
- */
-HttpVerdict
-http_fail(HttpCall *call, HttpVerdict verdict, int sqlstate,
-		  const char *format, ...)
-{
-	char text[MAX_FAILURE_LENGTH];
-	va_list args;
-	int length;
-
-	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
-	va_end(args);
-	length = pg_encoding_verifymbstr(GetDatabaseEncoding(), text,
-									 (int) strcspn(text, "\r\n"));
-	text[length] = '\0';
-
-	call->failure = MemoryContextStrdup(call->context, text);
-	call->sqlstate = sqlstate;
-	call->hint = NULL;
-	return verdict;
 }

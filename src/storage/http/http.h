@@ -2,14 +2,15 @@
  * http.h
  *		HTTP calls that run side by side, with retries.
  *
- * A call is a series of exchanges towards one result: it may be redirected,
- * fail over or be tried again.  Its owner embeds HttpCall in a larger struct
- * and supplies the methods that word each request and judge each answer.
+ * An exchange is one request and its response.  A call is a series of
+ * exchanges that lead to one result, since a request may be redirected, fail
+ * over or be retried.  The owner of a call embeds HttpCall in a larger struct,
+ * and supplies the methods that build each request and judge each response.
  *
- * All calls of the process advance whenever any of them is waited for.  So the
- * methods of one call can run on behalf of another, even another query's, and
- * must not raise errors.  They record them with http_fail(), for the owner to
- * raise in its own time.
+ * All the calls of a process advance whenever any of them is waited for.  The
+ * methods of one call can therefore run while another is waited for, even one
+ * from another query, and must not raise errors.  They record a failure with
+ * http_fail(), and the owner raises it later.
  */
 #ifndef HIVEFDW_STORAGE_HTTP_HTTP_H
 #define HIVEFDW_STORAGE_HTTP_HTTP_H
@@ -18,7 +19,7 @@
 #include "lib/stringinfo.h"
 #include "nodes/pg_list.h"
 
-/* How many calls one operation should keep in flight. */
+/* One operation keeps at most this many calls in flight. */
 #define HTTP_CONCURRENCY 32
 
 extern int http_retries; /* hivefdw.remote_retries */
@@ -30,29 +31,30 @@ typedef enum HttpVerdict
 {
 	HTTP_DONE,	/* the call has its result */
 	HTTP_NEXT,	/* send the next request at once */
-	HTTP_RETRY, /* a failure that may pass: try again after a pause */
-	HTTP_FAILED /* a failure that will not */
+	HTTP_RETRY, /* a transient failure: back off and try again */
+	HTTP_FAILED /* a permanent failure */
 } HttpVerdict;
 
 typedef struct HttpMethods
 {
-	/* Fill in the request, before every exchange; or fail and return false. */
+	/* Fills in the request before each exchange.  Returns false on failure. */
 	bool (*prepare)(HttpCall *call);
 
-	/* Decide what follows an exchange.  "status" is 0 if it broke off. */
+	/* Decides what follows an exchange.  "status" is 0 if it broke off. */
 	HttpVerdict (*judge)(HttpCall *call);
 
 	/*
-	 * Optional: take the body of a 2xx answer as it arrives, or return false
-	 * to break off.  Runs inside libcurl, so it must not even allocate.
+	 * If set, this takes the body of a 2xx response as it arrives, and returns
+	 * false to break off.  It runs inside libcurl, so it must not even
+	 * allocate memory.
 	 */
 	bool (*receive)(HttpCall *call, const char *data, size_t size);
 } HttpMethods;
 
 typedef enum HttpState
 {
-	HTTP_IDLE,	 /* not started, or over */
-	HTTP_PAUSED, /* waiting to try again */
+	HTTP_IDLE,	  /* not started, or finished */
+	HTTP_BACKOFF, /* waiting to try again */
 	HTTP_ACTIVE
 } HttpState;
 
@@ -63,34 +65,34 @@ struct HttpCall
 	void *owner;
 	const char *ca_file; /* NULL for the system's authorities */
 
-	/* The request. */
+	/* The method "prepare" fills in the request. */
 	const char *method;
 	const char *url;
 	List *headers;		/* of "Name: value" */
 	const char *upload; /* the body, or its next piece if "streaming" */
 	size_t upload_size;
-	bool streaming;		   /* more of the body will come through http_feed() */
-	bool fresh_connection; /* on a reused one, libcurl may send it twice */
+	bool streaming;		   /* http_upload_more() will add to the body */
+	bool fresh_connection; /* libcurl may resend on a reused one */
 
-	/* The answer.  The body is NUL-terminated. */
+	/* The method "judge" reads the response.  Its body is NUL-terminated. */
 	int status;
 	const char *body;
 	size_t body_size;
 
-	/* Why the call failed; "failure" is NULL if it did not. */
+	/* These say why the call failed.  "failure" is NULL if it did not. */
 	const char *failure;
 	const char *hint;
 	int sqlstate;
 	int failures; /* exchanges that ended in HTTP_RETRY */
 
-	/* Set by "receive" to leave what follows in the socket for the present. */
-	bool sated;
+	/* "receive" sets this to leave further data in the socket for now. */
+	bool wants_pause;
 
 	/* The rest belongs to http.c. */
 	HttpState state;
 	dlist_node link;
 	HttpExchange *exchange;
-	int64 resume_at; /* end of the pause */
+	int64 retry_at; /* when the backoff ends */
 	MemoryContextCallback cleanup;
 };
 
@@ -105,29 +107,31 @@ extern void http_destroy(HttpCall *call);
 extern void http_abandon(const void *owner);
 
 /*
- * http_poll() does what can be done without blocking, and says whether there
- * was anything.  http_wait() blocks until there is, or for a moment;
- * http_finish() until "call" is over.  http_doze() is http_wait() for when no
- * small amount is of use: it lets some gather.
+ * http_poll() does whatever can be done without blocking, and returns whether
+ * there was anything. http_wait() blocks until there is, or for a fraction of
+ * a second. http_sleep() is the same, except that it sleeps for a fixed
+ * millisecond, so that small packets accumulate. http_finish() waits until a
+ * call has finished.
  */
 extern bool http_poll(void);
 extern void http_wait(void);
-extern void http_doze(void);
+extern void http_sleep(void);
 extern void http_finish(HttpCall *call);
 
 /*
- * Wait until a streaming body has been sent as far as it was given; false if
- * the call is over instead.  Then give it more, or with size 0 end it.  The
- * data must last until the next wait.
+ * http_flush_upload() waits until a streaming call has sent all of the body
+ * that it was given, and returns false if the call finishes instead.
+ * http_upload_more() then gives it the next piece, or ends the body if the
+ * size is 0.  The data must stay valid until the next flush.
  */
-extern bool http_drain(HttpCall *call);
-extern void http_feed(HttpCall *call, const char *data, size_t size);
+extern bool http_flush_upload(HttpCall *call);
+extern void http_upload_more(HttpCall *call, const char *data, size_t size);
 
-/* Go on with sated calls.  "receive" may run before these return. */
-extern void http_wake(HttpCall *call);
-extern void http_wake_all(const void *owner);
+/* Resume receiving after a pause.  "receive" may run before these return. */
+extern void http_resume(HttpCall *call);
+extern void http_resume_all(const void *owner);
 
-/* For the methods. */
+/* The methods of a call use these functions, which are in exchange.c. */
 extern bool http_keep_body(HttpCall *call, const char *data, size_t size);
 extern const char *http_header(const HttpCall *call, const char *name);
 extern HttpVerdict http_fail(HttpCall *call, HttpVerdict verdict, int sqlstate,

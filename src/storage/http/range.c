@@ -1,16 +1,20 @@
 /*
  * range.c
- *		A piece of a remote file on its way to the scan.
+ *		One range of a remote file, from its request to its last byte.
  *
- * Where one connection is about as fast as the scan, bytes that went through a
- * large buffer would cost as much again as parsing them.  So at first ranges
- * are long, which is least work for the server too.  One is taken from its
- * socket only as it is wanted, straight to the reader, and the next waits in
- * its own.
+ * When one connection is about as fast as the scan, passing the bytes through
+ * a large buffer adds half again to the scan's CPU time.  So we begin with
+ * long ranges, which are also the least work for the server, and apply
+ * backpressure: bytes are taken from the socket only when the reader wants
+ * them, and the next range waits in its own socket.
  *
- * If the reader has to wait long for that, the store counts as slow.  Its long
- * ranges are then given up for many short ones, which all fill their buffers
- * at once.
+ * If the reader has to wait too long, the store counts as slow.  Its long
+ * ranges are then replaced by many short ones, which all fill their buffers at
+ * the same time.
+ *
+ * Both modes need a store that checks the file's version before it sends data.
+ * On any other, a range has a fixed size and is buffered whole until its
+ * version has been confirmed.
  */
 #include "postgres.h"
 
@@ -19,31 +23,33 @@
 
 #include "storage/http/range.h"
 
-/* A store is slow once it is this many ms behind a connection this fast. */
+/*
+ * A store is slow once it is this many ms behind a connection of this speed.
+ */
 #define TOLERABLE_LAG 50
 #define FAST_BYTES_PER_MS 200000.0
 
 #define SHORT_RANGE_SIZE (RANGE_SIZE / 4)
 #define LONG_RANGE_SIZE (4 * RANGE_SIZE)
 
-/* A range takes this much more, rather than leave it to another request. */
+/* A range grows by up to this much, rather than leave a small remainder. */
 #define SHORT_REMAINDER (RANGE_SIZE / 16)
 
 #define LARGE_BUFFER_SIZE ((size_t) (RANGE_SIZE + SHORT_REMAINDER))
 
 /*
- * Large buffers are used again.  Fresh ones would come from the kernel, at a
- * page fault for every 4 kB.
+ * We reuse a large buffer, because a fresh one would come from the kernel, at
+ * the cost of a page fault for every 4 kB.
  */
 static char *spare_buffer;
 
 static bool
-is_large(const RemoteRange *range)
+has_large_buffer(const RemoteRange *range)
 {
 	return range->size > (size_t) (SHORT_RANGE_SIZE + SHORT_REMAINDER);
 }
 
-/* Does it not fit its buffer? */
+/* A long range is larger than its buffer, so it depends on backpressure. */
 static bool
 is_long(const RemoteRange *range)
 {
@@ -64,8 +70,9 @@ can_stream(const RemoteStore *store)
 }
 
 /*
- * The shorter they are, the more connections the same memory keeps busy.  But
- * a range that has to be confirmed takes three requests, however short.
+ * The shorter the ranges are, the more connections the same memory keeps busy.
+ * But a range that has to be confirmed takes three requests however short it
+ * is.
  */
 static int64
 usual_size(const RemoteStore *store)
@@ -80,7 +87,7 @@ take_buffer(const RemoteRange *range)
 {
 	char *buffer = spare_buffer;
 
-	if (!is_large(range))
+	if (!has_large_buffer(range))
 		return MemoryContextAlloc(TopMemoryContext, range->size);
 	spare_buffer = NULL;
 	return buffer != NULL ?
@@ -100,13 +107,13 @@ range_create(RemoteStore *store, const StoreEntry *file, int64 offset,
 	range->call = store->routine->fetch(store, range);
 	range->call->range = range;
 
-	/* Last, as an error would lose it. */
+	/* The buffer comes last, because an error would leak it. */
 	range->buffer = take_buffer(range);
 	return range;
 }
 
 int64
-range_weight(const RemoteRange *range)
+range_budget_size(const RemoteRange *range)
 {
 	return (int64) (range->size - (is_long(range) ? range->consumed : 0));
 }
@@ -120,7 +127,7 @@ range_is_too_long(const RemoteRange *range)
 void
 range_release_buffer(RemoteRange *range)
 {
-	if (is_large(range) && spare_buffer == NULL)
+	if (has_large_buffer(range) && spare_buffer == NULL)
 		spare_buffer = range->buffer;
 	else
 		pfree(range->buffer);
@@ -134,9 +141,9 @@ range_free_spare_buffer(void)
 	spare_buffer = NULL;
 }
 
-/* Take into account that "bytes" were waited for since "start". */
+/* Update the store's lag, given that "bytes" have arrived since "start". */
 static void
-judge_speed(RemoteStore *store, instr_time start, size_t bytes)
+update_lag(RemoteStore *store, instr_time start, size_t bytes)
 {
 	instr_time waited;
 
@@ -145,18 +152,21 @@ judge_speed(RemoteStore *store, instr_time start, size_t bytes)
 	store->lag +=
 		INSTR_TIME_GET_MILLISEC(waited) - (double) bytes / FAST_BYTES_PER_MS;
 
-	/* A quick start must not excuse all that follows. */
+	/* A fast start must not hide a later slowdown for long. */
 	store->lag = Max(store->lag, -4 * TOLERABLE_LAG);
 	if (is_slow(store))
-		http_wake_all(store);
+		http_resume_all(store);
 }
 
-/* Is it arriving, with much to come before the reader can have any? */
+/*
+ * Is data arriving, with much more to come before the reader can use any?
+ * Waking for each of HDFS's small packets would then be wasted work.
+ */
 static bool
 is_far_from_use(const RemoteRange *range)
 {
 	return !can_stream(range->call->http.owner) &&
-		   range->received > range->credited &&
+		   range->received > range->attempt_start &&
 		   range->size - range->received > (size_t) SHORT_REMAINDER;
 }
 
@@ -172,11 +182,11 @@ await_bytes(RemoteRange *range, char *buffer, size_t size)
 	range->wanted = can_stream(http->owner) ? size : 0;
 	PG_TRY();
 	{
-		http_wake(http);
+		http_resume(http);
 		if (range->received != before)
 			http_poll();
 		else if (is_far_from_use(range))
-			http_doze();
+			http_sleep();
 		else
 			http_wait();
 	}
@@ -188,7 +198,7 @@ await_bytes(RemoteRange *range, char *buffer, size_t size)
 
 	/* The wait for the first byte says nothing of the speed. */
 	if (before > 0 && !is_slow(http->owner))
-		judge_speed(http->owner, start, range->received - before);
+		update_lag(http->owner, start, range->received - before);
 }
 
 static void
@@ -210,9 +220,13 @@ range_read(RemoteRange *range, char *buffer, size_t size)
 	size_t before = range->consumed;
 	size_t count = Min(size, range->verified - before);
 
+	Assert(range->consumed <= range->verified);
+	Assert(range->verified <= range->received);
+	Assert(range->received <= range->size);
+
 	if (count > 0)
 	{
-		memcpy(buffer, range->buffer + (before - range->origin), count);
+		memcpy(buffer, range->buffer + (before - range->buffer_start), count);
 		range->consumed += count;
 	}
 	else if (range->call->http.state != HTTP_IDLE)
@@ -223,19 +237,19 @@ range_read(RemoteRange *range, char *buffer, size_t size)
 }
 
 /*
- * The offset in the file at which the next attempt begins.
+ * Begin an attempt, and return the offset in the file from which it reads.
  *
- * Servers hang up on a client that is slow to read, such as an open cursor.
- * An attempt that got well ahead is therefore not held against the call.
+ * Servers hang up on a client that is slow to read, such as an idle cursor.
+ * An attempt that made good progress therefore does not use up a retry.
  */
 int64
-range_resume(RemoteCall *call)
+range_begin_attempt(RemoteCall *call)
 {
 	RemoteRange *range = call->range;
 
-	if (range->received - range->credited >= (size_t) 64 * 1024)
+	if (range->received - range->attempt_start >= (size_t) 64 * 1024)
 		call->http.failures = 0;
-	range->credited = range->received;
+	range->attempt_start = range->received;
 	return range->offset + (int64) range->received;
 }
 
@@ -249,6 +263,7 @@ range_receive(HttpCall *http, const char *data, size_t size)
 		return false;
 	if (direct > 0)
 	{
+		Assert(range->consumed == range->received);
 		memcpy(range->target, data, direct);
 		range->target += direct;
 		range->wanted -= direct;
@@ -256,21 +271,23 @@ range_receive(HttpCall *http, const char *data, size_t size)
 		range->consumed += direct;
 	}
 
-	/* The start of the buffer is likely to be in the cache. */
+	/* Go back to the start of the buffer, which is likely to be cached. */
 	if (range->consumed == range->received)
-		range->origin = range->received;
-	if (range->received - range->origin + (size - direct) > LARGE_BUFFER_SIZE)
+		range->buffer_start = range->received;
+	if (range->received - range->buffer_start + (size - direct) >
+		LARGE_BUFFER_SIZE)
 		return false;
-	memcpy(range->buffer + (range->received - range->origin), data + direct,
-		   size - direct);
+	memcpy(range->buffer + (range->received - range->buffer_start),
+		   data + direct, size - direct);
 	range->received += size - direct;
 
 	if (can_stream(http->owner))
 	{
 		range->verified = range->received;
-		http->sated = range->wanted == 0 && range->received < range->size &&
-					  is_large(range) &&
-					  (is_long(range) || !is_slow(http->owner));
+		http->wants_pause = range->wanted == 0 &&
+							range->received < range->size &&
+							has_large_buffer(range) &&
+							(is_long(range) || !is_slow(http->owner));
 	}
 	return true;
 }

@@ -1,16 +1,19 @@
 /*
  * range.h
- *		A piece of a remote file on its way to the scan.
+ *		One range of a remote file, from its request to its last byte.
  */
 #ifndef HIVEFDW_STORAGE_HTTP_RANGE_H
 #define HIVEFDW_STORAGE_HTTP_RANGE_H
 
 #include "storage/http/remote.h"
 
-/* Servers do noticeably more work for a file that is read in smaller ones. */
+/* Smaller ranges make noticeably more work for the server. */
 #define RANGE_SIZE ((int64) 16 * 1024 * 1024)
 
-/* Counts are of bytes from the start of the range. */
+/*
+ * The counters are offsets from the start of the range, and consumed <=
+ * verified <= received <= size always holds.
+ */
 struct RemoteRange
 {
 	const StoreEntry *file;
@@ -18,40 +21,40 @@ struct RemoteRange
 	size_t size;
 	RemoteCall *call;
 
-	size_t received; /* a new attempt goes on from here */
-	size_t credited; /* "received" when the last attempt began */
-	size_t verified; /* known to be of the version that was listed */
+	size_t received;	  /* a retry continues from here */
+	size_t attempt_start; /* where the current attempt began */
+	size_t verified;	  /* known to be of the version that was listed */
 	size_t consumed;
-	bool refused; /* the server began to send other bytes */
+	bool refused; /* the server sent the wrong bytes */
 
-	char *buffer;  /* for what has been received and not consumed */
-	size_t origin; /* which byte is at its start */
+	char *buffer;		 /* holds what is received but not consumed */
+	size_t buffer_start; /* the offset of buffer[0] */
 
-	/* While the reader waits, where it wants how many bytes. */
+	/* While the reader waits, up to "wanted" bytes go straight to "target". */
 	char *target;
 	size_t wanted;
 };
 
 /*
- * The first range of the "left" bytes at "offset".  Its call has yet to start.
- * All but the buffer is in the current context.
+ * Create the first range of the "left" bytes at "offset", without starting its
+ * call.  Everything but the buffer is allocated in the current context.
  */
 extern RemoteRange *range_create(RemoteStore *store, const StoreEntry *file,
 								 int64 offset, int64 left);
 extern void range_release_buffer(RemoteRange *range);
 extern void range_free_spare_buffer(void);
 
-/* How much it counts towards what a process may have on its way. */
-extern int64 range_weight(const RemoteRange *range);
+/* Returns how much of the read-ahead budget the range takes up. */
+extern int64 range_budget_size(const RemoteRange *range);
 
-/* Should what is left of it be asked for anew, in shorter ones? */
+/* Should the rest of the range be requested again, as shorter ranges? */
 extern bool range_is_too_long(const RemoteRange *range);
 
-/* Waits at most a moment, so it may return 0. */
+/* This waits only briefly, so it may return 0 before the end of the range. */
 extern size_t range_read(RemoteRange *range, char *buffer, size_t size);
 
-/* For the methods of its call. */
-extern int64 range_resume(RemoteCall *call);
+/* The methods of the range's call use these. */
+extern int64 range_begin_attempt(RemoteCall *call);
 extern bool range_receive(HttpCall *http, const char *data, size_t size);
 extern HttpVerdict range_file_changed(RemoteCall *call, const char *how);
 

@@ -1,6 +1,6 @@
 /*
  * remote.c
- *		What the stores that speak HTTP have in common, apart from reading.
+ *		The parts that the HDFS and S3 stores have in common, except reading.
  */
 #include "postgres.h"
 
@@ -38,7 +38,7 @@ remote_open(const StoreRoutine *routine, const RemoteRoutine *remote_routine,
 	store->routine = remote_routine;
 	store->server_options = GetForeignServer(serverid)->options;
 
-	/* Without a mapping, the role's or PUBLIC's, requests are anonymous. */
+	/* If neither the role nor PUBLIC has a mapping, requests are anonymous. */
 	if (has_mapping(serverid, userid) || has_mapping(serverid, InvalidOid))
 		store->mapping_options = GetUserMapping(userid, serverid)->options;
 

@@ -1,6 +1,6 @@
 /*
  * remote.h
- *		What the stores that speak HTTP have in common.
+ *		The parts that the HDFS and S3 stores have in common.
  */
 #ifndef HIVEFDW_STORAGE_HTTP_REMOTE_H
 #define HIVEFDW_STORAGE_HTTP_REMOTE_H
@@ -19,7 +19,7 @@ typedef struct RemoteCall
 {
 	HttpCall http; /* its owner is the store */
 	const char *path;
-	StoreStatus status; /* what it means if the call failed */
+	StoreStatus status; /* the status to return if the call fails */
 	RemoteRange *range; /* for a read */
 	List *entries;		/* for a listing; in the parent of http.context */
 } RemoteCall;
@@ -30,7 +30,7 @@ typedef struct RemoteRoutine
 	RemoteCall *(*list)(RemoteStore *store, const char *directory);
 	RemoteCall *(*fetch)(RemoteStore *store, RemoteRange *range);
 
-	/* Is all that a fetch receives known to be of the version listed? */
+	/* Does the server check the file's version before it sends any data? */
 	bool fetch_is_conditional;
 } RemoteRoutine;
 
@@ -40,7 +40,7 @@ struct RemoteStore
 	const RemoteRoutine *routine;
 	List *server_options;
 	List *mapping_options; /* NIL if the role has no mapping */
-	double lag; /* in ms, of its ranges behind a fast connection's */
+	double lag;			   /* ms lost against a fast connection; see range.c */
 	MemoryContextCallback cleanup;
 };
 
@@ -51,32 +51,32 @@ extern void *remote_open(const StoreRoutine *routine,
 extern void *remote_call(RemoteStore *store, const HttpMethods *methods,
 						 size_t size, const char *path);
 
-/* NULL if the option is not set or empty. */
+/* Returns NULL if the option is not set, or is empty. */
 extern char *remote_option(const List *options, const char *name);
 
-/* The URLs between an option's commas, without slashes at their ends. */
+/* Returns the comma-separated URLs of an option, without trailing slashes. */
 extern List *remote_addresses(const List *options, const char *name);
 
 /* Percent-encodes all but RFC 3986's unreserved characters and "keep". */
 extern char *remote_escape(const char *text, const char *keep);
 
-/* A name that no other process will come up with. */
+/* Returns a random name that no other process will choose. */
 extern char *remote_unique_name(void);
 
 /*
- * Both wait for a call and turn its failure into 'could not ACTION "PATH"' for
- * store_report().  remote_run() starts the call first; remote_do() also
- * destroys it.
+ * These wait for a call, and record its failure for store_report() as 'could
+ * not ACTION "PATH"'. remote_run() starts the call first, and remote_do() also
+ * destroys it afterwards.
  */
 extern StoreStatus remote_await(RemoteCall *call, const char *action);
 extern StoreStatus remote_run(RemoteCall *call, const char *action);
 extern StoreStatus remote_do(RemoteCall *call, const char *action);
 
 /*
- * Both run a call for each item, several at a time.  After a failure they
- * start no more, but wait for the others, so that none takes effect later.  To
- * remote_try_each() only STORE_FAILED is a failure.  "collect", if given, sees
- * the calls that succeeded, in order.
+ * These run a call for each item, several at a time.  After a failure they
+ * start no more calls, but they wait for those in flight, so that none takes
+ * effect later. remote_try_each() counts only STORE_FAILED as a failure.
+ * Unless "collect" is NULL, it sees each call that succeeded, in order.
  */
 typedef RemoteCall *(*RemoteMake)(RemoteStore *store, void *item, void *arg);
 typedef void (*RemoteCollect)(RemoteCall *call, void *item, void *arg);
@@ -96,7 +96,7 @@ extern HttpVerdict remote_judge_page(HttpCall *http,
 									 HttpVerdict (*judge)(HttpCall *http),
 									 HttpVerdict (*take)(HttpCall *http));
 
-/* Members of StoreRoutine. */
+/* Both stores use these as members of their StoreRoutine. */
 extern StoreStatus remote_list(Store *store, const char *directory,
 							   List **entries);
 extern StoreStatus remote_list_many(Store *store, List *directories,

@@ -1,11 +1,11 @@
 /*
  * remote_read.c
- *		Reads remote files as ranges, fetched well ahead of the scan.
+ *		Reads remote files as a series of ranges, fetched ahead of the scan.
  *
- * The readers of a process share one budget of memory, and get it in the order
+ * The readers of a process share one memory budget.  They get it in the order
  * in which they were opened, since that is the order in which they are read.
- * Whenever there is room, the next range that is wanted starts, in whichever
- * file it lies.
+ * Whenever there is room, the next range that is wanted starts, whichever file
+ * it is in.
  */
 #include "postgres.h"
 
@@ -15,7 +15,7 @@
 
 #define PROCESS_BUDGET (3 * RANGE_SIZE)
 
-/* What a store may have even if idle cursors hold the whole budget. */
+/* A store may use this much even if idle cursors hold the whole budget. */
 #define STORE_ALLOWANCE RANGE_SIZE
 
 typedef struct RemoteReader
@@ -24,8 +24,8 @@ typedef struct RemoteReader
 	MemoryContext context;
 	StoreEntry file;
 	int64 start;
-	int64 requested; /* ranges have been started up to here */
-	int64 goal;		 /* and should be up to here */
+	int64 requested;	  /* ranges have been started up to here */
+	int64 read_ahead_end; /* we read ahead up to here */
 	List *ranges;
 	dlist_node link;
 	MemoryContextCallback cleanup;
@@ -50,17 +50,17 @@ measure_usage(const Store *store)
 	dlist_foreach(iter, &readers)
 	{
 		RemoteReader *reader = dlist_container(RemoteReader, link, iter.cur);
-		int64 weight = 0;
+		int64 bytes = 0;
 		ListCell *cell;
 
 		foreach(cell, reader->ranges)
-			weight += range_weight(lfirst(cell));
-		usage.process_bytes += weight;
+			bytes += range_budget_size(lfirst(cell));
+		usage.process_bytes += bytes;
 		if (reader->base.store != store)
 			continue;
-		usage.store_bytes += weight;
+		usage.store_bytes += bytes;
 		usage.store_ranges += list_length(reader->ranges);
-		usage.backlog |= reader->requested < reader->goal;
+		usage.backlog |= reader->requested < reader->read_ahead_end;
 	}
 	return usage;
 }
@@ -73,7 +73,10 @@ has_room(Usage usage)
 			usage.store_bytes < STORE_ALLOWANCE);
 }
 
-/* Only if one could start now; if not, another process may do it sooner. */
+/*
+ * We want another read only if it could start now.  Otherwise a parallel
+ * worker may get to it sooner.
+ */
 bool
 remote_wants_more_reads(const Store *store)
 {
@@ -86,9 +89,9 @@ static void
 start_range(RemoteReader *reader)
 {
 	MemoryContext caller = MemoryContextSwitchTo(reader->context);
-	RemoteRange *range =
-		range_create((RemoteStore *) reader->base.store, &reader->file,
-					 reader->requested, reader->goal - reader->requested);
+	RemoteRange *range = range_create(
+		(RemoteStore *) reader->base.store, &reader->file, reader->requested,
+		reader->read_ahead_end - reader->requested);
 
 	reader->ranges = lappend(reader->ranges, range);
 	reader->requested += (int64) range->size;
@@ -104,9 +107,9 @@ destroy_range(RemoteRange *range)
 	pfree(range);
 }
 
-/* Give up a range that is too long, and those behind it. */
+/* Cancel a range that is too long for a slow store, and those after it. */
 static void
-take_back_long_ranges(RemoteReader *reader)
+cancel_long_ranges(RemoteReader *reader)
 {
 	bool found = false;
 	ListCell *cell;
@@ -138,14 +141,15 @@ read_ahead(const Store *store)
 		RemoteReader *reader = dlist_container(RemoteReader, link, iter.cur);
 
 		if (reader->base.store == store)
-			take_back_long_ranges(reader);
+			cancel_long_ranges(reader);
 	}
 
 	dlist_foreach(iter, &readers)
 	{
 		RemoteReader *reader = dlist_container(RemoteReader, link, iter.cur);
 
-		while (reader->base.store == store && reader->requested < reader->goal)
+		while (reader->base.store == store &&
+			   reader->requested < reader->read_ahead_end)
 		{
 			if (!has_room(measure_usage(store)))
 				return;
@@ -160,7 +164,9 @@ forget_reader(void *arg)
 	RemoteReader *reader = arg;
 	ListCell *cell;
 
-	/* Their calls have gone already, with the memory contexts below ours. */
+	/*
+	 * The calls are gone already, since their memory contexts were below ours.
+	 */
 	foreach(cell, reader->ranges)
 		range_release_buffer(lfirst(cell));
 	dlist_delete(&reader->link);
@@ -185,7 +191,8 @@ remote_begin_read(Store *store, const StoreEntry *file, int64 offset,
 	if (file->version != NULL)
 		reader->file.version = MemoryContextStrdup(context, file->version);
 	reader->start = reader->requested = offset;
-	reader->goal = Min(offset + Min(expected, file->size), file->size);
+	reader->read_ahead_end =
+		Min(offset + Min(expected, file->size), file->size);
 
 	reader->cleanup.func = forget_reader;
 	reader->cleanup.arg = reader;
@@ -197,7 +204,9 @@ remote_begin_read(Store *store, const StoreEntry *file, int64 offset,
 	return &reader->base;
 }
 
-/* The range that holds the next byte; NULL at the end of the file. */
+/*
+ * Returns the range that holds the next byte, or NULL at the end of the file.
+ */
 static RemoteRange *
 current_range(RemoteReader *reader)
 {
@@ -207,8 +216,8 @@ current_range(RemoteReader *reader)
 			return NULL;
 
 		/* Past what was expected, guess that as much again will be read. */
-		if (reader->requested >= reader->goal)
-			reader->goal =
+		if (reader->requested >= reader->read_ahead_end)
+			reader->read_ahead_end =
 				Min(2 * reader->requested - reader->start, reader->file.size);
 		start_range(reader);
 		read_ahead(reader->base.store);

@@ -101,7 +101,7 @@ take_page(HttpCall *http)
 {
 	ListCall *call = (ListCall *) http;
 	RemoteCall *remote = &call->s3.remote;
-	const S3Answer *page = call->s3.answer;
+	const S3Response *page = call->s3.response;
 	ListCell *cell;
 
 	foreach(cell, page->entries)
@@ -295,9 +295,9 @@ prepare_range(HttpCall *http)
 	RemoteCall *call = (RemoteCall *) http;
 	const RemoteRange *range = call->range;
 
-	http->headers = list_make1(
-		psprintf("range: bytes=" INT64_FORMAT "-" INT64_FORMAT,
-				 range_resume(call), range->offset + (int64) range->size - 1));
+	http->headers = list_make1(psprintf(
+		"range: bytes=" INT64_FORMAT "-" INT64_FORMAT,
+		range_begin_attempt(call), range->offset + (int64) range->size - 1));
 	return s3_prepare(http);
 }
 
@@ -321,7 +321,7 @@ starts_at_requested_offset(const RemoteCall *call)
 
 	if (sent != NULL)
 		start = strtoll(sent + strcspn(sent, "0123456789"), NULL, 10);
-	return start == call->range->offset + (int64) call->range->credited;
+	return start == call->range->offset + (int64) call->range->attempt_start;
 }
 
 static bool
@@ -330,7 +330,7 @@ receive_range(HttpCall *http, const char *data, size_t size)
 	RemoteCall *call = (RemoteCall *) http;
 	RemoteRange *range = call->range;
 
-	if (range->received == range->credited &&
+	if (range->received == range->attempt_start &&
 		(is_other_version(call) || !starts_at_requested_offset(call)))
 	{
 		range->refused = true;

@@ -194,20 +194,21 @@ is_among(const char *code, const char *codes)
 	"ConditionalRequestConflict OperationAborted "
 
 static HttpVerdict
-judge_error(S3Call *call, const S3Answer *answer)
+judge_error(S3Call *call, const S3Response *response)
 {
 	HttpCall *http = &call->remote.http;
 	const S3Store *store = http->owner;
-	const char *code = answer != NULL && answer->code ? answer->code : "";
+	const char *code =
+		response != NULL && response->code ? response->code : "";
 	HttpVerdict verdict = http_judge_failure(http);
 
 	if (code[0] != '\0' && !reveals_key(code, &store->key))
 	{
-		bool quotable = answer->message != NULL &&
-						!reveals_key(answer->message, &store->key);
+		bool quotable = response->message != NULL &&
+						!reveals_key(response->message, &store->key);
 
 		http_fail(http, verdict, http->sqlstate, "%s%s%s", code,
-				  quotable ? ": " : "", quotable ? answer->message : "");
+				  quotable ? ": " : "", quotable ? response->message : "");
 
 		/* An upload whose completion met a conflict has to be begun anew. */
 		if (is_among(code, " ConditionalRequestConflict ") &&
@@ -254,17 +255,18 @@ s3_judge(HttpCall *http)
 {
 	S3Call *call = (S3Call *) http;
 	bool succeeded = http->status / 100 == 2;
-	S3Answer *answer;
+	S3Response *response;
 
 	if (http->status == 0)
 		return http_judge_failure(http);
 	if (succeeded && call->expect == NULL)
 		return HTTP_DONE;
 
-	answer = call->answer = s3_parse_answer(http->body, http->body_size);
-	if (!succeeded || (answer != NULL && strcmp(answer->kind, "Error") == 0))
-		return judge_error(call, answer);
-	if (answer == NULL || strcmp(answer->kind, call->expect) != 0)
+	response = call->response = s3_parse_response(http->body, http->body_size);
+	if (!succeeded ||
+		(response != NULL && strcmp(response->kind, "Error") == 0))
+		return judge_error(call, response);
+	if (response == NULL || strcmp(response->kind, call->expect) != 0)
 		return http_fail(http, HTTP_RETRY, ERRCODE_PROTOCOL_VIOLATION,
 						 "the server's answer is cut short, or is not S3's");
 	return HTTP_DONE;

@@ -36,7 +36,7 @@ typedef struct S3Call
 	const char *query;	/* in canonical form */
 	List *headers;		/* in canonical form too */
 	const char *expect; /* the response's root element, or NULL */
-	S3Answer *answer;
+	S3Response *response;
 } S3Call;
 
 /* An S3Copy is a server-side copy of an object into a multipart upload. */

@@ -122,7 +122,7 @@ make_initiation(RemoteStore *store, void *item, void *arg)
 static void
 begin_ticket(RemoteCall *call, void *item, void *arg)
 {
-	const char *id = ((S3Call *) call)->answer->upload_id;
+	const char *id = ((S3Call *) call)->response->upload_id;
 	Upload *upload = item;
 
 	/* If the id is missing or malformed, S3 will refuse the first part. */
@@ -157,7 +157,7 @@ add_part(Upload *upload, const RemoteCall *remote)
 {
 	const S3Call *call = (const S3Call *) remote;
 	const char *etag = call->expect != NULL ?
-						   call->answer->etag :
+						   call->response->etag :
 						   http_header(&remote->http, "etag");
 
 	appendStringInfo(&upload->ticket,

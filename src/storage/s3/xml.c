@@ -15,7 +15,7 @@
 typedef struct XmlState
 {
 	XML_Parser parser;
-	S3Answer *answer;
+	S3Response *response;
 	int depth;			 /* 1 inside the root element */
 	StringInfoData text; /* of the innermost element */
 	StoreEntry *entry;	 /* the one being filled, if any */
@@ -56,13 +56,14 @@ on_start(void *arg, const char *name, const char **attributes)
 
 	resetStringInfo(&state->text);
 	if (++state->depth == 1)
-		state->answer->kind = pstrdup(name);
+		state->response->kind = pstrdup(name);
 	else if (state->depth == 2 && (is_prefix || strcmp(name, "Contents") == 0))
 	{
 		state->entry = palloc0(sizeof(StoreEntry));
 		state->entry->is_directory = is_prefix;
 		state->entry->size = is_prefix ? 0 : -1;
-		state->answer->entries = lappend(state->answer->entries, state->entry);
+		state->response->entries =
+			lappend(state->response->entries, state->entry);
 	}
 }
 
@@ -108,20 +109,20 @@ set_entry_field(StoreEntry *entry, const char *name, const char *text)
 }
 
 static void
-set_answer_field(XmlState *state, const char *name, const char *text)
+set_response_field(XmlState *state, const char *name, const char *text)
 {
-	S3Answer *answer = state->answer;
+	S3Response *response = state->response;
 
 	if (strcmp(name, "Code") == 0)
-		answer->code = pstrdup(text);
+		response->code = pstrdup(text);
 	else if (strcmp(name, "Message") == 0)
-		answer->message = pstrdup(text);
+		response->message = pstrdup(text);
 	else if (strcmp(name, "NextContinuationToken") == 0)
-		answer->next_token = pstrdup(text);
+		response->next_token = pstrdup(text);
 	else if (strcmp(name, "UploadId") == 0)
-		answer->upload_id = pstrdup(text);
+		response->upload_id = pstrdup(text);
 	else if (strcmp(name, "ETag") == 0 && s3_is_etag(text))
-		answer->etag = pstrdup(text);
+		response->etag = pstrdup(text);
 	else if (strcmp(name, "IsTruncated") == 0)
 		state->truncated = pstrdup(text);
 	else if (strcmp(name, "EncodingType") == 0)
@@ -137,7 +138,7 @@ on_end(void *arg, const char *name)
 		set_entry_field(state->entry, name, state->text.data);
 	else if (state->depth == 2)
 	{
-		set_answer_field(state, name, state->text.data);
+		set_response_field(state, name, state->text.data);
 		state->entry = NULL;
 	}
 	state->depth--;
@@ -172,17 +173,17 @@ decode_key(char *key)
 static bool
 finish_listing(XmlState *state)
 {
-	S3Answer *answer = state->answer;
+	S3Response *response = state->response;
 	ListCell *cell;
 
 	if (state->truncated == NULL)
 		return false;
 	if (strcmp(state->truncated, "false") == 0)
-		answer->next_token = NULL;
-	else if (answer->next_token == NULL || answer->next_token[0] == '\0')
+		response->next_token = NULL;
+	else if (response->next_token == NULL || response->next_token[0] == '\0')
 		return false;
 
-	foreach(cell, answer->entries)
+	foreach(cell, response->entries)
 	{
 		StoreEntry *entry = lfirst(cell);
 
@@ -193,8 +194,8 @@ finish_listing(XmlState *state)
 	return true;
 }
 
-S3Answer *
-s3_parse_answer(const char *data, size_t size)
+S3Response *
+s3_parse_response(const char *data, size_t size)
 {
 	XmlState state = {0};
 	bool parsed;
@@ -203,7 +204,7 @@ s3_parse_answer(const char *data, size_t size)
 	for (; size > 0 && isspace((unsigned char) *data); size--)
 		data++;
 
-	state.answer = palloc0(sizeof(S3Answer));
+	state.response = palloc0(sizeof(S3Response));
 	initStringInfo(&state.text);
 	state.parser = XML_ParserCreate_MM(NULL, &xml_memory, NULL);
 	XML_SetUserData(state.parser, &state);
@@ -213,10 +214,10 @@ s3_parse_answer(const char *data, size_t size)
 	parsed = XML_Parse(state.parser, data, (int) size, true) == XML_STATUS_OK;
 	XML_ParserFree(state.parser);
 
-	if (!parsed || (strcmp(state.answer->kind, "ListBucketResult") == 0 &&
+	if (!parsed || (strcmp(state.response->kind, "ListBucketResult") == 0 &&
 					!finish_listing(&state)))
 		return NULL;
-	return state.answer;
+	return state.response;
 }
 
 bool

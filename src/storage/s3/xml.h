@@ -8,7 +8,7 @@
 #include "storage/store.h"
 
 /* This has the fields of every document that we use.  Absent ones are NULL. */
-typedef struct S3Answer
+typedef struct S3Response
 {
 	char *kind; /* the root element's name */
 
@@ -27,10 +27,10 @@ typedef struct S3Answer
 	/* The results of uploads and copies. */
 	char *upload_id;
 	char *etag;
-} S3Answer;
+} S3Response;
 
 /* Returns NULL if the document is malformed, or is an incomplete listing. */
-extern S3Answer *s3_parse_answer(const char *data, size_t size);
+extern S3Response *s3_parse_response(const char *data, size_t size);
 
 /* Is this an entity tag that can be sent back in a header, or in XML? */
 extern bool s3_is_etag(const char *text);
