@@ -13,9 +13,10 @@ CREATE FOREIGN TABLE pending (id int, k int, _filename text) SERVER hive
 SELECT id, k FROM pending;
 
 -- With its row it has committed.  A copy of the database shows that, and adopt() finishes it.
-INSERT INTO hivefdw.commit_journal
-SELECT hashtextextended(location, 0), location, 'stage-0011223344556677-00112233445566778899aabbccddeeff', 'hive'
+CREATE TEMP TABLE new_commit_row AS
+SELECT hashtextextended(location, 0), location, 'stage-0011223344556677-00112233445566778899aabbccddeeff' AS staging, 'hive' AS server
 FROM test.path('warehouse/pending') AS location;
+CALL test.edit_journal('hivefdw.commit_journal', 'INSERT INTO hivefdw.commit_journal TABLE new_commit_row');
 SELECT id, k, test.exists('warehouse/pending/k=1/old') FROM pending ORDER BY 1;
 SELECT hivefdw.adopt('pending');
 SELECT to_json(test.tree('warehouse/pending', true));
@@ -24,9 +25,10 @@ SELECT id, k FROM pending ORDER BY 1;
 
 -- A directory in the trash, and its note.
 \set id fedcba9876543210fedcba9876543210
-INSERT INTO hivefdw.trash_journal
-SELECT hashtextextended(:'id', 0), '2100-01-01',
+CREATE TEMP TABLE new_trash_row AS
+SELECT hashtextextended(:'id', 0), timestamptz '2100-01-01',
        replace(test.read('warehouse/.hivefdw-trash/' || :'id' || '/_hivefdw/dropped'), '/srv/warehouse', :'warehouse');
+CALL test.edit_journal('hivefdw.trash_journal', 'INSERT INTO hivefdw.trash_journal TABLE new_trash_row');
 SELECT table_name, location, dropped_at, expires_at FROM hivefdw.trash;
 RESET client_min_messages;
 SELECT hivefdw.undrop('gone');

@@ -108,10 +108,10 @@ SELECT * FROM t ORDER BY 1;
 -- A note that was tampered with is not taken into the journal, whose SQL undrop() runs.
 RESET hivefdw.trash_retention;
 DROP FOREIGN TABLE t;
-DELETE FROM hivefdw.trash_journal;
+CALL test.edit_journal('hivefdw.trash_journal', 'DELETE FROM hivefdw.trash_journal');
 SELECT hivefdw.cleanup();
 SELECT table_name FROM hivefdw.trash;
-DELETE FROM hivefdw.trash_journal;
+CALL test.edit_journal('hivefdw.trash_journal', 'DELETE FROM hivefdw.trash_journal');
 SELECT count(*) FROM test.sh($$sed -i 's/id integer/id text/' warehouse/.hivefdw-trash/*/_hivefdw/dropped$$) \gset
 SELECT hivefdw.cleanup();
 SELECT table_name FROM hivefdw.trash;

@@ -30,6 +30,14 @@ RETURN rtrim(:'data' || '/' || path, '/');
 CREATE FUNCTION test.shell_quote(word text) RETURNS text IMMUTABLE
 RETURN '''' || replace(word, '''', '''\''''') || '''';
 
+-- Run a statement that changes a journal, which SQL otherwise cannot do.
+CREATE PROCEDURE test.edit_journal(journal regclass, statement text) LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE pg_class SET relkind = 'r', relhasrules = false WHERE oid = journal;
+    EXECUTE statement;
+    UPDATE pg_class SET relkind = 'm', relhasrules = true WHERE oid = journal;
+END $$;
+
 -- Run a shell command in :scratch and return its lines.  Failure is an error.
 CREATE FUNCTION test.sh(command text) RETURNS SETOF text
 LANGUAGE plpgsql SECURITY DEFINER AS $$

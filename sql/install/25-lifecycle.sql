@@ -1,17 +1,3 @@
--- Calling the first trigger loads the library, and with it the hook that sees
--- tables being dropped.  Both must fire whatever session_replication_role is.
-CREATE FUNCTION hivefdw.command_start() RETURNS event_trigger
-    AS 'MODULE_PATHNAME', 'hivefdw_command_start' LANGUAGE C;
-CREATE FUNCTION hivefdw.command_end() RETURNS event_trigger
-    AS 'MODULE_PATHNAME', 'hivefdw_command_end' LANGUAGE C;
-
-CREATE EVENT TRIGGER hivefdw_command_start ON ddl_command_start
-    EXECUTE FUNCTION hivefdw.command_start();
-CREATE EVENT TRIGGER hivefdw_command_end ON ddl_command_end
-    EXECUTE FUNCTION hivefdw.command_end();
-ALTER EVENT TRIGGER hivefdw_command_start ENABLE ALWAYS;
-ALTER EVENT TRIGGER hivefdw_command_end ENABLE ALWAYS;
-
 CREATE FUNCTION hivefdw.load_data(
     tbl regclass,
     path text,

@@ -3,18 +3,26 @@
  *		Follows the DDL that concerns hivefdw's tables and servers.
  *
  * object_access_hook sees every object that is dropped, by whichever
- * statement, but only once this library is loaded.  An event trigger at the
- * start of each command sees to that, so no preloading is needed.
+ * statement, but only once this library is loaded.  An event trigger loads it
+ * at the start of each command, so no preloading is needed.
  *
- * For CREATE and ALTER the hook comes too early: the new options cannot be
- * seen yet.  It therefore notes an event, with the old options, and a second
- * trigger acts at the end of the command.  If event triggers are off, that
- * happens at commit.  Until then the table cannot be used.
+ * For CREATE and ALTER the hook is called too early, before the new options
+ * can be seen.  It therefore queues an event, with the old options, and we
+ * handle the events when a second trigger fires at the end of the command.  If
+ * event triggers are off, we handle them at commit.  Until then the table
+ * cannot be used.
+ *
+ * The triggers are written in PL/pgSQL, so that other DDL works without this
+ * library (see sql/install/90-triggers.sql).  The second one is an empty
+ * function whose call we observe through fmgr_hook.  If it called us instead,
+ * it would have to run as its owner and on a fixed search path, and every
+ * error of ours would name it as its context.
  */
 #include "postgres.h"
 
 #include "access/htup_details.h"
 #include "access/xact.h"
+#include "catalog/namespace.h"
 #include "catalog/objectaccess.h"
 #include "catalog/pg_attrdef.h"
 #include "catalog/pg_class.h"
@@ -22,7 +30,7 @@
 #include "catalog/pg_foreign_server.h"
 #include "catalog/pg_foreign_table.h"
 #include "catalog/pg_user_mapping.h"
-#include "commands/event_trigger.h"
+#include "commands/extension.h"
 #include "fmgr.h"
 #include "foreign/foreign.h"
 #include "miscadmin.h"
@@ -37,6 +45,7 @@
 #include "commands/fields.h"
 #include "commands/hooks.h"
 #include "commands/places.h"
+#include "commands/run_as.h"
 #include "table/table.h"
 #include "warehouse/cleanup.h"
 #include "warehouse/commit.h"
@@ -44,7 +53,7 @@
 #include "warehouse/pending.h"
 #include "warehouse/undo.h"
 
-typedef enum EventKind
+typedef enum DdlEventKind
 {
 	TABLE_CREATED,
 	TABLE_ALTERED,
@@ -54,48 +63,52 @@ typedef enum EventKind
 	TABLE_DROPPED,
 	SERVER_CHANGED,
 	MAPPING_CHANGED
-} EventKind;
+} DdlEventKind;
 
-typedef struct Event
+typedef struct DdlEvent
 {
-	EventKind kind;
+	DdlEventKind kind;
 	Oid object;
 	Oid userid;
-	bool is_due; /* false once handled or rolled back */
+	bool is_unhandled; /* false once handled or rolled back */
 
 	List *old_options;
-	AttrNumber column; /* that was added */
-	char *name;		   /* of the column or table that was dropped */
-	char *location;	   /* of that table */
-} Event;
+	AttrNumber column; /* the column that was added */
+	char *name;		   /* the column or table that was dropped */
+	char *location;	   /* the dropped table's location */
+} DdlEvent;
 
 static object_access_hook_type next_object_access_hook;
+static needs_fmgr_hook_type next_needs_fmgr_hook;
+static fmgr_hook_type next_fmgr_hook;
 
-/* Of this transaction, in its memory. */
+/* The events of this transaction, in TopTransactionContext. */
 static List *events;
-static int first_due; /* no earlier one is */
+static int first_unhandled; /* all earlier events are done with */
 
+PG_FUNCTION_INFO_V1(hivefdw_load_library);
 PG_FUNCTION_INFO_V1(hivefdw_command_start);
 PG_FUNCTION_INFO_V1(hivefdw_command_end);
 
-static Event *
-find_due(EventKind kind, Oid object)
+static DdlEvent *
+find_unhandled(DdlEventKind kind, Oid object)
 {
-	for (int i = first_due; i < list_length(events); i++)
+	for (int i = first_unhandled; i < list_length(events); i++)
 	{
-		Event *event = list_nth(events, i);
+		DdlEvent *event = list_nth(events, i);
 
-		if (event->is_due && event->kind == kind && event->object == object)
+		if (event->is_unhandled && event->kind == kind &&
+			event->object == object)
 			return event;
 	}
 	return NULL;
 }
 
-static Event *
-add_event(EventKind kind, Oid object, List *old_options)
+static DdlEvent *
+add_event(DdlEventKind kind, Oid object, List *old_options)
 {
 	MemoryContext caller = MemoryContextSwitchTo(TopTransactionContext);
-	Event *event = palloc0(sizeof(Event));
+	DdlEvent *event = palloc0(sizeof(DdlEvent));
 
 	event->kind = kind;
 	event->object = object;
@@ -104,11 +117,11 @@ add_event(EventKind kind, Oid object, List *old_options)
 	if (events == NIL)
 	{
 		undo_clear_at_end(&events);
-		first_due = 0;
+		first_unhandled = 0;
 	}
 	events = lappend(events, event);
 	MemoryContextSwitchTo(caller);
-	undoable_set(event->is_due, true);
+	undoable_set(event->is_unhandled, true);
 	if (kind == TABLE_CREATED || kind == TABLE_ALTERED)
 		set_table_unchecked(object, true);
 	return event;
@@ -124,7 +137,7 @@ is_ours(Oid relid)
 static void
 note_column_change(Oid relid)
 {
-	if (is_ours(relid) && find_due(COLUMN_CHANGED, relid) == NULL)
+	if (is_ours(relid) && find_unhandled(COLUMN_CHANGED, relid) == NULL)
 		(void) add_event(COLUMN_CHANGED, relid, NIL);
 }
 
@@ -140,7 +153,7 @@ on_create(Oid catalog, Oid object, int column)
 	}
 	else if (catalog == RelationRelationId)
 	{
-		/* Only the relation cache knows of it so far. */
+		/* The new relation is visible only in the relation cache so far. */
 		Relation rel = RelationIdGetRelation(object);
 
 		if (rel == NULL)
@@ -155,7 +168,7 @@ on_create(Oid catalog, Oid object, int column)
 		(void) add_event(MAPPING_CHANGED, object, NIL);
 }
 
-/* The catalog caches still show the old options. */
+/* When this is called, the catalog caches still show the old options. */
 static void
 on_alter(Oid catalog, Oid object, int column)
 {
@@ -193,7 +206,7 @@ static void
 on_drop_table(Oid relid)
 {
 	TableDesc *table = describe_table_options(relid);
-	Event *event;
+	DdlEvent *event;
 
 	if (table_is_unchecked(relid) || !drop_table(table))
 		return;
@@ -219,14 +232,20 @@ on_drop(Oid catalog, Oid object, int column)
 	if (!OidIsValid(relid))
 		return;
 
-	/* Without its row, committed work would later be discarded. */
+	/*
+	 * Once the journal is gone, committed work that is still unfinished would
+	 * be taken for abandoned.  An update script keeps the rows.
+	 */
 	if (catalog == RelationRelationId && column == 0 &&
-		journal_is_commit_table(relid))
+		journal_is_commit_table(relid) && !creating_extension)
 		cleanup_commits(false);
 	if (!is_ours(relid))
 		return;
 
-	/* A table's parts are dropped before it, should it be about to go. */
+	/*
+	 * We cannot tell yet whether the whole table is being dropped.  If it is,
+	 * its defaults and constraints go first, so save its definition now.
+	 */
 	remember_definition(relid);
 	if (catalog != RelationRelationId)
 		return;
@@ -260,7 +279,7 @@ on_object_access(ObjectAccessType access, Oid catalog, Oid object, int column,
 }
 
 static void
-handle_event(const Event *event)
+handle_event(const DdlEvent *event)
 {
 	if (event->kind == SERVER_CHANGED || event->kind == MAPPING_CHANGED)
 		pending_forget_stores();
@@ -290,9 +309,28 @@ handle_event(const Event *event)
 		check_columns(event->object);
 }
 
-/* A function in the midst of a CREATE can run other DDL, which ends first. */
+/* By the time of the commit, the session may have changed to another role. */
+static void
+handle_event_as_its_role(const DdlEvent *event)
+{
+	SavedRole saved;
+
+	if (event->userid == GetUserId())
+	{
+		handle_event(event);
+		return;
+	}
+	saved = run_as_role(event->userid);
+	handle_event(event);
+	restore_role(saved);
+}
+
+/*
+ * A CREATE can call a function that runs other DDL.  That inner command ends
+ * first, when the new table is not complete yet.
+ */
 static bool
-is_half_created(const Event *event)
+is_half_created(const DdlEvent *event)
 {
 	return event->kind == TABLE_CREATED &&
 		   SearchSysCacheExists1(RELOID, ObjectIdGetDatum(event->object)) &&
@@ -300,38 +338,75 @@ is_half_created(const Event *event)
 								  ObjectIdGetDatum(event->object));
 }
 
-/* Handling an event may run DDL, and so come back here. */
+/* Handling an event may run DDL, which calls this function again. */
 static void
 handle_events(void)
 {
 	CommandCounterIncrement();
-	for (int i = first_due; i < list_length(events); i++)
+	for (int i = first_unhandled; i < list_length(events); i++)
 	{
-		Event *event = list_nth(events, i);
-		bool was_due = event->is_due;
+		DdlEvent *event = list_nth(events, i);
+		bool was_unhandled = event->is_unhandled;
 
-		if (was_due && is_half_created(event))
+		if (was_unhandled && is_half_created(event))
 			continue;
-		if (i == first_due)
-			undoable_set(first_due, i + 1);
-		if (!was_due)
+		if (i == first_unhandled)
+			undoable_set(first_unhandled, i + 1);
+		if (!was_unhandled)
 			continue;
-		undoable_set(event->is_due, false);
-		handle_event(event);
+		undoable_set(event->is_unhandled, false);
+		handle_event_as_its_role(event);
 	}
 }
 
-static void
-require_event_trigger(FunctionCallInfo fcinfo)
+static bool
+has_unhandled_events(void)
 {
-	if (!CALLED_AS_EVENT_TRIGGER(fcinfo))
-		elog(ERROR, "not called by the event trigger manager");
+	return first_unhandled < list_length(events);
 }
 
+/* Is this the trigger at the end of a command, with events to handle? */
+static bool
+ends_command(Oid function)
+{
+	const char *name = has_unhandled_events() ? get_func_name(function) : NULL;
+
+	return name != NULL && strcmp(name, "command_end") == 0 &&
+		   get_func_namespace(function) == get_namespace_oid("hivefdw", true);
+}
+
+static bool
+needs_function_hook(Oid function)
+{
+	return ends_command(function) ||
+		   (next_needs_fmgr_hook != NULL && next_needs_fmgr_hook(function));
+}
+
+static void
+on_function_call(FmgrHookEventType event, FmgrInfo *flinfo, Datum *private)
+{
+	if (event == FHET_START && ends_command(flinfo->fn_oid))
+		handle_events();
+	if (next_fmgr_hook != NULL)
+		next_fmgr_hook(event, flinfo, private);
+}
+
+/*
+ * The event triggers call this before and after a command, to load the
+ * library. Definitions that an earlier command saved may be out of date by
+ * now.
+ */
+Datum
+hivefdw_load_library(PG_FUNCTION_ARGS)
+{
+	forget_definitions();
+	PG_RETURN_BOOL(true);
+}
+
+/* These two are the event triggers until ALTER EXTENSION UPDATE has run. */
 Datum
 hivefdw_command_start(PG_FUNCTION_ARGS)
 {
-	require_event_trigger(fcinfo);
 	forget_definitions();
 	PG_RETURN_VOID();
 }
@@ -339,8 +414,7 @@ hivefdw_command_start(PG_FUNCTION_ARGS)
 Datum
 hivefdw_command_end(PG_FUNCTION_ARGS)
 {
-	require_event_trigger(fcinfo);
-	if (first_due < list_length(events))
+	if (has_unhandled_events())
 		handle_events();
 	PG_RETURN_VOID();
 }
@@ -354,7 +428,7 @@ transaction_callback(XactEvent event, void *arg)
 {
 	if (event != XACT_EVENT_PRE_COMMIT && event != XACT_EVENT_PRE_PREPARE)
 		return;
-	if (first_due < list_length(events))
+	if (has_unhandled_events())
 	{
 		PushActiveSnapshot(GetTransactionSnapshot());
 		handle_events();
@@ -371,5 +445,9 @@ hooks_init(void)
 {
 	next_object_access_hook = object_access_hook;
 	object_access_hook = on_object_access;
+	next_needs_fmgr_hook = needs_fmgr_hook;
+	needs_fmgr_hook = needs_function_hook;
+	next_fmgr_hook = fmgr_hook;
+	fmgr_hook = on_function_call;
 	RegisterXactCallback(transaction_callback, NULL);
 }

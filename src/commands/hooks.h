@@ -5,7 +5,6 @@
 #ifndef HIVEFDW_HOOKS_H
 #define HIVEFDW_HOOKS_H
 
-/* Call after commit_init(), so that our callback runs before its own. */
 extern void hooks_init(void);
 
 #endif /* HIVEFDW_HOOKS_H */

@@ -1,9 +1,15 @@
 /*
  * journal.c
- *		The extension's two tables: what committed, and what is in the trash.
+ *		The extension's two journals: what committed, and what is in the trash.
  *
- * They are used the way PostgreSQL uses its catalogs, without the executor, so
- * no role needs any privilege on them.  Neither is dumped.
+ * We use them as PostgreSQL uses its catalogs, without the executor, so no
+ * role needs any privilege on them.  They are materialized views, whose rows
+ * are written to the WAL but never published.  Until ALTER EXTENSION UPDATE
+ * has run they are plain tables with the same columns, and this code works on
+ * either.
+ *
+ * A reader holds no lock once it has its rows.  VACUUM FULL or REFRESH may
+ * then move them, so a row is looked up again before it is deleted.
  */
 #include "postgres.h"
 
@@ -11,10 +17,14 @@
 #include "access/htup_details.h"
 #include "access/table.h"
 #include "access/tableam.h"
+#include "access/tupconvert.h"
 #include "access/xact.h"
 #include "catalog/indexing.h"
 #include "catalog/namespace.h"
 #include "commands/extension.h"
+#include "funcapi.h"
+#include "miscadmin.h"
+#include "utils/acl.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
@@ -42,18 +52,32 @@
 
 typedef void *(*RowReader)(HeapTuple tuple, TupleDesc tupdesc);
 
+PG_FUNCTION_INFO_V1(hivefdw_journal_rows);
+
 static Oid
 find_relation(const char *name)
 {
 	return get_relname_relid(name, get_namespace_oid("hivefdw", true));
 }
 
+/*
+ * Returns NULL if there is no such journal.  ALTER EXTENSION UPDATE may
+ * replace it while we wait for the lock.  We must then find the new one, since
+ * taking a journal for empty would discard committed work.
+ */
 static Relation
-open_table(const char *name, LOCKMODE mode)
+open_journal(const char *name, LOCKMODE mode)
 {
-	Oid relid = find_relation(name);
+	Oid relid;
 
-	return OidIsValid(relid) ? try_table_open(relid, mode) : NULL;
+	while (OidIsValid(relid = find_relation(name)))
+	{
+		Relation rel = try_table_open(relid, mode);
+
+		if (rel != NULL)
+			return rel;
+	}
+	return NULL;
 }
 
 bool
@@ -68,12 +92,15 @@ journal_is_commit_table(Oid relid)
 	return relid == find_relation(COMMIT_TABLE);
 }
 
-/* "key" may be NULL.  DROP EXTENSION takes the index away first. */
+/*
+ * Returns what "reader" makes of each row, or of those that match "key" if it
+ * is not NULL.  The index may be missing, since DROP EXTENSION drops it first.
+ */
 static List *
 read_rows(const char *table, const char *index, ScanKey key, int limit,
 		  RowReader reader)
 {
-	Relation rel = open_table(table, AccessShareLock);
+	Relation rel = open_journal(table, AccessShareLock);
 	Oid indexid = key != NULL ? find_relation(index) : InvalidOid;
 	List *rows = NIL;
 	SysScanDesc scan;
@@ -113,7 +140,7 @@ text_column(HeapTuple tuple, TupleDesc tupdesc, int column)
 static void
 insert_row(const char *table, Datum *values, int nvalues)
 {
-	Relation rel = open_table(table, RowExclusiveLock);
+	Relation rel = open_journal(table, RowExclusiveLock);
 	bool *nulls = palloc0(nvalues * sizeof(bool));
 
 	if (rel == NULL && !OidIsValid(get_extension_oid("hivefdw", true)))
@@ -130,20 +157,15 @@ insert_row(const char *table, Datum *values, int nvalues)
 	CommandCounterIncrement();
 }
 
+/* Returns false if another transaction has deleted the row, or is doing so. */
 static bool
-remove_row(const char *table, ItemPointer tid)
+delete_row(Relation rel, ItemPointer tid)
 {
-	Relation rel = open_table(table, RowExclusiveLock);
 	TM_FailureData failure;
-	TM_Result result;
 
-	if (rel == NULL)
-		return false;
-	result = table_tuple_delete(rel, tid, GetCurrentCommandId(true),
-								InvalidSnapshot, InvalidSnapshot, false,
-								&failure, false);
-	table_close(rel, NoLock);
-	return result == TM_Ok;
+	return table_tuple_delete(rel, tid, GetCurrentCommandId(true),
+							  InvalidSnapshot, InvalidSnapshot, false,
+							  &failure, false) == TM_Ok;
 }
 
 static void *
@@ -190,7 +212,19 @@ journal_add_commit(const char *location, const char *staging,
 void
 journal_remove_commit(CommitRow *row)
 {
-	(void) remove_row(COMMIT_TABLE, &row->tid);
+	Relation rel = open_journal(COMMIT_TABLE, RowExclusiveLock);
+	ListCell *cell;
+
+	if (rel == NULL)
+		return;
+	foreach(cell, journal_commits(row->location))
+	{
+		CommitRow *current = lfirst(cell);
+
+		if (strcmp(current->staging, row->staging) == 0)
+			(void) delete_row(rel, &current->tid);
+	}
+	table_close(rel, NoLock);
 }
 
 static void *
@@ -250,15 +284,72 @@ journal_add_trash(const TrashNote *note)
 	insert_trash(note, note->expires);
 }
 
+static bool
+delete_trash(const TrashRow *row)
+{
+	Relation rel = open_journal(TRASH_TABLE, RowExclusiveLock);
+	bool deleted = false;
+	ListCell *cell;
+
+	if (rel == NULL)
+		return false;
+	foreach(cell, journal_trash(row->note->table_id))
+	{
+		TrashRow *current = lfirst(cell);
+
+		if (current->note->dropped == row->note->dropped)
+			deleted |= delete_row(rel, &current->tid);
+	}
+	table_close(rel, NoLock);
+	return deleted;
+}
+
 void
 journal_postpone_trash(TrashRow *row, TimestampTz due)
 {
-	if (remove_row(TRASH_TABLE, &row->tid))
+	if (delete_trash(row))
 		insert_trash(row->note, due);
 }
 
 void
 journal_remove_trash(TrashRow *row)
 {
-	(void) remove_row(TRASH_TABLE, &row->tid);
+	(void) delete_trash(row);
+}
+
+/*
+ * The query of both materialized views: the rows that the journal has now.  A
+ * SELECT would not do, because under REPEATABLE READ a REFRESH would then lose
+ * the rows that committed after its snapshot was taken.
+ */
+Datum
+hivefdw_journal_rows(PG_FUNCTION_ARGS)
+{
+	const char *name = NameStr(*PG_GETARG_NAME(0));
+	ReturnSetInfo *result = (ReturnSetInfo *) fcinfo->resultinfo;
+	Relation rel = NULL;
+	SysScanDesc scan;
+	HeapTuple tuple;
+
+	if (strcmp(name, COMMIT_TABLE) == 0 || strcmp(name, TRASH_TABLE) == 0)
+		rel = open_journal(name, AccessShareLock);
+	if (rel == NULL)
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
+				errmsg("journal \"%s\" does not exist", name));
+	if (pg_class_aclcheck(RelationGetRelid(rel), GetUserId(), ACL_SELECT) !=
+		ACLCHECK_OK)
+		aclcheck_error(ACLCHECK_NO_PRIV, OBJECT_MATVIEW, name);
+
+	InitMaterializedSRF(fcinfo, MAT_SRF_USE_EXPECTED_DESC);
+	if (convert_tuples_by_position(
+			RelationGetDescr(rel), result->setDesc,
+			"the column list does not match the journal") != NULL)
+		elog(ERROR, "journal \"%s\" has been altered", name);
+
+	scan = systable_beginscan(rel, InvalidOid, false, SnapshotSelf, 0, NULL);
+	while ((tuple = systable_getnext(scan)) != NULL)
+		tuplestore_puttuple(result->setResult, tuple);
+	systable_endscan(scan);
+	table_close(rel, NoLock);
+	return (Datum) 0;
 }

@@ -1,10 +1,10 @@
 /*
  * journal.h
- *		The extension's two tables: what committed, and what is in the trash.
+ *		The extension's two journals: what committed, and what is in the trash.
  *
  * They are always read as they are now, whatever the isolation level.  While
- * the extension is being dropped they are absent, read as empty, and take no
- * rows.
+ * the extension is being dropped they are absent: they read as empty, and rows
+ * that are added are ignored.
  */
 #ifndef HIVEFDW_JOURNAL_H
 #define HIVEFDW_JOURNAL_H
@@ -30,12 +30,12 @@ typedef struct TrashRow
 extern bool journal_exists(void);
 extern bool journal_is_commit_table(Oid relid);
 
-/* For one location, or with NULL for all. */
+/* Returns the CommitRows of one location, or of all if it is NULL. */
 extern List *journal_commits(const char *location);
 extern void journal_add_commit(const char *location, const char *staging,
 							   const char *server);
 
-/* For one table_id, or with NULL for all. */
+/* Returns the TrashRows of one table_id, or of all if it is NULL. */
 extern List *journal_trash(const char *table_id);
 
 /* A row is due once it expires, unless postponed.  The oldest come first. */

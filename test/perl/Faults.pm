@@ -9,11 +9,12 @@ use Carp qw(croak);
 use Cwd qw(abs_path);
 use Exporter qw(import);
 use File::Basename qw(dirname);
+use IPC::Run;
 use PostgreSQL::Test::Utils qw(slurp_file system_or_bail);
 use TestStore qw(store_node);
 use Time::HiRes qw(sleep time);
 
-our @EXPORT_OK = qw(fault_node fault_sql wait_for_recovery);
+our @EXPORT_OK = qw(fault_node fault_sql interrupt_commit wait_for_recovery);
 
 # Like store_node().
 sub fault_node
@@ -41,6 +42,30 @@ sub fault_sql
 	my ($fault, $step) = @_;
 
 	return "DO \$\$ BEGIN PERFORM pg_ls_dir('/hivefdw-fault/$fault/$step', true, false); END \$\$;";
+}
+
+# Crash the server once $sql has committed, but before it publishes its files,
+# and start it again.  The session is held there by waiting for a synchronous
+# standby that never comes, so the node must allow streaming.
+sub interrupt_commit
+{
+	my ($node, $database, $sql) = @_;
+
+	$node->append_conf('postgresql.conf',
+		"synchronous_standby_names = 'absent'\nsynchronous_commit = local");
+	$node->restart;
+
+	my $session = IPC::Run::start(
+		[ 'psql', '-Xq', '-d', $node->connstr($database), '-c', "SET synchronous_commit = on; $sql" ],
+		'>', \my $output, '2>&1');
+
+	$node->poll_query_until($database,
+		"SELECT count(*) = 1 FROM pg_stat_activity WHERE wait_event = 'SyncRep'")
+	  or croak 'the commit did not wait';
+	$node->stop('immediate');
+	$session->finish;
+	$node->start;
+	return;
 }
 
 # Wait until the server has come back from a crash.  $offset is the size that

@@ -1,0 +1,133 @@
+\echo Use "ALTER EXTENSION hivefdw UPDATE" to load this file. \quit
+
+-- sql/install/ explains the objects.  test/t/upgrade.pl checks that this script
+-- gives the same ones.
+
+-- The journals become materialized views, with the rows that they have.
+LOCK TABLE hivefdw.trash_journal, hivefdw.commit_journal;
+
+CREATE FUNCTION hivefdw.journal_rows(journal name) RETURNS SETOF record
+    AS 'MODULE_PATHNAME', 'hivefdw_journal_rows' LANGUAGE C STRICT;
+
+CREATE MATERIALIZED VIEW hivefdw.commit_journal_new USING heap AS
+SELECT * FROM hivefdw.journal_rows('commit_journal')
+    AS j (hash bigint, location text, staging text, server text);
+
+CREATE MATERIALIZED VIEW hivefdw.trash_journal_new USING heap AS
+SELECT * FROM hivefdw.journal_rows('trash_journal')
+    AS j (hash bigint, due timestamptz, note text);
+
+DROP TABLE hivefdw.commit_journal, hivefdw.trash_journal;
+ALTER MATERIALIZED VIEW hivefdw.commit_journal_new RENAME TO commit_journal;
+ALTER MATERIALIZED VIEW hivefdw.trash_journal_new RENAME TO trash_journal;
+CREATE INDEX commit_journal_hash ON hivefdw.commit_journal (hash);
+CREATE INDEX trash_journal_hash ON hivefdw.trash_journal (hash);
+CREATE INDEX trash_journal_due ON hivefdw.trash_journal (due);
+
+-- The event triggers no longer need the library.
+DROP EVENT TRIGGER hivefdw_command_start;
+DROP EVENT TRIGGER hivefdw_command_end;
+DROP FUNCTION hivefdw.command_start, hivefdw.command_end;
+
+CREATE FUNCTION hivefdw.load_library() RETURNS boolean
+    AS 'MODULE_PATHNAME', 'hivefdw_load_library' LANGUAGE C;
+
+CREATE FUNCTION hivefdw.library_error() RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN CASE WHEN hivefdw.load_library() THEN NULL END;
+EXCEPTION WHEN system_error OR internal_error OR undefined_function
+        OR insufficient_privilege OR wrong_object_type THEN
+    RETURN SQLERRM;
+END $$;
+
+REVOKE ALL ON FUNCTION hivefdw.load_library, hivefdw.library_error FROM PUBLIC;
+
+CREATE FUNCTION hivefdw.command_start() RETURNS event_trigger
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    problem text := hivefdw.library_error();
+BEGIN
+    IF problem IS NULL OR TG_TAG <> 'DROP EXTENSION' THEN
+        RETURN;
+    END IF;
+    IF EXISTS (SELECT FROM hivefdw.tables WHERE mode = 'managed') THEN
+        RAISE WARNING 'dropping hivefdw without its library leaves the directories of managed tables in place'
+            USING DETAIL = problem;
+    END IF;
+END $$;
+
+CREATE FUNCTION hivefdw.command_end() RETURNS event_trigger
+LANGUAGE plpgsql AS 'BEGIN END';
+
+CREATE FUNCTION hivefdw.check_drop() RETURNS event_trigger STABLE
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    problem text := hivefdw.library_error();
+    dropped text;
+BEGIN
+    IF problem IS NULL THEN
+        RETURN;
+    END IF;
+    SELECT min(d.object_identity) INTO dropped
+    FROM pg_event_trigger_dropped_objects() AS d
+    JOIN hivefdw.tables AS t ON t.table_name = d.objid
+    WHERE d.classid = 'pg_class'::regclass AND (t.mode = 'managed' OR d.objsubid <> 0);
+    IF dropped IS NOT NULL THEN
+        RAISE object_not_in_prerequisite_state USING
+            MESSAGE = format('cannot drop %s without the library of hivefdw', dropped),
+            DETAIL = problem,
+            HINT = 'Install the library, or use DROP EXTENSION hivefdw CASCADE, which keeps all files.';
+    END IF;
+END $$;
+
+CREATE FUNCTION hivefdw.check_alter() RETURNS event_trigger
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    problem text := hivefdw.library_error();
+    altered text;
+BEGIN
+    IF problem IS NULL THEN
+        RETURN;
+    END IF;
+    WITH RECURSIVE family (relid) AS (
+        SELECT objid FROM pg_event_trigger_ddl_commands() WHERE classid = 'pg_class'::regclass
+        UNION
+        SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = relid)
+    SELECT min(t.table_name::text) INTO altered
+    FROM family JOIN hivefdw.tables AS t ON t.table_name = relid
+    WHERE EXISTS (SELECT FROM pg_attribute AS a WHERE a.attrelid = relid AND age(a.xmin) <= 0);
+    IF altered IS NOT NULL THEN
+        RAISE object_not_in_prerequisite_state USING
+            MESSAGE = format('cannot change the columns of %s without the library of hivefdw', altered),
+            DETAIL = problem;
+    END IF;
+END $$;
+
+CREATE FUNCTION hivefdw.check_refresh() RETURNS event_trigger
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF EXISTS (SELECT FROM pg_class
+               WHERE oid IN ('hivefdw.commit_journal'::regclass, 'hivefdw.trash_journal'::regclass)
+                 AND NOT relispopulated) THEN
+        RAISE wrong_object_type USING MESSAGE = 'cannot empty a journal of hivefdw';
+    END IF;
+END $$;
+
+CREATE EVENT TRIGGER hivefdw_command_start ON ddl_command_start
+    EXECUTE FUNCTION hivefdw.command_start();
+CREATE EVENT TRIGGER hivefdw_command_end ON ddl_command_end
+    EXECUTE FUNCTION hivefdw.command_end();
+CREATE EVENT TRIGGER hivefdw_check_drop ON sql_drop
+    EXECUTE FUNCTION hivefdw.check_drop();
+CREATE EVENT TRIGGER hivefdw_check_alter ON ddl_command_end
+    WHEN TAG IN ('ALTER TABLE', 'ALTER FOREIGN TABLE')
+    EXECUTE FUNCTION hivefdw.check_alter();
+CREATE EVENT TRIGGER hivefdw_check_refresh ON ddl_command_end
+    WHEN TAG IN ('REFRESH MATERIALIZED VIEW')
+    EXECUTE FUNCTION hivefdw.check_refresh();
+
+ALTER EVENT TRIGGER hivefdw_command_start ENABLE ALWAYS;
+ALTER EVENT TRIGGER hivefdw_command_end ENABLE ALWAYS;
+ALTER EVENT TRIGGER hivefdw_check_drop ENABLE ALWAYS;
+ALTER EVENT TRIGGER hivefdw_check_alter ENABLE ALWAYS;
+ALTER EVENT TRIGGER hivefdw_check_refresh ENABLE ALWAYS;
