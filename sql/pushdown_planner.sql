@@ -26,14 +26,14 @@ SELECT bool_or(line ~ 'Batch Top-N Key') FROM test.plan('SELECT max(x) FROM pare
 SELECT max(id) FROM (SELECT id FROM recent UNION ALL SELECT id * 7 FROM f) AS both_tables;
 ALTER TABLE parent DETACH PARTITION f;
 
--- A branch of UNION ALL is sorted in the collation of the result.  Here that
--- puts "a" before "B", and the branch's own does not.
-CREATE COLLATION words (provider = icu, locale = 'und');
-\set branches '(SELECT \'z\' COLLATE words AS name UNION ALL SELECT name FROM plain) AS branches'
+-- A branch of UNION ALL is sorted in the collation of the result.  If the
+-- server has ICU, that puts "a" before "B", and the branch's own does not.
+SELECT coalesce(max(collname), 'C') AS words FROM pg_collation WHERE collname = 'und-x-icu' \gset
+CREATE TABLE sorted (name text COLLATE :"words");
 SELECT test.twins('plain', 'name text',
     $$SELECT CASE WHEN i < 5000 THEN 'B' ELSE 'a' END || i FROM generate_series(1, 5002) AS i$$);
-SELECT name FROM :branches ORDER BY name LIMIT 2;
-SELECT min(name) FROM :branches;
+\set branches 'SELECT name FROM (TABLE sorted UNION ALL TABLE plain) AS branches ORDER BY name LIMIT 2'
+SELECT test.same(:'branches'), test.scan_says(:'branches', 'Batch Limit');
 
 -- PostgreSQL adds distinct floats in sorted order, so the small ones count.
 SELECT test.twins('floats', 'v float8', 'SELECT 1e16 UNION ALL SELECT i / 1000.0 FROM generate_series(1, 999) AS i');

@@ -37,6 +37,7 @@ teardown
 
 session writer
 step change	{ BEGIN; UPDATE files.t SET k = k + 1; UPDATE heap.t SET k = k + 1; }
+step add_files	{ INSERT INTO files.f VALUES (13, 2, 1000); INSERT INTO heap.f VALUES (13, 2, 1000); }
 step commit	{ COMMIT; }
 step compare	{
 	SELECT id, a.k, a.total, a::text = b::text AS same
@@ -45,6 +46,7 @@ step compare	{
 
 # The scan returns groups.
 step aggregate	{ INSERT INTO statement VALUES ('UPDATE t SET total = (SELECT sum(v) FROM f WHERE f.k = t.k)'); }
+step whole_table	{ INSERT INTO statement VALUES ('UPDATE t SET total = (SELECT sum(v) FROM f WHERE f.id > t.k)'); }
 step groups	{ INSERT INTO statement VALUES (
 	'UPDATE t SET total = cardinality(ARRAY(SELECT id % 5 FROM f WHERE id > t.k GROUP BY 1 HAVING sum(v) > t.k * 50))'); }
 step joined	{ INSERT INTO statement VALUES (
@@ -59,12 +61,13 @@ step from_groups	{ INSERT INTO statement VALUES (
 step filter	{ INSERT INTO statement VALUES ('UPDATE t SET total = (SELECT v FROM f WHERE f.id = t.k AND v < $1)'); }
 step top_n	{ INSERT INTO statement VALUES ('UPDATE t SET total = (SELECT v FROM f WHERE f.k <= t.k ORDER BY v DESC LIMIT 1)'); }
 
-# The scan is joined to the locked table, so its row is tested again.
+# The scan is joined to the locked table, so its row is tested again.  In
+# "lateral", the scan's own conditions depend on the locked row.
 step update_from	{ INSERT INTO statement VALUES ('UPDATE t SET total = v FROM f WHERE f.id = t.id AND v > t.k * 6 AND v < $1'); }
 step lateral	{ INSERT INTO statement VALUES (
-	'UPDATE t SET total = -1 WHERE EXISTS (
-		SELECT FROM (SELECT) AS one LEFT JOIN LATERAL (SELECT id, v, t.k AS new_k FROM f) AS s ON true
-		WHERE s.id = t.id AND v > new_k * 6)'); }
+	'WITH locked AS (SELECT t.id, new_k, v FROM t LEFT JOIN LATERAL (SELECT id, v, t.k AS new_k FROM f) AS s
+	                 ON s.id = t.id AND v > t.k * 6 FOR UPDATE OF t)
+	 INSERT INTO t SELECT id + 10, new_k, v FROM locked'); }
 step for_update	{ INSERT INTO statement VALUES (
 	'WITH locked AS (SELECT t.id, v FROM t JOIN f ON f.id = t.id AND v > t.k * 6 WHERE v < $1 FOR UPDATE)
 	 INSERT INTO t SELECT id + 10, 0, v FROM locked'); }
@@ -90,3 +93,6 @@ permutation update_from change files heap(files) commit compare
 permutation lateral change files heap(files) commit compare
 permutation for_update change files heap(files) commit compare
 permutation merge change files heap(files) commit compare
+
+# The recheck does not see rows that came with the update.
+permutation whole_table change add_files files heap(files) commit compare
