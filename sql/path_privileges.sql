@@ -109,10 +109,16 @@ GRANT TRUNCATE ON kept TO regress_hive_clerk;
 SELECT test.sh('find warehouse -name bank=secret -prune -exec chmod 0 {} +');
 SET ROLE regress_hive_clerk;
 DO $$
+DECLARE
+    command text;
 BEGIN
-    PERFORM hivefdw.truncate_partition('kept', '{"who": "alice"}');
-EXCEPTION WHEN insufficient_privilege THEN
-    RAISE NOTICE '%', regexp_replace(SQLERRM, '".*/kept', '"kept');
+    FOREACH command IN ARRAY ARRAY['TRUNCATE kept', 'SELECT hivefdw.truncate_partition(''kept'', ''{"who": "alice"}'')'] LOOP
+        BEGIN
+            EXECUTE command;
+        EXCEPTION WHEN insufficient_privilege THEN
+            RAISE NOTICE '%', regexp_replace(SQLERRM, '".*/kept', '"kept');
+        END;
+    END LOOP;
 END $$;
 RESET ROLE;
 SELECT test.sh('find warehouse -name bank=secret -prune -exec chmod 700 {} +');

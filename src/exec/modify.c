@@ -13,6 +13,7 @@
 #include "compat.h"
 #include "exec/modify.h"
 #include "format/describe.h"
+#include "listing/redact.h"
 #include "warehouse/stage.h"
 #include "write/writer.h"
 
@@ -162,11 +163,14 @@ hiveExecForeignTruncate(List *rels, DropBehavior behavior, bool restart_seqs)
 	foreach(cell, rels)
 	{
 		Relation rel = lfirst(cell);
-		StageOperation *operation = stage_begin(
-			describe_table_options(RelationGetRelid(rel)), GetUserId(), true);
+		const TableDesc *table = describe_table_options(RelationGetRelid(rel));
+		StageOperation *operation = stage_begin(table, GetUserId(), true);
+		Redaction redaction;
 
+		redaction_begin(&redaction, hidden_directory(table));
 		(void) stage_remove_partition(operation, "");
 		stage_end(operation);
+		redaction_end(&redaction);
 	}
 }
 

@@ -29,6 +29,10 @@ may_read_paths(const TableDesc *table)
 		pg_class_aclcheck(table->relid, GetUserId(), ACL_SELECT) ==
 			ACLCHECK_OK)
 		return true;
+
+	/* A description without columns does not say what the paths hold. */
+	if (table->columns == NULL)
+		return false;
 	for (int level = 0; level < table->npartitions; level++)
 	{
 		if (!may_read_column(table, table->partitions[level]))
