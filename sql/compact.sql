@@ -70,7 +70,7 @@ CREATE FOREIGN TABLE misfit (a text, b text) SERVER hive;
 SELECT count(test.write('warehouse/misfit/' || name, E'1,2\n3,4\n')) FROM unnest('{a,b}'::text[]) name;
 SELECT hivefdw.compact('misfit');
 
--- Progress can be seen meanwhile; here, whenever a partition's value is read.
+-- Progress can be seen meanwhile; here, whenever a file's first row is tested for being a header.
 CREATE FUNCTION show_progress() RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
     state text;
@@ -83,10 +83,9 @@ BEGIN
     END IF;
     RETURN true;
 END $$;
-CREATE DOMAIN spy AS int CHECK (show_progress());
-CREATE FOREIGN TABLE watched (id int, p spy) SERVER hive OPTIONS (partitioned_by 'p');
-INSERT INTO watched VALUES (1, 1);
-INSERT INTO watched VALUES (2, 1);
+CREATE DOMAIN spy AS boolean CHECK (show_progress());
+CREATE FOREIGN TABLE watched (flag spy) SERVER hive;
+SELECT test.write('warehouse/watched/a', E't\n'), test.write('warehouse/watched/b', E'f\n') \gset
 SELECT hivefdw.compact('watched');
 SELECT count(*) FROM pg_stat_progress_copy WHERE pid = pg_backend_pid();
 
