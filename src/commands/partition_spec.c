@@ -15,6 +15,7 @@
 #include "commands/definition.h"
 #include "commands/partition_spec.h"
 #include "table/partition.h"
+#include "value/jsonb_string.h"
 #include "value/printable.h"
 
 /* As in Hive, letter case matters only if it tells two columns apart. */
@@ -148,14 +149,6 @@ partition_value_text(const ColumnDesc *column, Datum value)
 	return text;
 }
 
-static JsonbValue
-json_string(const char *text)
-{
-	return (JsonbValue){.type = jbvString,
-						.val.string = {.len = (int) strlen(text),
-									   .val = unconstify(char *, text)}};
-}
-
 /* An integer becomes a number, and all else a string, even a bad value. */
 static JsonbValue
 json_value(const PartitionValue *value)
@@ -167,18 +160,19 @@ json_value(const PartitionValue *value)
 	if (text.data == NULL)
 		return (JsonbValue){.type = jbvNull};
 	if (pg_encoding_verifymbstr(PG_UTF8, text.data, text.len) < text.len)
-		return json_string(printable_text(text, text.len));
+		return jsonb_string(span_from_string(printable_text(text, text.len)));
 	if (value->is_bad)
-		return json_string(pg_any_to_server(pnstrdup(text.data, text.len),
-											text.len, PG_UTF8));
+		return jsonb_string(span_from_string(pg_any_to_server(
+			pnstrdup(text.data, text.len), text.len, PG_UTF8)));
 	if (value->isnull)
 		return (JsonbValue){.type = jbvNull};
 	if (class == TYPE_BOOL)
-		return json_string(DatumGetBool(value->datum) ? "true" : "false");
+		return jsonb_string(
+			span_from_string(DatumGetBool(value->datum) ? "true" : "false"));
 
 	printed = partition_value_text(value->column, value->datum);
 	if (class != TYPE_INT)
-		return json_string(printed);
+		return jsonb_string(span_from_string(printed));
 	return (JsonbValue){.type = jbvNumeric,
 						.val.numeric =
 							int64_to_numeric(pg_strtoint64(printed))};
@@ -192,7 +186,8 @@ partition_jsonb(const Partition *partition)
 	(void) pushJsonbValue(&state, WJB_BEGIN_OBJECT, NULL);
 	for (int level = 0; level < partition->nvalues; level++)
 	{
-		JsonbValue key = json_string(partition->values[level].column->name);
+		JsonbValue key = jsonb_string(
+			span_from_string(partition->values[level].column->name));
 		JsonbValue value = json_value(&partition->values[level]);
 
 		(void) pushJsonbValue(&state, WJB_KEY, &key);

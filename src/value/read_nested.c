@@ -25,6 +25,7 @@
 
 #include "compat.h"
 #include "column/vector.h"
+#include "value/jsonb_string.h"
 #include "value/read_internal.h"
 #include "text/field_text.h"
 
@@ -167,14 +168,6 @@ leaf_text(const TypeDesc *type, Datum value)
 							 (int) VARSIZE(DatumGetPointer(value)) - VARHDRSZ);
 	}
 	return span_from_string(text);
-}
-
-static JsonbValue
-jsonb_string(Span text)
-{
-	return (JsonbValue){
-		.type = jbvString,
-		.val.string = {.len = text.len, .val = unconstify(char *, text.data)}};
 }
 
 static JsonbValue
