@@ -78,32 +78,6 @@ vector_set_null(Vector *vector, int row)
 		vector->dscales[row] = 0;
 }
 
-void
-vector_set_datum(Vector *vector, int row, Datum value, bool isnull, Oid typid,
-				 int16 typlen, Arena *arena)
-{
-	Assert(row < vector->capacity);
-	Assert(vector->form != FORM_DECIMAL && vector->form != FORM_WIDE);
-
-	vector->nulls[row] = false;
-	if (isnull)
-		vector_set_null(vector, row);
-	else if (vector->form == FORM_INT)
-		vector->ints[row] = datum_int(value, typid);
-	else if (vector->form == FORM_FLOAT)
-		vector->floats[row] = datum_float(value, typid);
-	else if (vector->form == FORM_TEXT)
-	{
-		Datum flat = varlena_flatten(value);
-
-		vector->texts[row] = arena_copy_text(arena, varlena_span(flat));
-		if (flat != value)
-			pfree(DatumGetPointer(flat));
-	}
-	else
-		vector->datums[row] = typlen == -1 ? varlena_flatten(value) : value;
-}
-
 /* A NULL counts as zero.  Returns false if the numeric does not fit. */
 static bool
 decimal_at(const Vector *vector, int row, Decimal *result)

@@ -83,8 +83,31 @@ extern void vector_set_null(Vector *vector, int row);
  * FORM_DATUM and then call vector_make_decimals().  "typlen" matters only in
  * FORM_DATUM.
  */
-extern void vector_set_datum(Vector *vector, int row, Datum value, bool isnull,
-							 Oid typid, int16 typlen, Arena *arena);
+static pg_attribute_always_inline void
+vector_set_datum(Vector *vector, int row, Datum value, bool isnull, Oid typid,
+				 int16 typlen, Arena *arena)
+{
+	Assert(row < vector->capacity);
+	Assert(vector->form != FORM_DECIMAL && vector->form != FORM_WIDE);
+
+	vector->nulls[row] = false;
+	if (isnull)
+		vector_set_null(vector, row);
+	else if (vector->form == FORM_INT)
+		vector->ints[row] = datum_int(value, typid);
+	else if (vector->form == FORM_FLOAT)
+		vector->floats[row] = datum_float(value, typid);
+	else if (vector->form == FORM_TEXT)
+	{
+		Datum flat = varlena_flatten(value);
+
+		vector->texts[row] = arena_copy_text(arena, varlena_span(flat));
+		if (flat != value)
+			pfree(DatumGetPointer(flat));
+	}
+	else
+		vector->datums[row] = typlen == -1 ? varlena_flatten(value) : value;
+}
 
 /*
  * Turn the first "nrows" numerics from FORM_DATUM into FORM_DECIMAL in place,

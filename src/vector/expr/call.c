@@ -12,13 +12,16 @@
 #include "catalog/pg_collation.h"
 #include "catalog/pg_type.h"
 #include "pgstat.h"
-#include "utils/memutils.h"
 #include "utils/typcache.h"
 
+#include "vector/expr/result.h"
 #include "vector/group/group.h"
 #include "vector/kernels/kernel.h"
 
-/* A memo takes no new arguments or results once it has reached this size. */
+/*
+ * A memo takes no new arguments once its table has reached this size, and no
+ * new results once they have.
+ */
 #define MEMO_BYTES ((Size) 512 * 1024)
 
 /* If one batch of long arguments takes it as far as this, it is dropped. */
@@ -39,6 +42,7 @@ struct CallMemo
 	int arg; /* the number of the argument that varies */
 	GroupLayout layout;
 	int offset;			  /* where a group has its MemoEntry */
+	Arena results;		  /* vectors point into it, so it outlives the table */
 	MemoryContext memory; /* holds the table */
 	GroupTable *table;	  /* NULL if this call has no use for a memo */
 };
@@ -100,10 +104,7 @@ setup_memo(VectorExpr *call, CallMemo *memo)
 			typid, lookup_type_cache(typid, TYPECACHE_EQ_OPR)->eq_opr,
 			C_COLLATION_OID)));
 	memo->offset = group_layout_add(&memo->layout, sizeof(MemoEntry));
-	if (!call->typbyval)
-		group_layout_own(&memo->layout,
-						 memo->offset + (int) offsetof(MemoEntry, value),
-						 call->typlen);
+	memo->results.memory = CurrentMemoryContext;
 	memo->memory = AllocSetContextCreate(CurrentMemoryContext, "hivefdw memo",
 										 ALLOCSET_DEFAULT_SIZES);
 	MemoryContextSwitchTo(memo->memory);
@@ -133,23 +134,37 @@ drop_memo(CallMemo *memo)
 	memo->table = NULL;
 }
 
-/* Returns the value in the form in which it was kept, if it was. */
-static Datum
+static void
 memoize(VectorExpr *call, MemoEntry *entry, Datum value, bool isnull)
 {
-	GroupTable *table = call->memo->table;
+	Arena *results = &call->memo->results;
 
-	if (call->typbyval || isnull)
-		entry->value = isnull ? (Datum) 0 : value;
-	else if (group_table_bytes(table) < MEMO_BYTES)
-		group_table_store(table, &entry->value,
-						  call->typlen == -1 ? varlena_flatten(value) : value,
-						  call->typlen);
+	if (!call->typbyval && !isnull)
+	{
+		Size size;
+
+		if (call->typlen == -1)
+			value = varlena_flatten(value);
+		size = datum_size(value, call->typlen);
+		if (arena_used(results) + size > MEMO_BYTES)
+			return;
+		program_expect_size(call->program, size);
+		value = arena_copy_datum(results, value, call->typlen);
+	}
+	*entry = (MemoEntry){.known = true, .isnull = isnull, .value = value};
+}
+
+/* The value is flat and padded already, so it need not be copied. */
+static inline void
+use_memoized(VectorExpr *call, int row, const MemoEntry *entry)
+{
+	Vector *result = &call->result;
+
+	if (result->form == FORM_TEXT && !entry->isnull)
+		result->texts[row] = varlena_span(entry->value);
 	else
-		return value;
-	entry->known = true;
-	entry->isnull = isnull;
-	return entry->value;
+		vector_set_datum(result, row, entry->value, entry->isnull, call->typid,
+						 call->typlen, NULL);
 }
 
 static pg_noinline void
@@ -175,22 +190,17 @@ call_each_row(VectorExpr *call, const Vector **args, const Selection *rows)
 							   (MemoEntry *) (groups[row] + memo->offset) :
 							   NULL;
 		Datum value;
-		bool isnull;
 
 		if (entry && entry->known)
 		{
-			value = entry->value;
-			isnull = entry->isnull;
+			use_memoized(call, row, entry);
+			continue;
 		}
-		else
-		{
-			value = call_at_row(call, args, row);
-			isnull = call->fcinfo->isnull;
-			ncalls++;
-			if (entry)
-				value = memoize(call, entry, value, isnull);
-		}
-		if (!result_add_datum(call, row, value, isnull))
+		value = call_at_row(call, args, row);
+		ncalls++;
+		if (entry)
+			memoize(call, entry, value, call->fcinfo->isnull);
+		if (!result_add_datum(call, row, value, call->fcinfo->isnull))
 			break;
 	}
 	MemoryContextSwitchTo(previous);
@@ -215,7 +225,7 @@ call_once(VectorExpr *call, const Vector **args, const Selection *rows)
 	result_from_datum(call, value, call->fcinfo->isnull, rows,
 					  &program->values);
 	MemoryContextSwitchTo(previous);
-	MemoryContextReset(program->row_memory);
+	program_end_row(program);
 }
 
 static bool

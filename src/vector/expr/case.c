@@ -8,7 +8,7 @@
  */
 #include "postgres.h"
 
-#include "vector/expr/node.h"
+#include "vector/expr/result.h"
 
 /* Can "digits" zeros be appended to the decimals at these rows? */
 static bool

@@ -1,19 +1,13 @@
 /*
  * eval.c
  *		Evaluates columns, constants and what is left to the interpreter.
- *
- * Every Datum that PostgreSQL computes for us enters a vector through
- * store_result(), which makes a flat copy of it.  The original may be an
- * expanded object that the next function would change in place, or may point
- * into memory that is about to be reset.
  */
 #include "postgres.h"
 
 #include "nodes/nodeFuncs.h"
 #include "utils/lsyscache.h"
-#include "utils/memutils.h"
 
-#include "vector/expr/node.h"
+#include "vector/expr/result.h"
 
 const Vector *
 expr_eval(VectorExpr *expr, const Selection *rows)
@@ -65,88 +59,6 @@ expr_eval_to_copy(VectorExpr *expr, const Selection *rows)
 	}
 	(void) program_has_room(program, 0);
 	return vector;
-}
-
-/* Prepare the result to be filled in, in its type's usual form. */
-Vector *
-result_begin(VectorExpr *expr)
-{
-	Vector *result = &expr->result;
-
-	result->form = expr->form;
-	result->has_nulls = false;
-	result->uniform = false;
-	result->scale = 0;
-	result->dscale = 0;
-	result->dscales = NULL;
-	return result;
-}
-
-/* Prepare the result for result_add_datum(). */
-void
-result_begin_datums(VectorExpr *expr)
-{
-	if (result_begin(expr)->form == FORM_DECIMAL)
-		expr->result.form = FORM_DATUM;
-}
-
-static inline void
-store_result(VectorExpr *expr, int row, Datum value, bool isnull, Arena *arena)
-{
-	Vector *result = &expr->result;
-
-	vector_set_datum(result, row, value, isnull, expr->typid, expr->typlen,
-					 arena);
-	if (result->form == FORM_DATUM && !isnull && !expr->typbyval)
-		result->datums[row] =
-			arena_copy_datum(arena, result->datums[row], expr->typlen);
-}
-
-/*
- * Set the result at one row to a value that was computed in row_memory, and
- * reset that memory.  Returns false if the slice has overflowed.
- */
-bool
-result_add_datum(VectorExpr *expr, int row, Datum value, bool isnull)
-{
-	Program *program = expr->program;
-
-	Assert(CurrentMemoryContext == program->row_memory);
-	store_result(expr, row, value, isnull, &program->values);
-	MemoryContextReset(program->row_memory);
-	return expr->typbyval || program_has_room(program, 0);
-}
-
-/* Set the result at all the rows to one value, which is copied to "arena". */
-void
-result_from_datum(VectorExpr *expr, Datum value, bool isnull,
-				  const Selection *rows, Arena *arena)
-{
-	Vector *result = &expr->result;
-
-	result_begin_datums(expr);
-	store_result(expr, 0, value, isnull, arena);
-	if (!isnull && expr->typlen == -1)
-		program_expect_size(expr->program,
-							result->form == FORM_TEXT ?
-								(Size) result->texts[0].len :
-								datum_size(result->datums[0], -1));
-	if (expr->form == FORM_DECIMAL)
-		vector_make_decimals(result, 1, expr->dscales);
-	vector_repeat(result, 0, rows);
-}
-
-/* Abandon the evaluation, as node.h describes, and return NULLs. */
-const Vector *
-abandon_evaluation(VectorExpr *expr, const Selection *rows)
-{
-	Vector *result = result_begin(expr);
-	int row;
-
-	expr->program->abandoned = true;
-	foreach_row(row, rows)
-		vector_set_null(result, row);
-	return result;
 }
 
 const Vector *
@@ -247,7 +159,7 @@ eval_constant(VectorExpr *expr, const Selection *rows)
 	select_first(&all, BATCH_ROWS);
 	result_from_datum(expr, value, isnull, &all, &program->constants);
 	MemoryContextSwitchTo(previous);
-	MemoryContextReset(program->row_memory);
+	program_end_row(program);
 
 	expr->state = &expr->result;
 	return &expr->result;
@@ -294,6 +206,8 @@ eval_interpreted(VectorExpr *expr, const Selection *rows)
 	vectors = palloc(list_length(expr->columns) * sizeof(Vector *));
 	foreach(cell, expr->columns)
 		vectors[foreach_current_index(cell)] = expr_eval(lfirst(cell), rows);
+	if (program->abandoned)
+		return abandon_evaluation(expr, rows);
 
 	result_begin_datums(expr);
 	previous = MemoryContextSwitchTo(program->row_memory);

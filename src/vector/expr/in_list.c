@@ -13,7 +13,7 @@
 #include "utils/lsyscache.h"
 
 #include "vector/group/group.h"
-#include "vector/expr/node.h"
+#include "vector/expr/result.h"
 
 typedef struct HashedList
 {

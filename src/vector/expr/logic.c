@@ -6,7 +6,7 @@
 
 #include "nodes/nodeFuncs.h"
 
-#include "vector/expr/node.h"
+#include "vector/expr/result.h"
 
 /*
  * Each argument is evaluated only at the rows that the earlier ones have left

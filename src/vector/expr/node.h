@@ -10,6 +10,8 @@
 #ifndef HIVEFDW_VECTOR_EXPR_NODE_H
 #define HIVEFDW_VECTOR_EXPR_NODE_H
 
+#include "utils/memutils.h"
+
 #include "vector/expr/expr.h"
 
 struct Program
@@ -95,19 +97,45 @@ struct VectorExpr
 	ColumnPredicate *predicate; /* equivalent to this condition, or NULL */
 };
 
+/* Returns how much of the slice's limit has been used. */
+static inline Size
+slice_bytes(const Program *program)
+{
+	return arena_used(&program->values) + program->copied_bytes;
+}
+
+/*
+ * May the current slice go on, and take "more" bytes?  If not, the evaluation
+ * is abandoned.
+ */
+static inline bool
+program_has_room(Program *program, Size more)
+{
+	if (likely(slice_bytes(program) + more <= program->slice_limit) ||
+		program->slice_rows <= 1)
+		return true;
+	program->abandoned = true;
+	return false;
+}
+
+/*
+ * Declare that all in row_memory is garbage.  A reset costs as much as a cheap
+ * function does, so we wait until the context has outgrown its first block.
+ */
+static inline void
+program_end_row(Program *program)
+{
+	MemoryContext memory = program->row_memory;
+
+	if (memory->mem_allocated > ALLOCSET_DEFAULT_INITSIZE ||
+		memory->firstchild != NULL)
+		MemoryContextReset(memory);
+}
+
 /* program.c */
-extern bool program_has_room(Program *program, Size more);
 extern void *expr_make_state(VectorExpr *expr, Size size);
 
 /* eval.c */
-extern Vector *result_begin(VectorExpr *expr);
-extern void result_begin_datums(VectorExpr *expr);
-extern bool result_add_datum(VectorExpr *expr, int row, Datum value,
-							 bool isnull);
-extern void result_from_datum(VectorExpr *expr, Datum value, bool isnull,
-							  const Selection *rows, Arena *arena);
-extern const Vector *abandon_evaluation(VectorExpr *expr,
-										const Selection *rows);
 extern bool constant_is_available(const VectorExpr *expr);
 extern const Vector *eval_column(VectorExpr *expr, const Selection *rows);
 extern const Vector *eval_joined(VectorExpr *expr, const Selection *rows);

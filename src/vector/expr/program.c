@@ -7,7 +7,6 @@
  */
 #include "postgres.h"
 
-#include "utils/memutils.h"
 #include "utils/rel.h"
 
 #include "vector/expr/node.h"
@@ -118,25 +117,6 @@ expr_make_state(VectorExpr *expr, Size size)
 {
 	expr->state = MemoryContextAllocZero(expr->program->scan_memory, size);
 	return expr->state;
-}
-
-static Size
-slice_bytes(const Program *program)
-{
-	return arena_used(&program->values) + program->copied_bytes;
-}
-
-/*
- * May the current slice go on, and take "more" bytes?  If not, the evaluation
- * is abandoned.
- */
-bool
-program_has_room(Program *program, Size more)
-{
-	if (unlikely(slice_bytes(program) + more > program->slice_limit) &&
-		program->slice_rows > 1)
-		program->abandoned = true;
-	return !program->abandoned;
 }
 
 bool

@@ -6,7 +6,6 @@
 
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
-#include "utils/memutils.h"
 
 #include "vector/kernels/kernel.h"
 #include "vector/kernels/search.h"
@@ -173,7 +172,7 @@ change_case_slowly(VectorExpr *call, Span text, bool to_upper)
 
 	text = arena_copy_text(&program->values, varlena_span(changed));
 	MemoryContextSwitchTo(previous);
-	MemoryContextReset(program->row_memory);
+	program_end_row(program);
 	return text;
 }
 
