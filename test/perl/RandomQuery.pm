@@ -27,8 +27,9 @@ my $WORD = q{(ARRAY['', 'a', 'A', 'ab', 'ab ', 'abc', 'Abc', 'b%c', 'a_c', 'x/y/
 	])[1 + floor(random() * 16)]};
 my $RARE_WORD = q{(ARRAY['é', 'É', 'straße', 'ıİ', '日本語/テキスト', 'ab\\'])[1 + floor(random() * 6)]};
 
-# Name, type, usual values, and values that only some tables have, in few rows.
-# Floats are eighths, so that their sum does not depend on the order.
+# Each column has a name, a type, its usual values, and extreme values that only
+# some tables have, in a few rows.  The floats that get summed are eighths, so
+# that their sum does not depend on the order.
 my @COLUMNS = (
 	[ 'i2', 'smallint', 'random() * 20 - 5', q{'{32767,-32768}'} ],
 	[ 'i4', 'integer', 'random() * 2000 - 500', q{'{2147483647,-2147483648}'} ],
@@ -69,6 +70,7 @@ my @COLUMNS = (
 	[ 'c', 'char(9)', $WORD, $RARE_WORD ],
 	[ 'u', 'uuid', 'md5((random() * 9)::int::text)', q{md5('')} ],
 	[ 'iv', 'interval', q{(random() * 40)::int * interval '12 hours'}, q{'{1 mon}'} ],
+	[ 'a', 'bigint[]', '(ARRAY[random() * 3, random() * 9, NULL])[:random() * 3]', q{array_fill(7, '{300}')} ],
 );
 
 sub column_definitions
@@ -96,19 +98,36 @@ sub random_rows
 	my ($count, $wild) = @_;
 	my $values = join ', ', map { random_value($_, $wild) } @COLUMNS;
 
-	return "SELECT id, $values, (id > $count / 3)::int,"
-	  . q{ CASE WHEN id % 5 > 0 THEN 'north' END}
+	return "SELECT id, $values, (id > $count / 3)::int AS part,"
+	  . q{ CASE WHEN id % 5 > 0 THEN 'north' END AS region}
 	  . " FROM generate_series(1, $count) AS id";
 }
 
-# A query for a small table to join to.  Its columns are those above, with a
-# prefix, and many of its keys repeat.
+# A heap table compresses these values, or stores them out of line.
+my %LONG_VALUES = (
+	tl => q{repeat(md5((id % 2)::text), 200)},
+	t => q{(SELECT string_agg(md5(i::text), '') FROM generate_series(id % 2, 90) AS i)},
+	dbig => '1 / 3.0',
+	n => q{repeat('12', 150)::numeric + id % 2},
+	a => q{array_fill(id % 2, '{900}')},);
+
+# A query for a small table to join to.  Its columns are those above with the
+# prefix l_, many of its keys repeat, and every fourth row has long values.
 sub random_lookup
 {
-	my ($wild) = @_;
-	my @values = map { random_value($_, $wild) . ($_->[1] =~ /( COLLATE .*)/ ? $1 : q{}) . " AS l_$_->[0]" } @COLUMNS;
+	my ($count, $wild) = @_;
+	my @values;
 
-	return sprintf 'SELECT id * 3 AS l_id, %s FROM generate_series(1, %d) AS id', join(', ', @values), pick(0, 9, 30, 30);
+	for my $column (@COLUMNS)
+	{
+		my ($name, $type) = @{$column};
+		my $value = random_value($column, $wild);
+		my $collation = $type =~ s/( COLLATE .*)// ? $1 : q{};
+
+		$value = "CASE WHEN id % 4 = 0 THEN ($LONG_VALUES{$name})::$type ELSE $value END" if $LONG_VALUES{$name};
+		push @values, "$value$collation AS l_$name";
+	}
+	return sprintf 'SELECT id * 3 AS l_id, %s FROM generate_series(1, %d) AS id', join(', ', @values), $count;
 }
 
 # In these templates, <name> stands for a random expression of that kind.
@@ -120,17 +139,20 @@ my %LEAVES = (
 	date => [qw(dt)],
 	timestamp => [qw(ts)],
 	timestamptz => [qw(tz)],
-	text => [qw(t t v tl c region)],);
+	text => [qw(t t v tl c region)],
+	array => [qw(a)],);
 
+# The test supplies the parameters $1 to $4.
 my %CONSTANTS = (
-	int => [ qw{0 1 2 3 7 100 (-1) 7::int2 40000 3000000000 NULL::int}, '(SELECT 5)' ],
+	array => [ q{'{1,2}'::int8[]}, q{'{}'::int8[]}, '$4', '(SELECT ARRAY[1::int8] || 2::int8)::int8[]' ],
+	int => [ qw{0 1 2 3 7 100 (-1) 7::int2 40000 3000000000 NULL::int $1}, '(SELECT 5)' ],
 	float => [qw(0::float8 0.5::float4 2.5::float8 1e10::float8 'NaN'::float8)],
-	numeric => [qw{1.0 0.05 2.500 (-3.25) 0.0 1e12 1e-9 1e20 12.3456789 NULL::numeric}],
+	numeric => [qw{1.0 0.05 2.500 (-3.25) 0.0 1e12 1e-9 1e20 12.3456789 NULL::numeric $2}],
 	bool => [ 'true', 'NULL::boolean', '(current_date IS NULL)' ],
 	date => [ q{date '2000-01-01'}, q{date '1999-10-31'}, q{date 'infinity'} ],
 	timestamp => [ q{timestamp '2000-01-15 12:00'}, q{timestamp '1999-10-31 01:30'} ],
 	timestamptz => [ q{timestamptz '1999-10-31 06:00Z'}, q{'2000-02-01'::text::timestamptz} ],
-	text => [ map {"'$_'::text"} q{}, 'a', 'ab', 'abc', 'eight888', 'north', 'é', 'special requests' ],);
+	text => [ '$3', map {"'$_'::text"} q{}, 'a', 'ab', 'abc', 'eight888', 'north', 'é', 'special requests' ],);
 
 my %WORDS = (
 	cmp => [qw(= <> < <= > >=)],
@@ -149,12 +171,18 @@ my %WORDS = (
 	],
 	like => [ 'LIKE', 'LIKE', 'NOT LIKE', 'ILIKE', 'NOT ILIKE' ],);
 
+# The test defines halve(), initial() and grow() in PL/pgSQL.
 my %FORMS = (
+	array => [
+		('(<array> || <int?>::int8)') x 2, '(<array?> || <int>::int8)', '(<array> || <array?>)',
+		'ARRAY[<int>::int8]', ('grow(<array>)') x 2, 'array_remove(<array>, 1::int8)'
+	],
 	int => [
 		('(<int> <op> <int?>)') x 4, '(<int> % <int?>)', '(- <int>)', 'abs(<int>)',
 		'<int>::int2', '<int>::int4', '<int>::int8', '<numeric>::int8', '<numeric>::int4',
 		'<float>::int4', '<bool>::int', 'length(<text>)', '(<date> - <date?>)',
-		'greatest(<int>, <int?>)', '(<int> / i2)', '(<int> * 1000000)'
+		'greatest(<int>, <int?>)', '(<int> / i2)', '(<int> * 1000000)',
+		'halve(<int>)', 'cardinality(<array>)', '(<array>)[2]'
 	],
 	float => [
 		('(<float> <op> <float?>)') x 4, '(- <float>)', 'abs(<float>)', 'round(<float>)',
@@ -186,7 +214,8 @@ my %FORMS = (
 		q{(<text> ~ '^a.*c')}, 'starts_with(<text>, <text?>)',
 		'(<int> IS <not> DISTINCT FROM <int?>)', q{(<int> <cmp> ALL ('{1,5}'))},
 		q{(<int> = ANY ('{}'::int[]))}, '(i2 <> 0 AND 100 / i2 > 9)',
-		'(i2 = 0 OR <numeric> / i2 > 9)'
+		'(i2 = 0 OR <numeric> / i2 > 9)', '(<int> = ANY (<array?>))', '(<array> <cmp> <array?>)',
+		'(<array> @> <array?>)', ('<predicate>') x 6
 	],
 	date => [ '(<date> <sign> i2)', '<timestamp>::date', '<timestamptz>::date' ],
 	timestamp => [
@@ -205,7 +234,17 @@ my %FORMS = (
 		'lower(<text>)', 'upper(<text>)', '(lower(ti) COLLATE "C")', 'left(<text>, <count>)',
 		'substr(<text>, <count>, <count>)', 'substring(<text> FROM i2)', 'c::text',
 		q{split_part(<text>, '/', <count>)}, q{split_part(<text>, 'er ', 2)},
-		'(<text> || <text?>)', '<int>::text', q{to_char(<date>, 'YYYY-MM')}
+		'(<text> || <text?>)', '<int>::text', q{to_char(<date>, 'YYYY-MM')},
+		'initial(<text>)', q{(left(<text>, 9) || repeat('x', 2000))}
+	],
+
+	# These have the shapes that become column predicates.
+	predicate => [
+		(map { ("(<$_.> <cmp> <$_!>)", "(<$_!> <cmp> <$_.>)") } qw(int float numeric time)),
+		'(<numeric.> <cmp> <int!>)', '(<float.> <cmp> 0)', '(<text.> = <text!>)', q{(c = 'ab ')},
+		'(<int.> IN (<int!>, <int!>, <int!>))', '(<int.> IN (1, 2, 3, 5, 8, 13, 0, -2))',
+		'(<int.> IN (1, 2, 3, 4, 5, 6, 7, 8, 9, 10, NULL))', '(<int.> = ANY (<array!>))',
+		'(<text.> IN (<text!>, <text!>))', q{(c IN ('ab', 'abc  '))}, '(<any.> IS <not> NULL)'
 	],);
 
 my @COMMON_FORMS = (
@@ -216,7 +255,8 @@ my @COMMON_FORMS = (
 
 my @TYPES = sort keys %LEAVES;
 
-# What the query has used so far.  Using it again makes common subexpressions.
+# These are the expressions that the query has used so far, by type.  Using one
+# again makes a common subexpression.
 my %used;
 my $has_lookup;
 
@@ -229,7 +269,7 @@ sub column
 	return $kind eq 'text' ? "${name}::text" : $name;
 }
 
-# A mark of ? allows a constant, and ! demands one.
+# The mark ? allows a constant, ! demands one, and . demands a column.
 sub expression
 {
 	my ($kind, $depth, $mark) = @_;
@@ -241,15 +281,24 @@ sub expression
 	$kind = pick(qw(date timestamp timestamptz)) if $kind eq 'time';
 
 	return pick(@{ $CONSTANTS{$kind} }) if $mark eq '!' || ($mark eq '?' && rand() < 0.6);
+	return column($kind) if $mark eq q{.};
+	return fill_in(pick(@{ $FORMS{$kind} }), 0) if $kind eq 'predicate';
 	return pick(@{ $used{$kind} }) if $used{$kind} && rand() < 0.15;
 	return column($kind)
 	  if $depth <= ($kind eq 'bool' ? -1 : 0) || ($kind ne 'bool' && rand() < 0.25);
 
 	$form = rand() < 0.15 ? '(' . pick(@COMMON_FORMS) . ')' : pick(@{ $FORMS{$kind} });
 	$form =~ s/<T/<$kind/g;
-	$form =~ s/<([a-z]+)([?!]?)>/expression($1, $depth - 1, $2)/ge;
+	$form = fill_in($form, $depth - 1);
 	push @{ $used{$kind} }, $form;
 	return $form;
+}
+
+sub fill_in
+{
+	my ($template, $depth) = @_;
+
+	return $template =~ s/<([a-z]+)([?!.]?)>/expression($1, $depth, $2)/ger;
 }
 
 # Which of several equal values stands for them all is left open in SQL.  So a
@@ -347,45 +396,107 @@ sub top_query
 	return "SELECT id, t, $extra AS extra $from ORDER BY $order, id LIMIT $count $offset";
 }
 
+# The planner turns these into subqueries with LIMIT 1 where it has an index.
+sub min_max_query
+{
+	my $column = pick(qw(id id id i4 i4 d2 t dt part));
+	my $where = pick(
+		(q{}) x 3, "WHERE $column IS NOT NULL", "WHERE $column = (SELECT max($column) FROM {t})",
+		fill_in('WHERE <predicate>'), fill_in('WHERE id <cmp> <int!>'), 'WHERE id = 5 AND i4 = 5 AND part = 0');
+	my $results = pick(("max($column)", "min($column)") x 2, "min($column), max(id)", 'min(1)', "DISTINCT max($column) IS NULL");
+
+	return "SELECT $results FROM {t} $where";
+}
+
+# In each of these, one condition keeps another from dividing by zero.
+sub guarded_query
+{
+	my $condition = pick(
+		'10 / part > 1 AND part <> 0', 'part <> 0 AND 10 / part > 1', '(part = 0 OR 10 / part > 1)',
+		'CASE WHEN part = 0 THEN b ELSE i4 / part > 9 END', 'id < 0 AND 10 / part > 1',
+		'id > {third} AND 10 / part > 1', 'part > $1 - 3 AND i4 % part = 0',
+		q{region <> 'north' AND region::int > 0}, 'region IS NULL AND 1 / coalesce(length(region) - 5, 1) = 1');
+
+	return pick("SELECT id FROM {t} WHERE $condition", "SELECT part, count(*) FROM {t} WHERE $condition GROUP BY 1");
+}
+
 sub joined_query
 {
 	my $type = pick('JOIN', 'JOIN', 'LEFT JOIN', 'EXISTS', 'NOT EXISTS');
-	my $on = join ' AND ', some(1, pick(1, 1, 2), sub {
-		return pick('id = l_id', 'i2 = l_i2', 'l_dom = i4 % 7', 'i8 % 50 = l_i2', 'n = l_n', 'round(d2) = l_i2',
-			'f4 = l_f4::float8', 't = l_v', 'c = l_c', 'tn = l_tn', 'u = l_u', 'dt = l_dt');
-	});
-
-	# Whether a row meets a condition before or after the join is up to the plan,
-	# so these are conditions that cannot fail.
+	my $other = pick('{lookup}', '{lookup}', '{lookup_files}', '{large}');
+	my @keys = (
+		'id = l_id', 'i2 = l_i2', 'l_dom = i4 % 7', 'i8 % 50 = l_i2', 'n = l_n', 'round(d2) = l_i2',
+		'f4 = l_f4::float8', 't = l_v', 'c = l_c', 'tn = l_tn', 'u = l_u', 'dt = l_dt', 'a = l_a', 'tl = l_tl');
 	my @tests = ('i4 > l_i4', 'd2 < l_n', 't <> l_t', 'l_b', 'b', '(l_i2 IS NULL OR i2 < l_i2)');
+	my @on = some(1, pick(1, 1, 2), sub { pick(@keys) });
+	my $on;
 
-	$on .= ' AND ' . pick(@tests) if rand() < 0.4;
-	return grouped_query("FROM {t} WHERE $type (SELECT FROM {lookup} WHERE $on)") if $type =~ /EXISTS/;
+	# Any other key would pair too many rows.
+	$on[0] = pick('id = l_id', 'id / 2 = l_id', 'id::text = l_id::text') if $other eq '{large}';
+	push @on, pick(@tests) if rand() < 0.4;
+	$on = join ' AND ', @on;
+	return grouped_query("FROM {t} WHERE $type (SELECT FROM $other WHERE $on)") if $type =~ /EXISTS/;
 	$has_lookup = 1;
-	return grouped_query("FROM {t} $type {lookup} ON $on" . (rand() < 0.4 ? ' WHERE ' . pick(@tests) : q{}));
+	return grouped_query("FROM {t} $type $other ON $on" . (rand() < 0.4 ? ' WHERE ' . pick(@tests) : q{}));
 }
 
-# Returns a query on the table {t}, and what its plan must show.
+# The table is filtered by a subquery, or is scanned again and again in one.
+sub subquery_query
+{
+	my $test = expression('bool', pick(0, 1, 2));
+	my $link = pick('i2 = l_i2', 'id < l_id', 'part = l_id % 2', 't = l_t', 'd2 > l_n', 'id = ANY (l_a)', 'tl = l_tl');
+	my $few = '(SELECT * FROM {lookup} WHERE l_id < 16) AS few';
+	my $inner = "FROM {t} WHERE $link AND $test";
+
+	return pick(
+		"SELECT l_id, (SELECT sum(d2) $inner) FROM $few",
+		"SELECT l_id, EXISTS (SELECT $inner) FROM $few",
+		"SELECT l_id, top.* FROM $few, LATERAL (SELECT id, t $inner ORDER BY i4 DESC, id LIMIT l_id) AS top",
+		"SELECT l_id, sums.* FROM $few, LATERAL (SELECT i2, count(DISTINCT t), max(a || l_a) $inner GROUP BY 1) AS sums",
+		"SELECT count(*), max(id) FROM {t} WHERE $test OR i2 IN (SELECT l_i2 FROM {lookup})",
+		"SELECT i2, count(*) FROM {t} WHERE $test AND id % 9 = 0 AND (SELECT count(*) FROM {lookup} WHERE $link) > 1 GROUP BY 1",
+		"SELECT min(CASE WHEN $test THEN (SELECT l_dbig FROM {lookup} WHERE l_id = 12) ELSE 9 END) FROM {t}",
+		"SELECT CASE WHEN $test THEN (SELECT l_a FROM {lookup} WHERE l_id = 12) END, count(*) FROM {t} GROUP BY 1",
+		"WITH w AS MATERIALIZED (SELECT id, i2 FROM {t} WHERE $test) SELECT i2, count(*) FROM w WHERE id > (SELECT min(id) FROM w) GROUP BY 1",
+		"SELECT id FROM (SELECT id, i4 FROM {t} WHERE $test UNION ALL SELECT -id, i2 FROM {t}) AS u ORDER BY i4, id LIMIT 9");
+}
+
+sub where_clause
+{
+	my ($least) = @_;
+	my @conditions = some($least, pick(1, 1, 2), sub { expression(pick(qw(bool bool predicate)), pick(1, 2, 3)) });
+
+	return @conditions ? ' WHERE ' . join ' AND ', @conditions : q{};
+}
+
+my %MAKERS = (
+	rows => sub { 'SELECT id, d2, t, a FROM {t}' . where_clause(1) . ' AND id > 0' },
+	limit => sub { 'SELECT id FROM {t}' . where_clause(1) . ' LIMIT ' . pick(1, 5, 50) },
+	grouped => sub { grouped_query('FROM {t}' . where_clause(0)) },
+	distinct => sub { distinct_query('FROM {t}' . where_clause(0)) },
+	each_row => sub { each_row_query('FROM {t}' . where_clause(0)) },
+	top => sub { top_query('FROM {t}' . where_clause(0)) },
+	min_max => \&min_max_query,
+	guarded => \&guarded_query,
+	joined => \&joined_query,
+	subquery => \&subquery_query,);
+
+# Returns a query of the given kind, and a probe for it.  If the probe raises
+# no error, then none of the query's expressions fails on any row.  A join needs
+# no probe: its conditions cannot fail, and the rest sees only the joined rows.
+#
+# Both have placeholders in braces, which the test fills in.
 sub random_query
 {
-	my $kind = pick(qw(rows limit grouped grouped grouped distinct each each each top top joined joined));
-	my $least = $kind eq 'rows' || $kind eq 'limit';
-	my @conditions;
-	my $from = 'FROM {t}';
+	my ($kind) = @_;
+	my ($query, $counts);
 
 	%used = ();
 	$has_lookup = 0;
-	return (joined_query(), 'Batch (Aggregates|Group Key)') if $kind eq 'joined';
-
-	@conditions = some($least, pick(1, 1, 2), sub { expression('bool', pick(1, 2, 3)) });
-	$from .= ' WHERE ' . join ' AND ', @conditions if @conditions;
-
-	return ("SELECT id, d2, t $from AND id > 0", 'Batch Filter') if $kind eq 'rows';
-	return ("SELECT id $from LIMIT " . pick(1, 5, 50), 'Batch Limit') if $kind eq 'limit';
-	return (distinct_query($from), 'Batch Group Key') if $kind eq 'distinct';
-	return (each_row_query($from), 'Batch Aggregates') if $kind eq 'each';
-	return (top_query($from), 'Batch Limit') if $kind eq 'top';
-	return (grouped_query($from), 'Batch (Aggregates|Group Key)');
+	$query = $MAKERS{$kind}->();
+	return ($query) if $kind eq 'joined';
+	$counts = join ', ', 'count(*)', map {"count($_)"} map { @{ $used{$_} } } sort keys %used;
+	return ($query, "SELECT $counts FROM {t}");
 }
 
 1;
