@@ -7,6 +7,7 @@
 #include "column/decimal.h"
 #include "text/simd.h"
 
+/* A scaled int64 has at most this many digits in base 10000. */
 #define MAX_NUMERIC_DIGITS 6
 
 /* x * multiplier >> shift is x / 10^n, for any x below 2^31. */

@@ -21,7 +21,7 @@
 #include "plan/estimate.h"
 #include "plan/join.h"
 #include "plan/rows.h"
-#include "vector/group/group.h"
+#include "vector/group/group_table.h"
 #include "vector/join/join.h"
 
 /* How far over the limit a table may go if all its rows pass its filter. */

@@ -1,6 +1,6 @@
 /*
  * rank.c
- *		Integers that sort as values do, if less finely.
+ *		Integers that sort as values do, though they tell fewer of them apart.
  */
 #include "postgres.h"
 
@@ -12,10 +12,12 @@
 
 #include "vector/rank.h"
 
-/* A numeric is ranked by the place of its point, and then its first digits. */
+/*
+ * The rank of a numeric is its decimal exponent, followed by its first digits.
+ */
 #define RANK_DIGITS 16
 #define RANK_DIGITS_BITS 54
-#define RANK_MAX_PLACE 250
+#define RANK_MAX_EXPONENT 250
 
 static inline int64
 rank_float(double value)
@@ -24,6 +26,8 @@ rank_float(double value)
 
 	if (isnan(value))
 		return PG_INT64_MAX;
+
+	/* Adding zero makes a negative zero positive. */
 	value += 0.0;
 	memcpy(&bits, &value, sizeof(bits));
 	return bits < 0 ? bits ^ PG_INT64_MAX : bits;
@@ -38,16 +42,17 @@ rank_text(Span text)
 	return (int64) (pg_bswap64(prefix) >> 1);
 }
 
-/* For 0.digits * 10^place. */
+/* Returns the rank of the number 0.digits * 10^exponent. */
 static inline int64
-rank_digits(bool negative, int64 digits, int place)
+rank_digits(bool negative, int64 digits, int exponent)
 {
-	int64 rank = place < -RANK_MAX_PLACE ? 0 :
-				 place > RANK_MAX_PLACE	 ? PG_INT64_MAX :
-										   (int64) (place + RANK_MAX_PLACE)
-												  << RANK_DIGITS_BITS |
-											  digits;
+	int64 rank = 0;
 
+	if (exponent > RANK_MAX_EXPONENT)
+		rank = PG_INT64_MAX;
+	else if (exponent >= -RANK_MAX_EXPONENT)
+		rank = (int64) (exponent + RANK_MAX_EXPONENT) << RANK_DIGITS_BITS |
+			   digits;
 	return negative ? -rank : rank;
 }
 
@@ -57,13 +62,13 @@ rank_numeric_datum(Datum datum)
 	NumericDigits number;
 	uint64 digits = 0;
 	int count = 0;
-	int place = 0;
+	int exponent = 0;
 
 	/* NaN sorts above infinity, so the two may share a rank. */
 	if (!unpack_numeric(varlena_span(datum), &number))
 		return rank_digits(DatumGetBool(DirectFunctionCall2(
 							   numeric_lt, datum, decimal_datum(0, 0, 0))),
-						   0, RANK_MAX_PLACE + 1);
+						   0, RANK_MAX_EXPONENT + 1);
 	if (number.ndigits == 0)
 		return 0;
 
@@ -76,10 +81,10 @@ rank_numeric_datum(Datum datum)
 		digits = digits * NUMERIC_BASE + digit;
 		count = count_digits(digits);
 		if (i == 0)
-			place = number.weight * NUMERIC_BASE_DIGITS + count;
+			exponent = number.weight * NUMERIC_BASE_DIGITS + count;
 	}
 	digits /= power_of_ten(count - RANK_DIGITS);
-	return rank_digits(number.negative, (int64) digits, place);
+	return rank_digits(number.negative, (int64) digits, exponent);
 }
 
 int64

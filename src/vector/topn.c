@@ -1,10 +1,11 @@
 /*
  * topn.c
- *		Dropping the rows that ORDER BY ... LIMIT is sure to drop.
+ *		Drops the rows that ORDER BY ... LIMIT is sure to drop.
  *
- * A heap holds the keys of the best rows so far, with the worst of them, the
- * bound, on top.  The rank of its first key (see rank.h) settles nearly every
- * row, and only the rest are compared as Datums.
+ * A heap holds the keys of the best rows so far.  The worst of them, which we
+ * call the bound, is on top.  For nearly every row, the rank of the first key
+ * (see rank.h) shows that it loses to the bound, and only the other rows are
+ * compared as Datums.
  */
 #include "postgres.h"
 
@@ -28,14 +29,14 @@ typedef struct SortKey
 	int16 typlen;
 	bool typbyval;
 	SortSupportData order;
-	const Vector *vector; /* in the batch at hand */
+	const Vector *vector; /* its values in the current slice */
 } SortKey;
 
-typedef struct Entry
+typedef struct HeapEntry
 {
 	int64 rank;
 	NullableDatum keys[FLEXIBLE_ARRAY_MEMBER];
-} Entry;
+} HeapEntry;
 
 struct TopN
 {
@@ -46,11 +47,11 @@ struct TopN
 	Oid ranked_type; /* if invalid, all values have the same rank */
 
 	MemoryContext memory;
-	binaryheap *heap; /* of Entries; NULL to let all rows pass */
+	binaryheap *heap; /* of HeapEntries; NULL if all rows pass */
 	int limit;
 };
 
-/* Do we know how this operator sorts? */
+/* Do ranks agree with the order of this operator? */
 static bool
 can_rank(const SortKey *key, Oid sortop)
 {
@@ -100,8 +101,8 @@ static int
 compare_entries(Datum left, Datum right, void *arg)
 {
 	TopN *topn = arg;
-	const Entry *a = (const Entry *) DatumGetPointer(left);
-	const Entry *b = (const Entry *) DatumGetPointer(right);
+	const HeapEntry *a = (const HeapEntry *) DatumGetPointer(left);
+	const HeapEntry *b = (const HeapEntry *) DatumGetPointer(right);
 	int order = (a->rank > b->rank) - (a->rank < b->rank);
 
 	for (int i = 0; order == 0 && i < topn->nkeys; i++)
@@ -120,7 +121,7 @@ memory_limit(void)
 static Size
 entry_size(const TopN *topn)
 {
-	return offsetof(Entry, keys) + topn->nkeys * sizeof(NullableDatum);
+	return offsetof(HeapEntry, keys) + topn->nkeys * sizeof(NullableDatum);
 }
 
 void
@@ -163,13 +164,13 @@ rank_rows(const TopN *topn, const Selection *all_rows, int64 *ranks)
 	}
 }
 
-/* NULL while there is room for any row. */
-static Entry *
+/* Returns NULL while the heap still has room for any row. */
+static HeapEntry *
 get_bound(const TopN *topn)
 {
 	if (topn->heap->bh_size < topn->limit)
 		return NULL;
-	return (Entry *) DatumGetPointer(binaryheap_first(topn->heap));
+	return (HeapEntry *) DatumGetPointer(binaryheap_first(topn->heap));
 }
 
 static NullableDatum
@@ -184,7 +185,7 @@ key_at_row(const SortKey *key, int row)
 static int
 compare_with_bound(TopN *topn, int64 rank, int row)
 {
-	const Entry *bound = get_bound(topn);
+	const HeapEntry *bound = get_bound(topn);
 	int order = bound ? (rank > bound->rank) - (rank < bound->rank) : -1;
 
 	for (int i = 0; order == 0 && i < topn->nkeys; i++)
@@ -200,10 +201,10 @@ compare_with_bound(TopN *topn, int64 rank, int row)
 
 /* Put a row in the heap, in the place of the bound if there is one. */
 static void
-remember_row(TopN *topn, int64 rank, int row)
+add_to_heap(TopN *topn, int64 rank, int row)
 {
-	Entry *bound = get_bound(topn);
-	Entry *entry =
+	HeapEntry *bound = get_bound(topn);
+	HeapEntry *entry =
 		bound ? bound : MemoryContextAlloc(topn->memory, entry_size(topn));
 
 	entry->rank = rank;
@@ -232,7 +233,7 @@ remember_row(TopN *topn, int64 rank, int row)
 static void
 drop_by_rank(const TopN *topn, Selection *rows, const int64 *ranks)
 {
-	const Entry *bound = get_bound(topn);
+	const HeapEntry *bound = get_bound(topn);
 	int64 worst = bound ? bound->rank : PG_INT64_MAX;
 	int count = 0;
 	int row;
@@ -267,7 +268,7 @@ filter_slice(TopN *topn, Selection *rows)
 
 	/*
 	 * When the newest rows of a log are asked for, each row beats all before
-	 * it.  Starting at the better end spares the heap all but a few.
+	 * it.  If we start at the better end, only a few of them enter the heap.
 	 */
 	backwards = ranks[rows->rows[rows->count - 1]] < ranks[rows->rows[0]];
 	for (int i = 0; i < rows->count; i++)
@@ -278,11 +279,14 @@ filter_slice(TopN *topn, Selection *rows)
 		row = rows->rows[backwards ? rows->count - 1 - i : i];
 		order = compare_with_bound(topn, ranks[row], row);
 		if (order < 0)
-			remember_row(topn, ranks[row], row);
+			add_to_heap(topn, ranks[row], row);
 		admitted[row] = order < 0 || (order == 0 && topn->with_ties);
 	}
 
-	/* Some of those have been pushed out again since. */
+	/*
+	 * Later rows of this slice may have pushed some of the admitted ones out
+	 * again.
+	 */
 	foreach_row(row, rows)
 	{
 		if (admitted[row] && compare_with_bound(topn, ranks[row], row) <= 0)
@@ -290,7 +294,10 @@ filter_slice(TopN *topn, Selection *rows)
 	}
 	rows->count = count;
 
-	/* Keys too big to keep are left to the Sort, which can spill. */
+	/*
+	 * If the keys are too long to keep, we leave all rows to the Sort, which
+	 * can spill.
+	 */
 	if (MemoryContextMemAllocated(topn->memory, false) > memory_limit())
 		topn_start(topn, -1);
 }

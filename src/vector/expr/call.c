@@ -15,7 +15,7 @@
 #include "utils/typcache.h"
 
 #include "vector/expr/result.h"
-#include "vector/group/group.h"
+#include "vector/group/group_table.h"
 #include "vector/kernels/kernel.h"
 
 /*
@@ -27,7 +27,7 @@
 /* If one batch of long arguments takes it as far as this, it is dropped. */
 #define MEMO_MAX_BYTES (4 * MEMO_BYTES)
 
-/* For fewer rows than this, a memo is not worth setting up. */
+/* A memo is not worth setting up for fewer rows than this. */
 #define MEMO_MIN_ROWS 64
 
 typedef struct MemoEntry

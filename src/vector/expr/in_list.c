@@ -12,7 +12,7 @@
 #include "utils/array.h"
 #include "utils/lsyscache.h"
 
-#include "vector/group/group.h"
+#include "vector/group/group_table.h"
 #include "vector/expr/result.h"
 
 typedef struct HashedList
@@ -29,6 +29,7 @@ equality_operator(const ScalarArrayOpExpr *test)
 	return test->useOr ? test->opno : get_negator(test->opno);
 }
 
+/* We support = ANY and <> ALL, if the array is constant and can be hashed. */
 bool
 in_list_is_supported(const ScalarArrayOpExpr *test)
 {

@@ -1,6 +1,6 @@
 /*
  * accumulator.c
- *		Which accumulator stands in for which aggregate function.
+ *		Chooses the accumulator that stands in for an aggregate function.
  */
 #include "postgres.h"
 
@@ -27,7 +27,7 @@ is_min_or_max(Oid aggfnoid)
 	return result;
 }
 
-/* NULL if we have none for it. */
+/* Returns NULL if we have no accumulator for the aggregate. */
 static const AccumulatorKind *
 accumulator_kind(const Aggref *aggref)
 {
@@ -85,6 +85,7 @@ accumulator_create(Program *program, const Aggref *aggref)
 
 	check_may_execute(aggref->aggfnoid, OBJECT_AGGREGATE);
 	accumulator->kind = accumulator_kind(aggref);
+	Assert(accumulator->kind != NULL);
 	accumulator->collation = aggref->inputcollid;
 	if (aggref->aggfilter)
 		accumulator->filter = expr_compile(program, aggref->aggfilter);
@@ -94,6 +95,8 @@ accumulator_create(Program *program, const Aggref *aggref)
 			program, linitial_node(TargetEntry, aggref->args)->expr);
 		accumulator->typid = expr_type(accumulator->arg);
 	}
+
+	/* DISTINCT makes no difference to min and max. */
 	if (is_min_or_max(aggref->aggfnoid))
 		accumulator->aggfnoid = aggref->aggfnoid;
 	else if (aggref->aggdistinct != NIL)

@@ -12,28 +12,35 @@
 
 typedef struct Accumulator Accumulator;
 
-/* Rows on their way into the states of groups[row]. */
+/* Rows that are to be added to the states in groups[row]. */
 typedef struct AccumulatorInput
 {
 	GroupTable *table;
 	char **groups;
-	bool one_group;		   /* all rows are known to have the same */
-	const Selection *rows; /* at least one, and none is NULL */
+	bool one_group;		   /* all rows are known to be in one group */
+	const Selection *rows; /* at least one; no value there is NULL */
 } AccumulatorInput;
 
 typedef struct AccumulatorKind
 {
+	/* A state has this many bytes in each group, which start out as zeros. */
 	int state_size;
 
-	/* May be NULL. */
+	/*
+	 * This is called once, after the state has got its offset.  It may be
+	 * NULL.
+	 */
 	void (*setup)(Accumulator *accumulator, GroupLayout *layout);
 
+	/* Add one value for each row.  For count(*), "values" is NULL. */
 	void (*add)(Accumulator *accumulator, const AccumulatorInput *input,
 				const Vector *values);
-	void (*merge)(Accumulator *accumulator, const AccumulatorInput *input,
-				  char **sources);
 
-	/* The result of the aggregate "aggfnoid". */
+	/* Add the states of the partial groups partials[row]. */
+	void (*merge)(Accumulator *accumulator, const AccumulatorInput *input,
+				  char **partials);
+
+	/* Compute the result of the aggregate "aggfnoid" from a state. */
 	Datum (*finish)(const Accumulator *accumulator, const char *group,
 					Oid aggfnoid, bool *isnull);
 } AccumulatorKind;
@@ -43,23 +50,23 @@ struct Accumulator
 	const AccumulatorKind *kind;
 	VectorExpr *arg;		   /* NULL for count(*) */
 	VectorExpr *filter;		   /* or NULL */
-	Oid distinct;			   /* the equality operator, for DISTINCT */
-	Grouping *distinct_values; /* which collects them for DISTINCT */
+	Oid distinct;			   /* the equality operator of DISTINCT, if any */
+	Grouping *distinct_values; /* collects the values for DISTINCT */
 	Oid collation;
-	Oid typid;	/* of the argument */
-	int offset; /* of its state in a group */
+	Oid typid;	/* the argument's base type */
+	int offset; /* where its state is in a group */
 
-	/* For min and max. */
+	/* The rest is only for min and max. */
 	Oid aggfnoid;
 	bool is_max;
-	FmgrInfo choose;
+	FmgrInfo transition;
 	int16 typlen;
 	bool typbyval;
 };
 
 extern bool accumulator_is_supported(const Aggref *aggref);
 
-/* It is for the caller to give it an offset, and then to call "setup". */
+/* The caller must give the result an offset, and then call "setup". */
 extern Accumulator *accumulator_create(Program *program, const Aggref *aggref);
 
 /* Would the two always be in the same state? */

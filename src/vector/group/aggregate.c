@@ -32,7 +32,7 @@ enum
 	PHASE_RETURN	/* the main groups are merged and returned */
 };
 
-/* A SharedSpill for each Grouping follows. */
+/* This is followed in memory by a SharedSpill for each Grouping. */
 typedef struct SharedAggregation
 {
 	Barrier barrier;
@@ -52,13 +52,15 @@ struct Aggregation
 	Grouping *main;
 
 	List *aggrefs;
-	List *sources; /* the Accumulator for each Aggref */
+	List *accumulator_of; /* the Accumulator for each Aggref */
 
-	MemoryContext memory; /* of one run */
+	MemoryContext memory; /* is reset for each rescan */
 	SharedAggregation *shared;
 	int phase;
+
+	/* The main table holds "ngroups" finished groups to be returned. */
+	int ngroups;
 	int next_group;
-	int ngroups; /* that are ready in the main table */
 	int64 disk_bytes;
 };
 
@@ -67,7 +69,7 @@ aggregation_is_supported(int nkeys, List *aggrefs)
 {
 	ListCell *cell;
 
-	/* DISTINCT in an aggregate takes one more. */
+	/* An aggregate with DISTINCT needs one more key, for its argument. */
 	if (nkeys >= MAX_GROUP_KEYS)
 		return false;
 	foreach(cell, aggrefs)
@@ -79,7 +81,8 @@ aggregation_is_supported(int nkeys, List *aggrefs)
 }
 
 static void
-merge_states(void *arg, char **groups, char **sources, const Selection *rows)
+merge_partials(void *arg, char **groups, char **partials,
+			   const Selection *rows)
 {
 	Aggregation *aggregation = arg;
 	AccumulatorInput input = {aggregation->main->table, groups, false, rows};
@@ -89,7 +92,7 @@ merge_states(void *arg, char **groups, char **sources, const Selection *rows)
 	{
 		Accumulator *accumulator = lfirst(cell);
 
-		accumulator->kind->merge(accumulator, &input, sources);
+		accumulator->kind->merge(accumulator, &input, partials);
 	}
 }
 
@@ -108,26 +111,29 @@ static Accumulator *
 get_accumulator(Aggregation *aggregation, Program *program, List *key_types,
 				const Aggref *aggref)
 {
-	Accumulator *fresh = accumulator_create(program, aggref);
+	Accumulator *accumulator = accumulator_create(program, aggref);
 	GroupLayout *layout = &aggregation->main->layout;
 	ListCell *cell;
 
 	foreach(cell, aggregation->accumulators)
 	{
-		if (accumulators_are_same(lfirst(cell), fresh))
+		if (accumulators_are_same(lfirst(cell), accumulator))
 			return lfirst(cell);
 	}
 
-	fresh->offset = group_layout_add(layout, fresh->kind->state_size);
-	if (fresh->kind->setup)
-		fresh->kind->setup(fresh, layout);
-	if (OidIsValid(fresh->distinct))
-		fresh->distinct_values = add_grouping(
-			aggregation, lappend(list_copy(key_types),
-								 key_type_create(fresh->typid, fresh->distinct,
-												 fresh->collation)));
-	aggregation->accumulators = lappend(aggregation->accumulators, fresh);
-	return fresh;
+	accumulator->offset =
+		group_layout_add(layout, accumulator->kind->state_size);
+	if (accumulator->kind->setup)
+		accumulator->kind->setup(accumulator, layout);
+	if (OidIsValid(accumulator->distinct))
+		accumulator->distinct_values = add_grouping(
+			aggregation,
+			lappend(list_copy(key_types),
+					key_type_create(accumulator->typid, accumulator->distinct,
+									accumulator->collation)));
+	aggregation->accumulators =
+		lappend(aggregation->accumulators, accumulator);
+	return accumulator;
 }
 
 Aggregation *
@@ -144,26 +150,30 @@ aggregation_create(Program *program, List *keys, List *equalities,
 	{
 		VectorExpr *key = expr_compile(program, lfirst(cell));
 
+		Assert(!expr_has_effects(lfirst(cell)));
 		aggregation->keys[aggregation->nkeys++] = key;
 		key_types = lappend(
 			key_types, key_type_create(expr_type(key), lfirst_oid(equality),
 									   exprCollation(lfirst(cell))));
 	}
 	aggregation->main = add_grouping(aggregation, key_types);
-	aggregation->main->merge = merge_states;
+	aggregation->main->merge = merge_partials;
 	aggregation->main->merge_arg = aggregation;
 
 	aggregation->aggrefs = aggrefs;
 	foreach(cell, aggrefs)
-		aggregation->sources = lappend(
-			aggregation->sources,
+		aggregation->accumulator_of = lappend(
+			aggregation->accumulator_of,
 			get_accumulator(aggregation, program, key_types, lfirst(cell)));
 	aggregation->memory = AllocSetContextCreate(
 		CurrentMemoryContext, "hivefdw groups", ALLOCSET_DEFAULT_SIZES);
 	return aggregation;
 }
 
-/* Where the n'th SharedSpill lies or, for one past the last, where all end. */
+/*
+ * Returns the offset of the n'th SharedSpill, or the total size if n is their
+ * number.
+ */
 static Size
 shared_spill_offset(const Aggregation *aggregation, int nprocesses, int n)
 {
@@ -217,7 +227,7 @@ aggregation_begin(Aggregation *aggregation)
 	if (aggregation->phase != PHASE_READ)
 		return false;
 
-	/* Without keys there is one group, even of no rows. */
+	/* Without keys there is always one group, even if there are no rows. */
 	if (aggregation->nkeys == 0)
 	{
 		Selection first;
@@ -229,7 +239,10 @@ aggregation_begin(Aggregation *aggregation)
 	return true;
 }
 
-/* Returns whether the keys are known to be the same for all rows. */
+/*
+ * Set groups[row] for each row.  Returns true if the keys are uniform, so that
+ * all rows have the same group.
+ */
 static bool
 find_groups(Aggregation *aggregation, const Vector **keys,
 			const Selection *rows, char **groups)
@@ -350,16 +363,19 @@ add_rows(Aggregation *aggregation, const Selection *rows, int first)
 void
 aggregation_add(Aggregation *aggregation, const Selection *rows)
 {
+	Assert(aggregation->phase == PHASE_READ);
 	add_rows(aggregation, rows, 0);
 }
 
-/* Give an accumulator the distinct values that are now in seen->table. */
+/*
+ * Give an accumulator the distinct values that its Grouping has just finished.
+ */
 static void
 add_distinct_values(Aggregation *aggregation, Accumulator *accumulator)
 {
-	Grouping *seen = accumulator->distinct_values;
-	int count = group_table_count(seen->table);
-	char *sources[BATCH_ROWS];
+	Grouping *distinct = accumulator->distinct_values;
+	int count = group_table_count(distinct->table);
+	char *partials[BATCH_ROWS];
 	char *groups[BATCH_ROWS];
 	Selection rows;
 	AccumulatorInput input = {aggregation->main->table, groups,
@@ -367,21 +383,21 @@ add_distinct_values(Aggregation *aggregation, Accumulator *accumulator)
 
 	for (int start = 0; start < count; start += BATCH_ROWS)
 	{
-		MemoryContext previous = MemoryContextSwitchTo(seen->merge_memory);
+		MemoryContext previous = MemoryContextSwitchTo(distinct->merge_memory);
 
 		CHECK_FOR_INTERRUPTS();
 		select_first(&rows, Min(count - start, BATCH_ROWS));
 		for (int i = 0; i < rows.count; i++)
-			sources[i] = group_table_get(seen->table, start + i);
+			partials[i] = group_table_get(distinct->table, start + i);
 		grouping_make_room(aggregation->main);
-		group_table_add_groups(input.table, &seen->layout, sources, &rows,
+		group_table_add_groups(input.table, &distinct->layout, partials, &rows,
 							   groups);
 		accumulator->kind->add(accumulator, &input,
-							   group_key_vector(&seen->layout,
-												aggregation->nkeys, sources,
+							   group_key_vector(&distinct->layout,
+												aggregation->nkeys, partials,
 												&rows));
 		MemoryContextSwitchTo(previous);
-		MemoryContextReset(seen->merge_memory);
+		MemoryContextReset(distinct->merge_memory);
 	}
 }
 
@@ -414,7 +430,7 @@ end_phase(Aggregation *aggregation, int phase)
 	aggregation->phase++;
 }
 
-/* A process that has come late has nothing to add, but may help to merge. */
+/* A process that started late has nothing to add, but may help to merge. */
 void
 aggregation_end_input(Aggregation *aggregation)
 {
@@ -447,8 +463,9 @@ aggregation_next(Aggregation *aggregation, Datum *values, bool *nulls)
 	const char *group;
 	int column;
 	ListCell *aggref;
-	ListCell *source;
+	ListCell *cell;
 
+	Assert(aggregation->phase == PHASE_RETURN);
 	while (aggregation->next_group == aggregation->ngroups)
 	{
 		if (!grouping_next(main))
@@ -462,9 +479,9 @@ aggregation_next(Aggregation *aggregation, Datum *values, bool *nulls)
 	for (column = 0; column < aggregation->nkeys; column++)
 		values[column] =
 			group_key(&main->layout, group, column, &nulls[column]);
-	forboth(aggref, aggregation->aggrefs, source, aggregation->sources)
+	forboth(aggref, aggregation->aggrefs, cell, aggregation->accumulator_of)
 	{
-		const Accumulator *accumulator = lfirst(source);
+		const Accumulator *accumulator = lfirst(cell);
 
 		values[column] = accumulator->kind->finish(
 			accumulator, group, lfirst_node(Aggref, aggref)->aggfnoid,
@@ -548,7 +565,7 @@ aggregation_attach(Aggregation *aggregation, void *space)
 	SharedFileSetAttach(&shared->files, dsm_find_mapping(shared->segment));
 }
 
-/* The shared memory is about to go. */
+/* This is called just before the shared memory goes away. */
 void
 aggregation_detach(Aggregation *aggregation)
 {

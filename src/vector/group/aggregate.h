@@ -2,7 +2,7 @@
  * aggregate.h
  *		GROUP BY, DISTINCT and aggregate functions over batches.
  *
- * What comes out is final, in a parallel plan too: the processes merge their
+ * The results are final, even in a parallel plan: the processes merge their
  * groups among themselves, and each returns a share of them.
  */
 #ifndef HIVEFDW_VECTOR_GROUP_AGGREGATE_H
@@ -21,24 +21,28 @@ extern Aggregation *aggregation_create(Program *program, List *keys,
 									   List *equalities, List *aggrefs);
 
 /*
- * Returns false if there is no input for this process, which has come late.
- * Else the caller adds all its batches.  Either way, it then ends the input.
+ * Returns false if this process has started too late to read any input.
+ * Otherwise the caller adds all its batches.  In both cases it then ends the
+ * input.
  */
 extern bool aggregation_begin(Aggregation *aggregation);
 extern void aggregation_add(Aggregation *aggregation, const Selection *rows);
 extern void aggregation_end_input(Aggregation *aggregation);
 
-/* The keys and then the aggregates of the next group; false at the end. */
+/*
+ * Fetch the keys and then the aggregates of the next group.  Returns false at
+ * the end.
+ */
 extern bool aggregation_next(Aggregation *aggregation, Datum *values,
 							 bool *nulls);
 
-/* Release files and memory.  It may then begin again. */
+/* Release files and memory.  The aggregation may then begin again. */
 extern void aggregation_reset(Aggregation *aggregation);
 
-/* How much has gone to temporary files, in all processes. */
+/* Returns how much all processes have written to temporary files. */
 extern int64 aggregation_disk_bytes(const Aggregation *aggregation);
 
-/* For parallel plans.  The leader shares, and the workers attach. */
+/* In a parallel plan, the leader shares the state and the workers attach. */
 extern Size aggregation_shared_size(const Aggregation *aggregation,
 									int nworkers);
 extern void aggregation_share(Aggregation *aggregation, void *space,

@@ -2,9 +2,9 @@
  * exact_sum.c
  *		The accumulator for sum and avg of integers and numerics.
  *
- * A sum is a scaled 64-bit integer for as long as that will do.  After that
- * its group points to a BigSum, where it is a wide one, plus a numeric that
- * takes whatever does not fit even there.
+ * A sum is a scaled 64-bit integer for as long as it fits one.  After that its
+ * group points to a BigSum, which holds a wide integer, and a numeric for the
+ * excess that does not fit even there.
  */
 #include "postgres.h"
 
@@ -15,6 +15,12 @@
 #include "compat.h"
 #include "vector/group/accumulator.h"
 
+/*
+ * To keep groups small, "info" packs the number of values, their greatest
+ * display scale, and in its lowest byte the scale of "value" or else IS_BIG.
+ * An addend has the same three fields, so one comparison tells whether it can
+ * simply be added.
+ */
 typedef struct ExactSum
 {
 	union
@@ -22,23 +28,24 @@ typedef struct ExactSum
 		int64 value;
 		Datum big;
 	};
-	uint64 tally; /* the count, the greatest dscale, and the scale or IS_BIG */
+	uint64 info;
 } ExactSum;
 
 #define IS_BIG 0x80
 
-#define MAKE_TALLY(count, dscale, scale)                                      \
+#define MAKE_INFO(count, dscale, scale)                                       \
 	((uint64) (count) << 16 | (uint64) (dscale) << 8 | (uint64) (scale))
-#define TALLY_COUNT(tally) ((int64) ((tally) >> 16))
-#define TALLY_DSCALE(tally) ((int) (uint8) ((tally) >> 8))
-#define TALLY_SCALE(tally) ((int) (uint8) (tally))
+#define INFO_COUNT(info) ((int64) ((info) >> 16))
+#define INFO_DSCALE(info) ((int) (uint8) ((info) >> 8))
+#define INFO_SCALE(info) ((int) (uint8) (info))
 
+/* This is a varlena, so that it is copied and spilled like any Datum. */
 typedef struct BigSum
 {
 	int32 vl_len_;
 	int scale;
 	Wide value;
-	int32 rest[FLEXIBLE_ARRAY_MEMBER]; /* a numeric, if the length allows */
+	int32 excess[FLEXIBLE_ARRAY_MEMBER]; /* a numeric, or nothing */
 } BigSum;
 
 static void
@@ -46,26 +53,26 @@ exact_sum_setup(Accumulator *accumulator, GroupLayout *layout)
 {
 	OwnedDatum *owned = group_layout_own(layout, accumulator->offset, -1);
 
-	owned->flag_offset = accumulator->offset + (int) offsetof(ExactSum, tally);
+	owned->flag_offset = accumulator->offset + (int) offsetof(ExactSum, info);
 	owned->flag_mask = IS_BIG;
 }
 
 static bool
-has_rest(const BigSum *big)
+has_excess(const BigSum *big)
 {
-	return VARSIZE(big) > offsetof(BigSum, rest);
+	return VARSIZE(big) > offsetof(BigSum, excess);
 }
 
 static inline BigSum *
 make_big(GroupTable *table, ExactSum *sum)
 {
-	if (unlikely(!(sum->tally & IS_BIG)))
+	if (unlikely(!(sum->info & IS_BIG)))
 	{
-		BigSum big = {.scale = TALLY_SCALE(sum->tally), .value = sum->value};
+		BigSum big = {.scale = INFO_SCALE(sum->info), .value = sum->value};
 
-		SET_VARSIZE(&big, offsetof(BigSum, rest));
+		SET_VARSIZE(&big, offsetof(BigSum, excess));
 		sum->value = 0;
-		sum->tally |= IS_BIG;
+		sum->info |= IS_BIG;
 		group_table_store(table, &sum->big, PointerGetDatum(&big), -1);
 	}
 	return (BigSum *) DatumGetPointer(sum->big);
@@ -73,42 +80,48 @@ make_big(GroupTable *table, ExactSum *sum)
 
 /* The sum may be far longer than the value, so we leave no garbage behind. */
 static void
-add_to_rest(GroupTable *table, ExactSum *sum, Datum value)
+add_to_excess(GroupTable *table, ExactSum *sum, Datum value)
 {
 	const BigSum *old = make_big(table, sum);
-	struct varlena *rest =
-		has_rest(old) ? (struct varlena *) DatumGetPointer(DirectFunctionCall2(
-							numeric_add, PointerGetDatum(old->rest), value)) :
-						PG_DETOAST_DATUM_COPY(value);
-	BigSum *new = palloc(offsetof(BigSum, rest) + VARSIZE(rest));
+	struct varlena *excess =
+		has_excess(old) ?
+			(struct varlena *) DatumGetPointer(DirectFunctionCall2(
+				numeric_add, PointerGetDatum(old->excess), value)) :
+			PG_DETOAST_DATUM_COPY(value);
+	BigSum *new = palloc(offsetof(BigSum, excess) + VARSIZE(excess));
 
-	memcpy(new, old, offsetof(BigSum, rest));
-	memcpy(new->rest, rest, VARSIZE(rest));
-	SET_VARSIZE(new, offsetof(BigSum, rest) + VARSIZE(rest));
+	memcpy(new, old, offsetof(BigSum, excess));
+	memcpy(new->excess, excess, VARSIZE(excess));
+	SET_VARSIZE(new, offsetof(BigSum, excess) + VARSIZE(excess));
 	group_table_store(table, &sum->big, PointerGetDatum(new), -1);
 	pfree(new);
-	pfree(rest);
+	pfree(excess);
 }
 
-/* Take in the count and the dscale of another tally. */
+/*
+ * Add an addend's count and display scale to those of a sum, and set its
+ * scale.
+ */
 static inline void
-add_tally(ExactSum *sum, uint64 tally, int scale)
+merge_info(ExactSum *sum, uint64 info, int scale)
 {
-	sum->tally =
-		MAKE_TALLY(TALLY_COUNT(sum->tally) + TALLY_COUNT(tally),
-				   Max(TALLY_DSCALE(sum->tally), TALLY_DSCALE(tally)), scale);
+	sum->info =
+		MAKE_INFO(INFO_COUNT(sum->info) + INFO_COUNT(info),
+				  Max(INFO_DSCALE(sum->info), INFO_DSCALE(info)), scale);
 }
 
 static void
-add_wide(GroupTable *table, ExactSum *sum, Wide value, uint64 tally)
+add_wide(GroupTable *table, ExactSum *sum, Wide value, uint64 info)
 {
 	BigSum *big = make_big(table, sum);
-	int scale = Max(big->scale, TALLY_SCALE(tally));
+	int scale = Max(big->scale, INFO_SCALE(info));
 	Wide a;
 	Wide b;
 
+	Assert(INFO_SCALE(info) < IS_BIG);
+
 	if (likely(wide_widen(big->value, scale - big->scale, &a) &&
-			   wide_widen(value, scale - TALLY_SCALE(tally), &b) &&
+			   wide_widen(value, scale - INFO_SCALE(info), &b) &&
 			   wide_add(a, b, &a)))
 	{
 		big->value = a;
@@ -117,59 +130,65 @@ add_wide(GroupTable *table, ExactSum *sum, Wide value, uint64 tally)
 	else
 	{
 		Datum full =
-			wide_datum(big->value, big->scale, TALLY_DSCALE(sum->tally));
+			wide_datum(big->value, big->scale, INFO_DSCALE(sum->info));
 
 		big->value = value;
-		big->scale = TALLY_SCALE(tally);
-		add_to_rest(table, sum, full);
+		big->scale = INFO_SCALE(info);
+		add_to_excess(table, sum, full);
 	}
-	add_tally(sum, tally, IS_BIG);
+	merge_info(sum, info, IS_BIG);
 }
 
+/*
+ * Add a value whose scale differs from that of the sum, or that overflows it.
+ */
 static pg_noinline void
-add_unlike(GroupTable *table, ExactSum *sum, int64 value, uint64 tally)
+add_rescaled(GroupTable *table, ExactSum *sum, int64 value, uint64 info)
 {
-	int scale = Max(TALLY_SCALE(sum->tally), TALLY_SCALE(tally));
+	int scale = Max(INFO_SCALE(sum->info), INFO_SCALE(info));
 	int64 a;
 	int64 b;
 
-	if (!(sum->tally & IS_BIG) &&
-		decimal_widen(sum->value, scale - TALLY_SCALE(sum->tally), &a) &&
-		decimal_widen(value, scale - TALLY_SCALE(tally), &b) &&
+	if (!(sum->info & IS_BIG) &&
+		decimal_widen(sum->value, scale - INFO_SCALE(sum->info), &a) &&
+		decimal_widen(value, scale - INFO_SCALE(info), &b) &&
 		!pg_add_s64_overflow(a, b, &a))
 	{
 		sum->value = a;
-		add_tally(sum, tally, scale);
+		merge_info(sum, info, scale);
 	}
 	else
-		add_wide(table, sum, value, tally);
+		add_wide(table, sum, value, info);
 }
 
-/* Add a value, which has a tally of its own. */
+/* Add a value, or a partial sum, that "info" describes. */
 static inline void
-add_scaled(GroupTable *table, ExactSum *sum, int64 value, uint64 tally)
+add_scaled(GroupTable *table, ExactSum *sum, int64 value, uint64 info)
 {
-	uint64 old = sum->tally;
+	uint64 old = sum->info;
 	int64 total;
 
-	if (likely(((uint16) old == (uint16) tally ||
-				(TALLY_SCALE(old) == TALLY_SCALE(tally) &&
-				 TALLY_DSCALE(old) > TALLY_DSCALE(tally))) &&
+	if (likely(((uint16) old == (uint16) info ||
+				(INFO_SCALE(old) == INFO_SCALE(info) &&
+				 INFO_DSCALE(old) > INFO_DSCALE(info))) &&
 			   !pg_add_s64_overflow(sum->value, value, &total)))
 	{
 		sum->value = total;
-		sum->tally = old + MAKE_TALLY(TALLY_COUNT(tally), 0, 0);
+		sum->info = old + MAKE_INFO(INFO_COUNT(info), 0, 0);
 	}
 	else if (old == 0)
 	{
 		sum->value = value;
-		sum->tally = tally;
+		sum->info = info;
 	}
 	else
-		add_unlike(table, sum, value, tally);
+		add_rescaled(table, sum, value, info);
 }
 
-/* Add up a whole batch first, unless that overflows. */
+/*
+ * Add up the batch first, and then add its total.  Returns false if that
+ * overflows.
+ */
 static bool
 add_to_one_group(const AccumulatorInput *input, ExactSum *sum,
 				 const Vector *values, int scale, int dscale)
@@ -190,7 +209,7 @@ add_to_one_group(const AccumulatorInput *input, ExactSum *sum,
 			dscale = Max(dscale, values->dscales[row]);
 	}
 	add_scaled(input->table, sum, total,
-			   MAKE_TALLY(input->rows->count, dscale, scale));
+			   MAKE_INFO(input->rows->count, dscale, scale));
 	return true;
 }
 
@@ -207,11 +226,11 @@ add_large_values(int offset, const AccumulatorInput *input,
 		CHECK_FOR_INTERRUPTS();
 		if (values->form == FORM_WIDE)
 			add_wide(input->table, sum, vector_wide(values, row),
-					 MAKE_TALLY(1, vector_dscale(values, row), values->scale));
+					 MAKE_INFO(1, vector_dscale(values, row), values->scale));
 		else
 		{
-			add_to_rest(input->table, sum, values->datums[row]);
-			add_tally(sum, MAKE_TALLY(1, 0, 0), IS_BIG);
+			add_to_excess(input->table, sum, values->datums[row]);
+			merge_info(sum, MAKE_INFO(1, 0, 0), IS_BIG);
 		}
 	}
 }
@@ -240,19 +259,19 @@ exact_sum_add(Accumulator *accumulator, const AccumulatorInput *input,
 	{
 		foreach_row(row, input->rows)
 			add_scaled(table, (ExactSum *) (groups[row] + offset), ints[row],
-					   MAKE_TALLY(1, values->dscales[row], scale));
+					   MAKE_INFO(1, values->dscales[row], scale));
 	}
 	else
 	{
 		foreach_row(row, input->rows)
 			add_scaled(table, (ExactSum *) (groups[row] + offset), ints[row],
-					   MAKE_TALLY(1, dscale, scale));
+					   MAKE_INFO(1, dscale, scale));
 	}
 }
 
 static void
 exact_sum_merge(Accumulator *accumulator, const AccumulatorInput *input,
-				char **sources)
+				char **partials)
 {
 	int offset = accumulator->offset;
 	int row;
@@ -260,37 +279,38 @@ exact_sum_merge(Accumulator *accumulator, const AccumulatorInput *input,
 	foreach_row(row, input->rows)
 	{
 		ExactSum *sum = (ExactSum *) (input->groups[row] + offset);
-		const ExactSum *other = (const ExactSum *) (sources[row] + offset);
+		const ExactSum *other = (const ExactSum *) (partials[row] + offset);
 		const BigSum *big;
 
-		if (!(other->tally & IS_BIG))
+		if (!(other->info & IS_BIG))
 		{
-			add_scaled(input->table, sum, other->value, other->tally);
+			add_scaled(input->table, sum, other->value, other->info);
 			continue;
 		}
 		big = (const BigSum *) DatumGetPointer(other->big);
 		add_wide(input->table, sum, big->value,
-				 MAKE_TALLY(TALLY_COUNT(other->tally),
-							TALLY_DSCALE(other->tally), big->scale));
-		if (has_rest(big))
-			add_to_rest(input->table, sum, PointerGetDatum(big->rest));
+				 MAKE_INFO(INFO_COUNT(other->info), INFO_DSCALE(other->info),
+						   big->scale));
+		if (has_excess(big))
+			add_to_excess(input->table, sum, PointerGetDatum(big->excess));
 	}
 }
 
 static Datum
-total_of(const ExactSum *sum)
+sum_to_numeric(const ExactSum *sum)
 {
-	int dscale = TALLY_DSCALE(sum->tally);
+	int dscale = INFO_DSCALE(sum->info);
 	const BigSum *big;
 	Datum total;
 
-	if (!(sum->tally & IS_BIG))
-		return decimal_datum(sum->value, TALLY_SCALE(sum->tally), dscale);
+	if (!(sum->info & IS_BIG))
+		return decimal_datum(sum->value, INFO_SCALE(sum->info), dscale);
 	big = (const BigSum *) DatumGetPointer(sum->big);
 	total = wide_datum(big->value, big->scale, dscale);
-	if (!has_rest(big))
+	if (!has_excess(big))
 		return total;
-	return DirectFunctionCall2(numeric_add, total, PointerGetDatum(big->rest));
+	return DirectFunctionCall2(numeric_add, total,
+							   PointerGetDatum(big->excess));
 }
 
 static Datum
@@ -299,7 +319,7 @@ exact_sum_finish(const Accumulator *accumulator, const char *group,
 {
 	const ExactSum *sum = (const ExactSum *) (group + accumulator->offset);
 
-	*isnull = TALLY_COUNT(sum->tally) == 0;
+	*isnull = INFO_COUNT(sum->info) == 0;
 	if (*isnull)
 		return (Datum) 0;
 
@@ -307,16 +327,16 @@ exact_sum_finish(const Accumulator *accumulator, const char *group,
 	{
 		case F_SUM_INT2:
 		case F_SUM_INT4:
-			return sum->tally & IS_BIG ?
-					   DirectFunctionCall1(numeric_int8, total_of(sum)) :
+			return sum->info & IS_BIG ?
+					   DirectFunctionCall1(numeric_int8, sum_to_numeric(sum)) :
 					   Int64GetDatum(sum->value);
 		case F_SUM_INT8:
 		case F_SUM_NUMERIC:
-			return total_of(sum);
+			return sum_to_numeric(sum);
 		default:
 			return DirectFunctionCall2(
-				numeric_div, total_of(sum),
-				decimal_datum(TALLY_COUNT(sum->tally), 0, 0));
+				numeric_div, sum_to_numeric(sum),
+				decimal_datum(INFO_COUNT(sum->info), 0, 0));
 	}
 }
 

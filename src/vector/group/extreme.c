@@ -1,6 +1,6 @@
 /*
  * extreme.c
- *		Accumulators for min and max, and so for bool_and and bool_or.
+ *		Accumulators for min and max, which serve bool_and and bool_or too.
  *
  * Equal values can look different: 0 and -0, or 1.0 and 1.00.  Of those, the
  * later one wins, as it does in PostgreSQL.
@@ -23,16 +23,16 @@
 typedef struct Extreme
 {
 	bool found;
-	uint8 form; /* FORM_DATUM if "datum" has the value, which text is too */
+	uint8 form; /* a VectorForm; a text is kept in FORM_DATUM */
 	uint8 scale;
 	uint8 dscale;
 	union
 	{
 		int64 integer;
 		double real;
-		int64 rank; /* of a numeric in "datum" */
+		int64 rank; /* the rank of a numeric that is in "datum" */
 	};
-	Datum datum; /* is left off for integers and floats */
+	Datum datum; /* states of integers and floats end before this */
 } Extreme;
 
 static void
@@ -47,7 +47,7 @@ extreme_setup(Accumulator *accumulator, GroupLayout *layout)
 			 accumulator->aggfnoid);
 	aggregate = (Form_pg_aggregate) GETSTRUCT(tuple);
 	accumulator->is_max = get_opname(aggregate->aggsortop)[0] == '>';
-	fmgr_info(aggregate->aggtransfn, &accumulator->choose);
+	fmgr_info(aggregate->aggtransfn, &accumulator->transition);
 	ReleaseSysCache(tuple);
 
 	get_typlenbyval(accumulator->typid, &accumulator->typlen,
@@ -59,7 +59,7 @@ extreme_setup(Accumulator *accumulator, GroupLayout *layout)
 						 accumulator->typlen);
 }
 
-/* The value of a state that has one, as row 0 of a Vector. */
+/* Present the value of a state as row 0 of a Vector. */
 static inline Vector
 extreme_vector(Extreme *state)
 {
@@ -138,11 +138,12 @@ datum_wins(Accumulator *accumulator, Extreme *state, const Vector *values,
 		old = PointerGetDatum(PG_DETOAST_DATUM(old));
 		new = PointerGetDatum(PG_DETOAST_DATUM(new));
 	}
-	return !datumIsEqual(FunctionCall2Coll(&accumulator->choose,
+	return !datumIsEqual(FunctionCall2Coll(&accumulator->transition,
 										   accumulator->collation, old, new),
 						 old, accumulator->typbyval, accumulator->typlen);
 }
 
+/* Should the value at a row replace the one that the state holds? */
 static inline bool
 value_wins(Accumulator *accumulator, Extreme *state, const Vector *values,
 		   int row)
@@ -217,7 +218,7 @@ add_others(Accumulator *accumulator, const AccumulatorInput *input,
 
 static void
 extreme_merge(Accumulator *accumulator, const AccumulatorInput *input,
-			  char **sources)
+			  char **partials)
 {
 	Selection first;
 	AccumulatorInput one = {.table = input->table, .rows = &first};
@@ -226,7 +227,7 @@ extreme_merge(Accumulator *accumulator, const AccumulatorInput *input,
 	select_one(&first, 0);
 	foreach_row(row, input->rows)
 	{
-		Extreme *other = (Extreme *) (sources[row] + accumulator->offset);
+		Extreme *other = (Extreme *) (partials[row] + accumulator->offset);
 		Vector vector;
 
 		if (!other->found)

@@ -9,6 +9,7 @@
 void
 group_layout_init(GroupLayout *layout, List *keys)
 {
+	Assert(list_length(keys) <= MAX_GROUP_KEYS);
 	memset(layout, 0, sizeof(GroupLayout));
 	layout->nkeys = list_length(keys);
 	for (int i = 0; i < layout->nkeys; i++)
@@ -47,6 +48,7 @@ group_layout_own(GroupLayout *layout, int offset, int16 typlen)
 {
 	OwnedDatum *owned = palloc(sizeof(OwnedDatum));
 
+	Assert(offset + (int) sizeof(Datum) <= layout->width);
 	*owned = (OwnedDatum){offset, typlen, offset, PG_UINT64_MAX};
 	layout->owned = lappend(layout->owned, owned);
 	return owned;
@@ -71,14 +73,14 @@ group_key_vector(const GroupLayout *layout, int key, char **groups,
 {
 	const KeyType *type = layout->keys[key];
 	int size = rows->rows[rows->count - 1] + 1;
-	Vector *vector = palloc0(sizeof(Vector));
+	Vector *vector = palloc(sizeof(Vector));
 	int row;
 
-	vector->form = type->kind == KEY_INT   ? FORM_INT :
-				   type->kind == KEY_FLOAT ? FORM_FLOAT :
-											 FORM_DATUM;
-	vector->nulls = palloc(size * sizeof(bool));
-	vector->ints = palloc(size * sizeof(int64));
+	vector_init(vector,
+				type->kind == KEY_INT	? FORM_INT :
+				type->kind == KEY_FLOAT ? FORM_FLOAT :
+										  FORM_DATUM,
+				size);
 	foreach_row(row, rows)
 	{
 		const char *group = groups[row];

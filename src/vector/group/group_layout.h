@@ -2,10 +2,10 @@
  * group_layout.h
  *		The record that holds one group.
  *
- * A group is a record of fixed width:
+ * A group is a record of fixed width, which holds in this order:
  *
  *		the code of each key (see key.h)
- *		a Datum for each key but integers: the value that was seen first
+ *		for each key that is not an integer, the first value seen, as a Datum
  *		the states of the aggregates, all zeros to begin with
  */
 #ifndef HIVEFDW_VECTOR_GROUP_GROUP_LAYOUT_H
@@ -18,8 +18,9 @@
 #define MAX_GROUP_KEYS 64
 
 /*
- * A Datum in a group that points to a copy of its own, provided that the word
- * at "flag_offset" has a bit of "flag_mask".  By default, if it is not 0.
+ * Describes a Datum in a group that points to a copy which the group owns.  It
+ * does so only while the word at "flag_offset" has one of the bits of
+ * "flag_mask".  By default that word is the Datum itself.
  */
 typedef struct OwnedDatum
 {
@@ -29,7 +30,7 @@ typedef struct OwnedDatum
 	uint64 flag_mask;
 } OwnedDatum;
 
-/* NULL if the group holds none there. */
+/* Returns the address of the Datum, or NULL if the group has no copy now. */
 static inline Datum *
 owned_datum(const OwnedDatum *owned, char *group)
 {
@@ -42,9 +43,9 @@ typedef struct GroupLayout
 {
 	int nkeys;
 	KeyType *keys[MAX_GROUP_KEYS];
-	int key_words[MAX_GROUP_KEYS];	 /* where its code begins */
-	int key_offsets[MAX_GROUP_KEYS]; /* of the Datum; 0 if there is none */
-	int nwords;						 /* in all codes */
+	int key_words[MAX_GROUP_KEYS];	 /* the word where each code begins */
+	int key_offsets[MAX_GROUP_KEYS]; /* where each Datum is, or 0 */
+	int nwords;						 /* the length of all codes */
 	int width;
 	List *owned; /* OwnedDatums, those of the keys first */
 	int nowned_keys;
@@ -55,6 +56,8 @@ extern void group_layout_init(GroupLayout *layout, List *keys);
 
 /* Add a field, and return its offset. */
 extern int group_layout_add(GroupLayout *layout, int size);
+
+/* Declare that a field is a Datum whose value the group owns. */
 extern OwnedDatum *group_layout_own(GroupLayout *layout, int offset,
 									int16 typlen);
 
@@ -67,7 +70,10 @@ group_key_code(const GroupLayout *layout, const char *group, int key)
 extern Datum group_key(const GroupLayout *layout, const char *group, int key,
 					   bool *isnull);
 
-/* One key of groups[row], as FORM_INT, FORM_FLOAT or FORM_DATUM. */
+/*
+ * Returns one key of each of groups[row], as a palloc'd vector.  Texts and
+ * numerics come in FORM_DATUM.
+ */
 extern Vector *group_key_vector(const GroupLayout *layout, int key,
 								char **groups, const Selection *rows);
 

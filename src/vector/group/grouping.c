@@ -1,15 +1,17 @@
 /*
  * grouping.c
- *		Any number of groups, from any number of processes, in bounded memory.
+ *		A table of groups that spills, and merges with those of other
+ *processes.
  *
- * When the table is full, its newest groups are spilled.  The older ones stay
- * for good and absorb all their rows, which suits keys that come in any order.
- * The room that is freed again and again absorbs runs of rows with one key,
- * which suits sorted files.
+ * When the table is full, the newest eighth of its groups is spilled.  The
+ * older groups stay and absorb all their rows, which suits keys that come in
+ * any order.  The room that is freed each time absorbs runs of rows with one
+ * key, which suits sorted files.
  *
- * In the end, if anything was spilled or other processes have groups too, all
- * the rest is spilled, and the partitions are merged one by one.  A partition
- * that is too big for the table is split further in the same way.
+ * At the end of the input, if anything was spilled or other processes have
+ * groups too, the remaining groups are spilled as well, and the partitions are
+ * merged one by one.  A partition that is too large for the table is split
+ * further in the same way.
  */
 #include "postgres.h"
 
@@ -82,17 +84,17 @@ grouping_end_input(Grouping *grouping)
 }
 
 static void
-merge_groups(void *arg, char **sources, const Selection *rows)
+merge_groups(void *arg, char **partials, const Selection *rows)
 {
 	Grouping *grouping = arg;
 	MemoryContext previous = MemoryContextSwitchTo(grouping->merge_memory);
 	char *groups[BATCH_ROWS];
 
 	grouping_make_room(grouping);
-	group_table_add_groups(grouping->table, &grouping->layout, sources, rows,
+	group_table_add_groups(grouping->table, &grouping->layout, partials, rows,
 						   groups);
 	if (grouping->merge)
-		grouping->merge(grouping->merge_arg, groups, sources, rows);
+		grouping->merge(grouping->merge_arg, groups, partials, rows);
 	MemoryContextSwitchTo(previous);
 	MemoryContextReset(grouping->merge_memory);
 }

@@ -1,14 +1,18 @@
 /*
  * grouping.h
- *		Any number of groups, from any number of processes, in bounded memory.
+ *		A table of groups that spills, and merges with those of other
+ *processes.
+ *
+ * A group that has been spilled may be made again by later rows, so one key
+ * can have several partial groups.  They are merged once the input has ended.
  */
 #ifndef HIVEFDW_VECTOR_GROUP_GROUPING_H
 #define HIVEFDW_VECTOR_GROUP_GROUPING_H
 
 #include "vector/group/spill.h"
 
-/* Adds the states of sources[row] to those of groups[row]. */
-typedef void (*MergeFunction)(void *arg, char **groups, char **sources,
+/* Adds the states of partials[row] to those of groups[row]. */
+typedef void (*MergeFunction)(void *arg, char **groups, char **partials,
 							  const Selection *rows);
 
 typedef struct Grouping
@@ -20,15 +24,15 @@ typedef struct Grouping
 	GroupTable *table;
 	MemoryContext memory;
 	MemoryContext merge_memory;
-	Spill *spill;	  /* that takes what the table cannot; or NULL */
-	int depth;		  /* that it has or would have */
-	List *unmerged;	  /* a stack of Spills */
-	bool is_complete; /* the table holds finished groups, not yet given out */
+	Spill *spill;	  /* takes what the table cannot hold; or NULL */
+	int depth;		  /* how often the input has been partitioned */
+	List *unmerged;	  /* a stack of Spills still to be read */
+	bool is_complete; /* the table has finished groups to return */
 	int64 disk_bytes;
 } Grouping;
 
 /*
- * Start on a Grouping whose layout is set, in the current memory context.
+ * Begin a Grouping whose layout has been set, in the current memory context.
  * "shared" is NULL unless other processes take part.
  */
 extern void grouping_begin(Grouping *grouping, Size max_bytes, Spill *shared);
@@ -39,12 +43,12 @@ extern void grouping_make_room(Grouping *grouping);
 extern void grouping_end_input(Grouping *grouping);
 
 /*
- * Once the input has ended in all processes: leave the next lot of finished
- * groups, perhaps none, in the table.  Returns false at the end.
+ * Leave the next set of finished groups, which may be empty, in the table.
+ * Returns false at the end.  The input must have ended in all processes.
  */
 extern bool grouping_next(Grouping *grouping);
 
-/* Closes files.  Freeing the memory is up to the caller. */
+/* Close the files.  It is up to the caller to free the memory. */
 extern void grouping_end(Grouping *grouping);
 
 #endif /* HIVEFDW_VECTOR_GROUP_GROUPING_H */

@@ -1,6 +1,6 @@
 /*
  * key.c
- *		Values that are grouped on, each reduced to a 64-bit code.
+ *		Reduces the values that are grouped on to 64-bit codes.
  */
 #include "postgres.h"
 
@@ -21,7 +21,7 @@
 KeyKind
 key_kind(Oid typid, Oid equality, Oid collation)
 {
-	/* There is no telling what somebody's own operator takes for equal. */
+	/* We cannot know which values a user-defined operator takes for equal. */
 	if (equality >= FirstGenbkiObjectId)
 		return KEY_OTHER;
 
@@ -43,7 +43,6 @@ key_kind(Oid typid, Oid equality, Oid collation)
 	}
 }
 
-/* Integers of all sizes do, and so do floats. */
 bool
 key_types_match(Oid left, Oid right, Oid equality, Oid collation)
 {
@@ -117,7 +116,10 @@ datum_code(KeyType *type, Datum datum)
 
 	CHECK_FOR_INTERRUPTS();
 
-	/* However many zeros it shows, it must get the code of its equals. */
+	/*
+	 * A numeric whose display scale is too great to convert must still get the
+	 * same code as its equals.
+	 */
 	if (type->kind == KEY_NUMERIC &&
 		(decimal_from_datum(datum, &decimal) ||
 		 decimal_from_datum(DirectFunctionCall1(numeric_trim_scale, datum),
@@ -129,7 +131,10 @@ datum_code(KeyType *type, Datum datum)
 		   CODE_IS_HASH;
 }
 
-/* The loops for known kinds rely on a NULL's holding zero or nothing. */
+/*
+ * The loops treat a NULL as the zero or empty text that it holds, and its code
+ * is corrected afterward.
+ */
 bool
 key_encode(KeyType *type, const Vector *vector, const Selection *rows,
 		   uint64 *codes, int stride)

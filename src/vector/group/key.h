@@ -1,10 +1,11 @@
 /*
  * key.h
- *		Values that are grouped on, each reduced to a 64-bit code.
+ *		Reduces the values that are grouped on to 64-bit codes.
  *
  * Equal values have equal codes, whatever form they come in.  Most codes are
- * exact: no other value has the same.  The rest are hashes, marked by a last
- * byte of all ones, and a match has to be confirmed with key_equals().
+ * exact, meaning that no other value has the same one.  The rest are hashes,
+ * marked by a lowest byte of all ones, and a match on one of those has to be
+ * confirmed with key_equals().
  */
 #ifndef HIVEFDW_VECTOR_GROUP_KEY_H
 #define HIVEFDW_VECTOR_GROUP_KEY_H
@@ -13,20 +14,21 @@
 
 #include "column/vector.h"
 
+/* What the exact code of a key is made of. */
 typedef enum KeyKind
 {
 	KEY_INT,	 /* the value */
 	KEY_FLOAT,	 /* its bits, with only one zero and one NaN */
 	KEY_NUMERIC, /* digits and scale without trailing zeros, if they fit */
 	KEY_TEXT,	 /* bytes and length, up to seven bytes */
-	KEY_CHAR,	 /* the same without padding */
-	KEY_OTHER	 /* as the type's hash function has it */
+	KEY_CHAR,	 /* the same, without trailing spaces */
+	KEY_OTHER	 /* none: the type's hash function is used */
 } KeyKind;
 
 typedef struct KeyType
 {
 	KeyKind kind;
-	int nwords; /* in a code */
+	int nwords; /* the length of a code */
 	Oid typid;
 	int16 typlen;
 	bool typbyval;
@@ -38,8 +40,8 @@ typedef struct KeyType
 #define CODE_IS_HASH 0xFF
 
 /*
- * No valid timestamp has this code, nor any value of another type but bigint.
- * So the code of a bigint has a second word, which is 1 for NULL.
+ * This is the code of NULL.  The only type of which it could be a valid value
+ * is bigint, so the code of a bigint has a second word, which is 1 for NULL.
  */
 #define CODE_OF_NULL UINT64CONST(0x7FFFFFFFFFFFFFFE)
 
@@ -47,13 +49,20 @@ typedef struct KeyType
 extern KeyKind key_kind(Oid typid, Oid equality, Oid collation);
 extern KeyType *key_type_create(Oid typid, Oid equality, Oid collation);
 
-/* Do equal values of these two types, which may be domains, have one code? */
+/*
+ * Do equal values of these two types, which may be domains, get equal codes?
+ * Integers of all sizes do, and so do floats.
+ */
 extern bool key_types_match(Oid left, Oid right, Oid equality, Oid collation);
 
-/* Set the code at codes[row * stride].  Returns whether any may be a hash. */
+/*
+ * Put the code of each row at codes[row * stride].  Returns whether any of
+ * them may be a hash.
+ */
 extern bool key_encode(KeyType *type, const Vector *vector,
 					   const Selection *rows, uint64 *codes, int stride);
 
+/* Compare a value that is not NULL with a key that a group has stored. */
 extern bool key_equals(KeyType *type, const Vector *vector, int row,
 					   Datum other);
 
@@ -69,7 +78,10 @@ key_code_is_null(const KeyType *type, const uint64 *code)
 	return type->nwords > 1 ? code[1] : code[0] == CODE_OF_NULL;
 }
 
-/* One round of hashing.  After two, each bit depends on all of "word". */
+/*
+ * This is one round of hashing.  After two, every bit depends on all of
+ * "word".
+ */
 static inline uint64
 hash_mix(uint64 hash, uint64 word)
 {

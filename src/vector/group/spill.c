@@ -2,13 +2,13 @@
  * spill.c
  *		Groups that have left their hash table, sorted into partitions.
  *
- * Each writer has a bucket for each partition.  A full bucket goes to that
- * writer's temporary file for the partition, as its length and its bytes.
- * What is left in the buckets is read from there, so that a modest number of
- * groups passes between workers without any file.
+ * Each writer has a bucket for each partition.  A full bucket is appended to
+ * that writer's temporary file for the partition, as a length and that many
+ * bytes.  Whatever is left in the buckets at the end is read from there, so a
+ * modest number of groups passes between workers without any file.
  *
- * A group is written as it is, followed by the Datums that it owns.  Nothing
- * here outlives the query.
+ * A group is written as it is, followed by the Datums that it owns.  Those are
+ * flat, so their bytes mean the same in every process.
  */
 #include "postgres.h"
 
@@ -24,7 +24,7 @@
 #define PARTITION_BITS 5
 #define MAX_PARTITIONS (1 << PARTITION_BITS)
 
-/* No group is under a word, so a bucket holds no more than a batch. */
+/* A group takes at least one word, so a bucket holds no more than a batch. */
 #define BUCKET_WORDS BATCH_ROWS
 #define BUCKET_BYTES (BUCKET_WORDS * sizeof(uint64))
 
@@ -107,6 +107,7 @@ spill_create(const GroupLayout *layout, int depth)
 		spill_attach(layout, palloc(shared_spill_size(layout, 1)), NULL, 0);
 
 	shared_spill_init(spill->shared, layout, 1, 0);
+	Assert(depth < MAX_SPILL_DEPTH);
 	spill->depth = depth;
 	return spill;
 }
@@ -232,20 +233,23 @@ spill_end_writing(Spill *spill)
 	return spill->bytes_written;
 }
 
-/* Point each group at its Datums again, and pass them on. */
+/*
+ * Point the groups of a chunk at their Datums again, and pass them to the
+ * reader.
+ */
 static void
 unpack_chunk(const GroupLayout *layout, char *next, Size size,
 			 SpillReader reader, void *arg)
 {
 	const char *end = next + size;
-	char *sources[BATCH_ROWS];
+	char *partials[BATCH_ROWS];
 	Selection rows;
 	int count = 0;
 
 	CHECK_FOR_INTERRUPTS();
 	while (next < end)
 	{
-		char *group = sources[count++] = next;
+		char *group = partials[count++] = next;
 		ListCell *cell;
 
 		next += layout->width;
@@ -259,9 +263,10 @@ unpack_chunk(const GroupLayout *layout, char *next, Size size,
 			next += WORD_ALIGN(owned_size(owned, group));
 		}
 	}
+	Assert(next == end);
 	select_first(&rows, count);
 	if (count > 0)
-		reader(arg, sources, &rows);
+		reader(arg, partials, &rows);
 }
 
 static void

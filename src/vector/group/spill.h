@@ -2,7 +2,7 @@
  * spill.h
  *		Groups that have left their hash table, sorted into partitions.
  *
- * All that belongs to one key ends up in one partition, so each partition can
+ * All partial groups of one key end up in one partition, so each partition can
  * be merged on its own.  This is how groups go to disk when memory is short,
  * and also how parallel workers hand them to each other.
  */
@@ -11,21 +11,29 @@
 
 #include "storage/fileset.h"
 
-#include "vector/group/group.h"
+#include "vector/group/group_table.h"
 
-/* So many levels of partitions can be had from a hash. */
+/*
+ * The upper half of a hash has enough bits for this many levels of partitions.
+ */
 #define MAX_SPILL_DEPTH 6
 
 typedef struct Spill Spill;
 typedef struct SharedSpill SharedSpill;
 
-/* Takes sources[row], which last only for the call. */
-typedef void (*SpillReader)(void *arg, char **sources, const Selection *rows);
+/* Receives groups in partials[row], which are valid only during the call. */
+typedef void (*SpillReader)(void *arg, char **partials, const Selection *rows);
 
-/* For groups that come from a partition at depth - 1, or from none. */
+/*
+ * Make a private spill.  Its depth is 0 for groups that come from the scan,
+ * and otherwise one more than that of the spill from which they were read.
+ */
 extern Spill *spill_create(const GroupLayout *layout, int depth);
 
-/* The same at depth 0, for several processes.  "id" names its files. */
+/*
+ * Several processes can write to one spill at depth 0.  The leader initializes
+ * it, and each process attaches.  "id" keeps its file names apart from others.
+ */
 extern Size shared_spill_size(const GroupLayout *layout, int nwriters);
 extern void shared_spill_init(SharedSpill *shared, const GroupLayout *layout,
 							  int nwriters, int id);
@@ -39,8 +47,8 @@ extern void spill_write(Spill *spill, char *group);
 extern int64 spill_end_writing(Spill *spill);
 
 /*
- * Once all writers have ended: read a partition that nobody else has taken.
- * Returns false if there is none left.
+ * Read a partition that no other process has taken.  Returns false if none is
+ * left.  All writers must have ended.
  */
 extern bool spill_read_partition(Spill *spill, SpillReader reader, void *arg);
 

@@ -30,14 +30,14 @@ count_add(Accumulator *accumulator, const AccumulatorInput *input,
 
 static void
 count_merge(Accumulator *accumulator, const AccumulatorInput *input,
-			char **sources)
+			char **partials)
 {
 	int offset = accumulator->offset;
 	int row;
 
 	foreach_row(row, input->rows)
 		*(int64 *) (input->groups[row] + offset) +=
-			*(int64 *) (sources[row] + offset);
+			*(int64 *) (partials[row] + offset);
 }
 
 static Datum
@@ -51,7 +51,9 @@ count_finish(const Accumulator *accumulator, const char *group, Oid aggfnoid,
 const AccumulatorKind count_accumulator = {sizeof(int64), NULL, count_add,
 										   count_merge, count_finish};
 
-/* As in PostgreSQL, values are added in order, and reals as reals. */
+/*
+ * As in PostgreSQL, values are added in order, and reals in single precision.
+ */
 typedef struct FloatSum
 {
 	double value;
@@ -95,14 +97,14 @@ float_sum_add(Accumulator *accumulator, const AccumulatorInput *input,
 
 static void
 float_sum_merge(Accumulator *accumulator, const AccumulatorInput *input,
-				char **sources)
+				char **partials)
 {
 	int offset = accumulator->offset;
 	int row;
 
 	foreach_row(row, input->rows)
 	{
-		const FloatSum *other = (const FloatSum *) (sources[row] + offset);
+		const FloatSum *other = (const FloatSum *) (partials[row] + offset);
 
 		if (other->found)
 			add_float((FloatSum *) (input->groups[row] + offset), other->value,
@@ -126,15 +128,15 @@ const AccumulatorKind float_sum_accumulator = {
 	sizeof(FloatSum), NULL, float_sum_add, float_sum_merge, float_sum_finish};
 
 /*
- * The state of Youngs and Cramer's method, which PostgreSQL uses for the
- * variance of floats.  It does for their average too, which therefore
- * overflows when the variance would.
+ * This is the state of Youngs and Cramer's method, which PostgreSQL uses for
+ * the variance of floats.  It uses it for their average too, so the average
+ * overflows whenever the variance would.
  */
 typedef struct Moments
 {
 	double count;
 	double sum;
-	double squares; /* of the distances from the mean */
+	double squares; /* the sum of squared distances from the mean */
 } Moments;
 
 static inline void
@@ -183,7 +185,7 @@ moments_add(Accumulator *accumulator, const AccumulatorInput *input,
 
 static void
 moments_merge(Accumulator *accumulator, const AccumulatorInput *input,
-			  char **sources)
+			  char **partials)
 {
 	int offset = accumulator->offset;
 	int row;
@@ -192,7 +194,7 @@ moments_merge(Accumulator *accumulator, const AccumulatorInput *input,
 	{
 		Moments *to = (Moments *) (input->groups[row] + offset);
 		Moments a = *to;
-		Moments b = *(const Moments *) (sources[row] + offset);
+		Moments b = *(const Moments *) (partials[row] + offset);
 		double distance;
 
 		if (a.count == 0 || b.count == 0)

@@ -15,7 +15,7 @@
 #include "executor/nodeHash.h"
 #include "utils/memutils.h"
 
-#include "vector/group/group.h"
+#include "vector/group/group_table.h"
 #include "vector/join/hash_join.h"
 
 #define NO_PARTNER (-1)

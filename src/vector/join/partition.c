@@ -22,7 +22,7 @@
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
-#include "vector/group/group.h"
+#include "vector/group/group_table.h"
 #include "vector/join/partition.h"
 #include "vector/join/row_file.h"
 

@@ -19,7 +19,10 @@ compare_int_arrays(VectorExpr *call, const int64 *a, const int64 *b,
 	int64 *result = call->result.ints;
 	int row;
 
-	/* Each of the six is <>, < or >, or the negation of one. */
+	/*
+	 * Each of the six operators is <>, < or >, or the negation of one of
+	 * those.
+	 */
 	bool negate = (outcomes & IF_EQUAL) != 0;
 	int unequal = negate ? ~outcomes & (IF_LESS | IF_GREATER) : outcomes;
 	const int64 *lesser = unequal == IF_LESS ? a : b;
@@ -44,7 +47,7 @@ compare_ints(VectorExpr *call, const Vector **args, const Selection *rows)
 	return true;
 }
 
-/* To PostgreSQL, NaN equals itself and is greater than all else. */
+/* In PostgreSQL, NaN equals itself and is greater than every other value. */
 static bool
 compare_floats(VectorExpr *call, const Vector **args, const Selection *rows)
 {

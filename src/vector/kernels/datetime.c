@@ -2,9 +2,9 @@
  * datetime.c
  *		Kernels for the fields, truncation, casts and zones of times.
  *
- * There is no calendar here, and no time zone rules.  A table's rows fall on
- * few days, so PostgreSQL is asked once about each day, and the answer is
- * remembered.  What happens within a day is plain arithmetic.
+ * This file knows neither the calendar nor the rules of time zones.  A table's
+ * rows fall on few days, so we ask PostgreSQL once about each day and keep the
+ * answer in a memo.  What happens within a day is plain arithmetic.
  */
 #include "postgres.h"
 
@@ -20,10 +20,13 @@
 
 #define UNIX_EPOCH_DAY (UNIX_EPOCH_JDATE - POSTGRES_EPOCH_JDATE)
 
-/* Days that are eleven years apart share a place. */
+/*
+ * The memo is direct-mapped: days that are about eleven years apart share an
+ * entry.
+ */
 #define MEMO_DAYS 4096
 
-/* The clocks change on this day. */
+/* In place of a shift, this marks a day on which the clocks change. */
 #define SHIFT_VARIES PG_INT64_MIN
 
 typedef struct DayMemo
@@ -59,7 +62,10 @@ get_memo(const VectorExpr *call, DayMemo **memo)
 	return *memo;
 }
 
-/* The place for a day's value.  If it is not *known, the caller sets it. */
+/*
+ * Returns the entry for a day's value.  If *known is false, the caller must
+ * set it.
+ */
 static inline int64 *
 memo_find(DayMemo *memo, int64 day, bool *known)
 {
@@ -72,7 +78,10 @@ memo_find(DayMemo *memo, int64 day, bool *known)
 	return &memo->values[place];
 }
 
-/* Microseconds since a midnight before all ordinary times: never negative. */
+/*
+ * Count microseconds from a midnight before all ordinary times, so that the
+ * result is never negative.
+ */
 static inline uint64
 since_origin(Timestamp time)
 {
@@ -109,8 +118,8 @@ at_named_zone(VectorExpr *call, Timestamp time)
 
 /*
  * Apply "move" to ordinary times, in place.  If it shifts the first and the
- * last moment of a day alike, it does so all day: PostgreSQL too relies on no
- * zone's changing its clocks twice in a day.
+ * last moment of a day by the same amount, it does so all day.  PostgreSQL too
+ * assumes that no zone changes its clocks twice in one day.
  */
 static void
 shift_times(VectorExpr *call, ZoneFunction move, const Selection *rows,
@@ -139,7 +148,9 @@ shift_times(VectorExpr *call, ZoneFunction move, const Selection *rows,
 	}
 }
 
-/* The last argument, as the session's wall clock shows it. */
+/*
+ * Convert the last argument to the time that the session's wall clock shows.
+ */
 static bool
 get_local_times(VectorExpr *call, const Vector **args, const Selection *rows,
 				Timestamp *times)
@@ -153,7 +164,10 @@ get_local_times(VectorExpr *call, const Vector **args, const Selection *rows,
 	return true;
 }
 
-/* For a function whose result, a whole number, depends only on the day. */
+/*
+ * This serves the functions whose result is a whole number that depends only
+ * on the day.
+ */
 static bool
 call_once_a_day(VectorExpr *call, const Vector **args, const Selection *rows)
 {
@@ -211,7 +225,10 @@ is_whole_days(int unit)
 		   unit == DTK_CENTURY || unit == DTK_MILLENNIUM;
 }
 
-/* Inlined, so that the compiler turns the division into a multiplication. */
+/*
+ * This is inlined, so that the compiler turns the division into a
+ * multiplication.
+ */
 static pg_attribute_always_inline bool
 truncate_to(VectorExpr *call, const Vector **args, const Selection *rows,
 			uint64 step)
@@ -322,7 +339,7 @@ time_extract(VectorExpr *call, const Vector **args, const Selection *rows)
 	return done;
 }
 
-/* Any cast among date, timestamp and timestamptz. */
+/* This serves all casts among date, timestamp and timestamptz. */
 static bool
 time_cast(VectorExpr *call, const Vector **args, const Selection *rows)
 {
@@ -344,7 +361,7 @@ time_cast(VectorExpr *call, const Vector **args, const Selection *rows)
 static bool
 time_at_zone(VectorExpr *call, const Vector **args, const Selection *rows)
 {
-	/* The zone's name may be wrong. */
+	/* An unknown zone would raise an error, which speculation must not do. */
 	if (call->program->speculative ||
 		!get_times(call, args, 1, rows, call->result.ints))
 		return false;
@@ -370,7 +387,10 @@ compare_times(VectorExpr *call, const Vector **args, const Selection *rows)
 	return true;
 }
 
-/* The seconds in an interval; its other fields are seldom asked for. */
+/*
+ * We extract only the epoch of an interval, as its other fields are seldom
+ * asked for.
+ */
 static bool
 interval_extract(VectorExpr *call, const Vector **args, const Selection *rows)
 {
@@ -383,7 +403,7 @@ interval_extract(VectorExpr *call, const Vector **args, const Selection *rows)
 	{
 		const Interval *interval = DatumGetIntervalP(args[1]->datums[row]);
 
-		if (!get_length(interval, false, &result->ints[row]))
+		if (!get_interval_length(interval, false, &result->ints[row]))
 			return false;
 		if (call->form == FORM_FLOAT)
 			result->floats[row] =

@@ -17,13 +17,16 @@
 
 typedef enum Rounding
 {
-	ROUND_NEAREST, /* and halves away from zero */
+	ROUND_NEAREST, /* halves go away from zero */
 	ROUND_TO_ZERO,
 	ROUND_DOWN,
 	ROUND_UP
 } Rounding;
 
-/* Set the display scales of a sum or a product.  False if one is too great. */
+/*
+ * Set the display scales of a sum or a product.  Returns false if one does not
+ * fit a byte.
+ */
 bool
 combine_dscales(VectorExpr *call, const Vector *a, const Vector *b,
 				const Selection *rows, bool multiply)
@@ -120,18 +123,19 @@ decimal_sign(VectorExpr *call, const Vector **args, const Selection *rows)
 	return combine_dscales(call, args[0], args[0], rows, false);
 }
 
-/* What to add to a quotient that was cut toward zero and left "rest". */
+/* Returns what to add to a quotient that was truncated toward zero. */
 static inline int
-rounding_step(Wide rest, Wide unit, Rounding rounding)
+rounding_step(Wide remainder, Wide unit, Rounding rounding)
 {
 	switch (rounding)
 	{
 		case ROUND_NEAREST:
-			return (rest > (unit - 1) / 2) - (-rest > (unit - 1) / 2);
+			return (remainder > (unit - 1) / 2) -
+				   (-remainder > (unit - 1) / 2);
 		case ROUND_DOWN:
-			return -(rest < 0);
+			return -(remainder < 0);
 		case ROUND_UP:
-			return rest > 0;
+			return remainder > 0;
 		default:
 			return 0;
 	}
@@ -173,7 +177,10 @@ decimal_round(VectorExpr *call, const Vector **args, const Selection *rows)
 					call->kernel->variant);
 }
 
-/* The cast to numeric(precision, scale), both packed into a type modifier. */
+/*
+ * This is the cast to numeric(precision, scale).  Its second argument is the
+ * type modifier, into which both are packed.
+ */
 static bool
 decimal_constrain(VectorExpr *call, const Vector **args, const Selection *rows)
 {

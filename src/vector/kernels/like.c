@@ -14,7 +14,7 @@
 #include "vector/kernels/kernel.h"
 #include "vector/kernels/search.h"
 
-/* Variants */
+/* A variant is a combination of these flags. */
 #define LIKE_NEGATED 1
 #define LIKE_ANY_CASE 2
 
@@ -77,24 +77,24 @@ get_pattern(VectorExpr *call, Span text)
 	return pattern;
 }
 
-/* Most texts differ at once, which spares the call. */
+/* Most texts differ in the first byte, which saves the call of memcmp(). */
 static inline bool
-is_at(const char *text, Span piece)
+piece_is_at(const char *text, Span piece)
 {
 	return piece.len == 0 || (text[0] == piece.data[0] &&
 							  memcmp(text, piece.data, piece.len) == 0);
 }
 
 static inline bool
-matches(const Pattern *pattern, Span text)
+pattern_matches(const Pattern *pattern, Span text)
 {
 	Span first = pattern->pieces[0];
 	Span last = pattern->pieces[pattern->npieces - 1];
 
 	if (pattern->npieces == 1)
 		return span_equal(text, first);
-	if (text.len < first.len + last.len || !is_at(text.data, first) ||
-		!is_at(text.data + text.len - last.len, last))
+	if (text.len < first.len + last.len || !piece_is_at(text.data, first) ||
+		!piece_is_at(text.data + text.len - last.len, last))
 		return false;
 
 	text = span_make(text.data + first.len, text.len - first.len - last.len);
@@ -131,7 +131,7 @@ text_like(VectorExpr *call, const Vector **args, const Selection *rows)
 		texts = lowered;
 	}
 	foreach_row(row, rows)
-		result[row] = matches(pattern, texts[row]) != negated;
+		result[row] = pattern_matches(pattern, texts[row]) != negated;
 	return true;
 }
 

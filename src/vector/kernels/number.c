@@ -18,6 +18,7 @@
 
 #include "vector/kernels/kernel.h"
 
+/* Do the integers that a kernel has computed fit the type of its result? */
 bool
 ints_fit_type(const VectorExpr *call, const Selection *rows)
 {
@@ -33,7 +34,9 @@ ints_fit_type(const VectorExpr *call, const Selection *rows)
 	return bits < 2 * half;
 }
 
-/* These two follow the convention of common/int.h: true means trouble. */
+/*
+ * The next two functions return true on failure, as those of common/int.h do.
+ */
 static inline bool
 divide_fails(int64 a, int64 b, int64 *result)
 {
@@ -112,9 +115,9 @@ int_unary(VectorExpr *call, const Vector **args, const Selection *rows)
 }
 
 /*
- * PostgreSQL raises an error where a float overflows or underflows.  So an
- * infinity is left to it, and so is a zero that ought not to be one.  A NaN
- * that comes of a NaN is no trouble.
+ * PostgreSQL raises an error where a float overflows or underflows.  So we
+ * decline if a result is infinite, or is zero although the operands are not.
+ * A NaN that comes from a NaN operand is an ordinary result.
  */
 static pg_attribute_always_inline bool
 apply_to_floats(VectorExpr *call, const Vector **args, const Selection *rows,
@@ -124,7 +127,7 @@ apply_to_floats(VectorExpr *call, const Vector **args, const Selection *rows,
 	const double *b = args[1]->floats;
 	double *result = call->result.floats;
 	bool single = call->typid == FLOAT4OID;
-	bool trouble = false;
+	bool declined = false;
 	int row;
 
 	foreach_row(row, rows)
@@ -138,14 +141,14 @@ apply_to_floats(VectorExpr *call, const Vector **args, const Selection *rows,
 
 		if (single)
 			value = (float) value;
-		trouble |= fabs(value) > DBL_MAX;
+		declined |= fabs(value) > DBL_MAX;
 		if (symbol == '*' || symbol == '/')
-			trouble |= (value == 0) & (x != 0) & (y != 0);
+			declined |= (value == 0) & (x != 0) & (y != 0);
 		if (symbol == '/')
-			trouble |= y == 0;
+			declined |= y == 0;
 		result[row] = value;
 	}
-	return !trouble;
+	return !declined;
 }
 
 static bool

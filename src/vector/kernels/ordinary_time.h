@@ -1,6 +1,9 @@
 /*
  * ordinary_time.h
- *		Times that kernels can compute with, and fear no overflow.
+ *		The range of times on which kernels can compute without overflow.
+ *
+ * We call a time "ordinary" if it is within about 5,000 years of 2000.
+ * Kernels leave all others, including the infinities, to PostgreSQL.
  */
 #ifndef HIVEFDW_VECTOR_KERNELS_ORDINARY_TIME_H
 #define HIVEFDW_VECTOR_KERNELS_ORDINARY_TIME_H
@@ -10,7 +13,9 @@
 
 #include "vector/kernels/kernel.h"
 
-/* Days from 2000 that are safely inside the range of all types of time. */
+/*
+ * These days, counted from 2000, are well within the range of every time type.
+ */
 #define FIRST_DAY (-2000000)
 #define LAST_DAY 2000000
 
@@ -27,7 +32,10 @@ is_ordinary_time(Timestamp time)
 		   time <= LAST_DAY * USECS_PER_DAY;
 }
 
-/* An argument as microseconds, if all its values are ordinary. */
+/*
+ * Convert an argument to microseconds.  Returns false unless all its values
+ * are ordinary.
+ */
 static inline bool
 get_times(const VectorExpr *call, const Vector **args, int arg,
 		  const Selection *rows, Timestamp *times)
@@ -48,9 +56,12 @@ get_times(const VectorExpr *call, const Vector **args, int arg,
 	return true;
 }
 
-/* The length of an interval, unless that depends on the date. */
+/*
+ * Find the length of an interval in microseconds.  Returns false if it depends
+ * on the date, as it does for months, and for days if "days_vary".
+ */
 static inline bool
-get_length(const Interval *interval, bool days_vary, int64 *length)
+get_interval_length(const Interval *interval, bool days_vary, int64 *length)
 {
 	if (interval->month != 0 || (days_vary && interval->day != 0) ||
 		!is_ordinary_day(interval->day) || !is_ordinary_time(interval->time))

@@ -10,7 +10,10 @@
 
 #include "column/vector.h"
 
-/* Can a character's bytes never be mistaken for part of another's? */
+/*
+ * Is the encoding one in which a match of bytes is always a match of
+ * characters?
+ */
 static inline bool
 can_search_bytes(void)
 {
@@ -19,9 +22,10 @@ can_search_bytes(void)
 }
 
 /*
- * Where "needle", which is not empty, first occurs in a padded text; or -1.
- * This tries eight places at a time for the needle's first and last byte.  On
- * fields of usual length, memmem() takes longer than that to get started.
+ * Returns where "needle", which must not be empty, first occurs in a padded
+ * text, or -1.  We test eight positions at a time for its first and last byte.
+ * On fields of the usual length, memmem() takes longer than that to get
+ * started.
  */
 static inline int
 search_text(Span text, Span needle)

@@ -10,7 +10,7 @@
 #include "vector/kernels/kernel.h"
 #include "vector/kernels/search.h"
 
-/* For a padded text. */
+/* The text must obey the padding rule. */
 static inline bool
 is_ascii(Span text)
 {
@@ -21,7 +21,7 @@ is_ascii(Span text)
 	return ((bits | load_short_text(text)) & EACH_BYTE(0x80)) == 0;
 }
 
-/* How many bytes the first "count" characters take. */
+/* Returns how many bytes the first "count" characters take. */
 static inline int
 prefix_bytes(Span text, int64 count)
 {

@@ -8,7 +8,10 @@
 
 #include "vector/kernels/ordinary_time.h"
 
-/* date + integer, date - integer and date - date; the variant is the sign. */
+/*
+ * This serves date + integer, date - integer and date - date.  The variant is
+ * the sign of the second argument.
+ */
 static bool
 date_arithmetic(VectorExpr *call, const Vector **args, const Selection *rows)
 {
@@ -36,7 +39,8 @@ time_add_interval(VectorExpr *call, const Vector **args, const Selection *rows)
 	int row;
 
 	/* PostgreSQL adds the days first, and checks the range in between. */
-	if (!get_length(interval, call->typid == TIMESTAMPTZOID, &length) ||
+	if (!get_interval_length(interval, call->typid == TIMESTAMPTZOID,
+							 &length) ||
 		abs(interval->day) > LAST_DAY / 8 ||
 		!get_times(call, args, 0, rows, result))
 		return false;
@@ -58,15 +62,16 @@ time_bin(VectorExpr *call, const Vector **args, const Selection *rows)
 	int64 stride;
 	int row;
 
-	if (!get_length(DatumGetIntervalP(args[0]->datums[0]), false, &stride) ||
+	if (!get_interval_length(DatumGetIntervalP(args[0]->datums[0]), false,
+							 &stride) ||
 		stride <= 0 || !is_ordinary_time(origin) ||
 		!get_times(call, args, 1, rows, result))
 		return false;
 	foreach_row(row, rows)
 	{
-		int64 rest = (result[row] - origin) % stride;
+		int64 remainder = (result[row] - origin) % stride;
 
-		result[row] -= rest < 0 ? rest + stride : rest;
+		result[row] -= remainder < 0 ? remainder + stride : remainder;
 		if (!is_ordinary_time(result[row]))
 			return false;
 	}

@@ -20,7 +20,10 @@ begin_wide(VectorExpr *call, int scale)
 	return call->result.wides;
 }
 
-/* Both arguments at the greater of their scales. */
+/*
+ * Fetch both arguments at the greater of their scales.  Returns false on
+ * overflow.
+ */
 static inline bool
 get_aligned(const Vector **args, int row, Wide *a, Wide *b)
 {
@@ -95,7 +98,10 @@ divide_rounded(Wide a, Wide b)
 	return (a < 0) != (b < 0) ? -quotient : quotient;
 }
 
-/* A decimal's first digit in base 10000, and the power that it stands for. */
+/*
+ * Returns a decimal's first digit in base 10000, and sets *weight to the power
+ * of 10000 that it stands for.
+ */
 static inline uint64
 leading_digit(int64 value, int scale, int *weight)
 {
@@ -107,6 +113,9 @@ leading_digit(int64 value, int scale, int *weight)
 		return 0;
 
 	exponent = count_digits(magnitude) - 1;
+
+	/* The offset keeps the dividend positive, so that the division rounds
+	 * down. */
 	*weight =
 		(exponent - scale + 5 * NUMERIC_BASE_DIGITS) / NUMERIC_BASE_DIGITS - 5;
 	exponent = *weight * NUMERIC_BASE_DIGITS + scale;
@@ -115,9 +124,9 @@ leading_digit(int64 value, int scale, int *weight)
 }
 
 /*
- * PostgreSQL gives a quotient enough digits after the point for 16 significant
- * ones, going by the first digits of the operands, and no fewer than they
- * show.
+ * This follows PostgreSQL's rule for the display scale of a quotient.  It
+ * shows enough places for 16 significant digits, as estimated from the first
+ * digits of the operands, and no fewer places than either operand shows.
  */
 static inline int
 quotient_dscale(const Vector *a, const Vector *b, int row)

@@ -1,29 +1,29 @@
 /*
- * group.c
+ * group_table.c
  *		A hash table of groups, filled a batch at a time.
  *
  * The index is an array of 32-bit slots, at most half full, with linear
  * probing.  The bits of a slot that "mask" covers hold the group's number plus
- * one.  The bits above them come from its hash, and spare us most looks at a
- * wrong group.
+ * one.  The bits above them come from its hash, so that we seldom have to look
+ * at a group that does not match.
  *
- * Groups enter the index in order of arrival, also when it is rebuilt.  So no
- * group's probe passes over a later group, and the latest can be removed by
- * just clearing their slots.
+ * Groups enter the index in the order in which they were made, also when it is
+ * rebuilt.  So the probe for a group never passes over a later group, and the
+ * latest groups can be removed by just clearing their slots.
  */
 #include "postgres.h"
 
 #include "miscadmin.h"
 #include "port/pg_bitutils.h"
-#include "utils/datum.h"
 #include "utils/memutils.h"
 
 #include "compat.h"
-#include "vector/group/group.h"
+#include "vector/group/group_table.h"
 
 #define MIN_GROUPS (2 * BATCH_ROWS)
 #define MAX_GROUPS (1 << 28)
 
+/* Up to this many slots, the index is kept at most a quarter full. */
 #define SPARSE_SLOTS 65536
 
 /* From this size on, a table is not expected to be in the CPU's own cache. */
@@ -34,8 +34,8 @@ struct GroupTable
 	const GroupLayout *layout;
 	MemoryContext memory;
 	Size max_bytes;
-	Arena key_datums; /* in the order of their groups */
-	Size owned_bytes; /* of other Datums */
+	Arena key_datums; /* copies of keys, in the order of their groups */
+	Size owned_bytes; /* the size of the other Datums that groups own */
 
 	char *groups;
 	int count;
@@ -44,7 +44,10 @@ struct GroupTable
 	uint32 *slots;
 	uint32 mask;
 
-	/* For each row of the batch at hand: its codes, hash and first slot. */
+	/*
+	 * These hold the codes, the hash and the first slot of each row of a
+	 * batch.
+	 */
 	int nwords;
 	uint64 *words;
 	uint32 hashes[BATCH_ROWS];
@@ -79,7 +82,7 @@ group_table_get(const GroupTable *table, int index)
 	return table->groups + (Size) index * table->layout->width;
 }
 
-/* While it costs little, a sparser index saves mispredicted branches. */
+/* A sparse index saves mispredicted branches, so a small table gets one. */
 static Size
 slots_for(int ngroups)
 {
@@ -152,6 +155,7 @@ group_table_is_full(const GroupTable *table)
 		   (bytes_for(table, count) > table->max_bytes && table->count > 1);
 }
 
+/* Make room for "more" groups, so that no group moves during a batch. */
 static void
 reserve(GroupTable *table, int more)
 {
@@ -191,7 +195,10 @@ group_table_store(GroupTable *table, Datum *place, Datum value, int16 typlen)
 	*place = PointerGetDatum(copy);
 }
 
-/* Of the groups from "first" on. */
+/*
+ * Free the keys of the groups from number "first" on.  They are the newest
+ * allocations in the arena, so we only have to find the oldest of them.
+ */
 static void
 release_key_datums(GroupTable *table, int first)
 {
@@ -221,6 +228,7 @@ group_table_truncate(GroupTable *table, int count)
 	uint32 mask = table->mask;
 	ListCell *cell;
 
+	Assert(count >= 0 && count <= previous);
 	release_key_datums(table, count);
 	for_each_from(cell, table->layout->owned, table->layout->nowned_keys)
 	{
@@ -236,7 +244,7 @@ group_table_truncate(GroupTable *table, int count)
 		}
 	}
 
-	/* An emptied table will likely be filled about as far again. */
+	/* A table that is emptied will probably be filled about as far again. */
 	table->count = count;
 	if (count == 0 && previous > 0)
 		build_index(table, slots_for(previous));
@@ -271,7 +279,10 @@ copy_key(GroupTable *table, const KeyType *type, const Vector *key, int row)
 	return arena_copy_datum(&table->key_datums, value, type->typlen);
 }
 
-/* The codes match.  Do the values too, where a code is only a hash? */
+/*
+ * The codes of a row match those of a group.  Where a code is only a hash,
+ * check that the values match too.
+ */
 static bool
 hashed_keys_match(const GroupLayout *layout, const char *group,
 				  const Vector **keys, int row)
@@ -287,13 +298,13 @@ hashed_keys_match(const GroupLayout *layout, const char *group,
 	return true;
 }
 
-/* What to look for, beside table->words. */
+/* A batch of keys to look up.  Their codes are in table->words. */
 typedef struct Probe
 {
 	const Vector **keys;
 	const Selection *rows;
-	bool has_hashes;
-	bool add;
+	bool has_hashes; /* some code may be only a hash */
+	bool add;		 /* make the groups that are not found */
 } Probe;
 
 static pg_attribute_always_inline char *
@@ -317,9 +328,10 @@ make_group(GroupTable *table, const Probe *probe, int row, int nwords)
 }
 
 /*
- * In a big table, each step from a hash to its slot, its group and its text
- * misses the cache.  Taking each step for all rows before the next lets those
- * waits overlap.  Advances places[row] to the first slot worth looking at.
+ * In a large table, each step from a hash to its slot, its group and its text
+ * misses the cache.  We take each step for all rows before the next, so that
+ * those waits overlap.  This also advances places[row] to the first slot that
+ * is empty or may match.
  */
 static void
 prefetch_groups(GroupTable *table, const Probe *probe)
@@ -362,7 +374,9 @@ prefetch_groups(GroupTable *table, const Probe *probe)
 	}
 }
 
-/* Inlined for the usual values of "nwords", so that its loops unroll. */
+/*
+ * This is inlined for the usual values of "nwords", so that its loops unroll.
+ */
 static pg_attribute_always_inline void
 probe_rows(GroupTable *table, const Probe *probe, char **groups, int nwords)
 {
@@ -423,6 +437,8 @@ probe_table(GroupTable *table, const Probe *probe, char **groups)
 {
 	if (probe->add)
 		reserve(table, probe->rows->count);
+	Assert(table->count <= table->capacity);
+	Assert((uint32) table->count <= table->mask / 2 + 1);
 	switch (table->nwords)
 	{
 		case 1:
@@ -471,8 +487,8 @@ group_table_search(GroupTable *table, const Vector **keys,
 }
 
 void
-group_table_add_groups(GroupTable *table, const GroupLayout *source_layout,
-					   char **sources, const Selection *rows, char **groups)
+group_table_add_groups(GroupTable *table, const GroupLayout *partial_layout,
+					   char **partials, const Selection *rows, char **groups)
 {
 	const GroupLayout *layout = table->layout;
 	const Vector *keys[MAX_GROUP_KEYS] = {0};
@@ -480,20 +496,21 @@ group_table_add_groups(GroupTable *table, const GroupLayout *source_layout,
 	int nwords = table->nwords;
 	int row;
 
+	Assert(partial_layout->nkeys >= layout->nkeys);
 	for (int i = 0; i < layout->nkeys; i++)
 	{
 		if (layout->keys[i]->kind == KEY_INT)
 			continue;
-		keys[i] = group_key_vector(source_layout, i, sources, rows);
+		keys[i] = group_key_vector(partial_layout, i, partials, rows);
 		probe.has_hashes = true;
 	}
 	foreach_row(row, rows)
 	{
-		const uint64 *source = (const uint64 *) sources[row];
+		const uint64 *partial = (const uint64 *) partials[row];
 		uint64 *words = table->words + (Size) row * nwords;
 
 		for (int i = 0; i < nwords; i++)
-			words[i] = source[i];
+			words[i] = partial[i];
 	}
 	probe_table(table, &probe, groups);
 }

@@ -1,36 +1,40 @@
 /*
- * group.h
+ * group_table.h
  *		A hash table of groups, filled a batch at a time.
  *
- * Groups lie in one array in order of arrival.  A group stays where it is
- * until more are added.
+ * The groups lie in one array, in the order in which they were made.  A
+ * pointer to a group stays valid only until more groups are added.
  */
-#ifndef HIVEFDW_VECTOR_GROUP_GROUP_H
-#define HIVEFDW_VECTOR_GROUP_GROUP_H
+#ifndef HIVEFDW_VECTOR_GROUP_GROUP_TABLE_H
+#define HIVEFDW_VECTOR_GROUP_GROUP_TABLE_H
 
 #include "vector/group/group_layout.h"
 
 typedef struct GroupTable GroupTable;
 
-/* Keeping within "max_bytes" is up to the caller: see group_table_is_full. */
+/*
+ * Make a table in the current memory context.  It does not enforce "max_bytes"
+ * itself: the caller asks group_table_is_full() before adding a batch.
+ */
 extern GroupTable *group_table_create(const GroupLayout *layout,
 									  Size max_bytes);
 
-/* Set groups[row] to each row's group, made if need be. */
+/* Set groups[row] to each row's group, making those that do not exist yet. */
 extern void group_table_add(GroupTable *table, const Vector **keys,
 							const Selection *rows, char **groups);
 
-/* The same, but with NULL for a row that has none. */
+/* Set groups[row] to each row's group, or to NULL if it has none. */
 extern void group_table_search(GroupTable *table, const Vector **keys,
 							   const Selection *rows, char **groups);
 
 /*
- * Like group_table_add(), with the keys taken from other groups, sources[row].
- * Their layout has the same keys as the table's, and perhaps more after them.
+ * Do as group_table_add() does, but take the keys from partials[row], which
+ * are groups of another table.  Their layout must begin with the keys of this
+ * one.
  */
 extern void group_table_add_groups(GroupTable *table,
-								   const GroupLayout *source_layout,
-								   char **sources, const Selection *rows,
+								   const GroupLayout *partial_layout,
+								   char **partials, const Selection *rows,
 								   char **groups);
 
 extern int group_table_count(const GroupTable *table);
@@ -45,11 +49,14 @@ extern bool group_table_is_full(const GroupTable *table);
 /* Keep only the first "count" groups. */
 extern void group_table_truncate(GroupTable *table, int count);
 
-/* Replace an owned Datum with a copy of "value". */
+/* Replace a Datum that a group owns with a copy of "value", which is flat. */
 extern void group_table_store(GroupTable *table, Datum *place, Datum value,
 							  int16 typlen);
 
-/* Its upper half is free for partitioning: the table uses only the lower. */
+/*
+ * The table uses only the lower half of a group's hash, so the upper half can
+ * choose its partition.
+ */
 extern uint64 group_hash(const GroupLayout *layout, const char *group);
 
-#endif /* HIVEFDW_VECTOR_GROUP_GROUP_H */
+#endif /* HIVEFDW_VECTOR_GROUP_GROUP_TABLE_H */
