@@ -54,6 +54,14 @@ free_block(Arena *arena, ArenaBlock **link)
 }
 
 void
+arena_free(Arena *arena)
+{
+	while (arena->block != NULL)
+		free_block(arena, &arena->block);
+	arena->next = arena->end = NULL;
+}
+
+void
 arena_reset(Arena *arena)
 {
 	if (arena->block == NULL)
@@ -64,10 +72,7 @@ arena_reset(Arena *arena)
 
 	/* A block this large was made for one long value, so we do not keep it. */
 	if (arena->block->size > 2 * MAX_GROWTH)
-	{
-		free_block(arena, &arena->block);
-		arena->next = arena->end = NULL;
-	}
+		arena_free(arena);
 }
 
 void

@@ -26,6 +26,9 @@ typedef struct Arena
 
 extern void arena_grow(Arena *arena, Size size);
 
+/* Free all allocations and all blocks.  The arena can be used again. */
+extern void arena_free(Arena *arena);
+
 /* Free all allocations, but keep a block for the next ones. */
 extern void arena_reset(Arena *arena);
 

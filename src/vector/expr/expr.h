@@ -31,8 +31,9 @@ extern PlanState *program_parent(const Program *program);
 extern void program_rescan(Program *program);
 
 /*
- * Move on to a batch.  Evaluation may allocate in the current memory context,
- * which the caller should reset for each batch.
+ * Move on to a batch, or to NULL at the end of the scan.  Evaluation may
+ * allocate in the current memory context, which the caller should reset for
+ * each batch.
  */
 extern void program_set_batch(Program *program, Batch *batch);
 

@@ -76,6 +76,10 @@ program_set_batch(Program *program, Batch *batch)
 {
 	program->batch = batch;
 	program_forget(program);
+
+	/* A query may scan many partitions, so a finished scan keeps no block. */
+	if (batch == NULL)
+		arena_free(&program->values);
 }
 
 void
