@@ -92,3 +92,17 @@ batch_column_if_good(Batch *batch, AttrNumber attnum, const Selection *rows)
 {
 	return get_column(batch, attnum, rows, true);
 }
+
+const Vector *
+batch_member(Batch *batch, const ColumnMember *member, const Selection *rows)
+{
+	MemoryContext outer;
+	const Vector *vector;
+
+	if (batch->load_member == NULL)
+		return NULL;
+	outer = MemoryContextSwitchTo(batch->memory);
+	vector = batch->load_member(batch->load_arg, member, rows);
+	MemoryContextSwitchTo(outer);
+	return vector;
+}

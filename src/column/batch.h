@@ -13,6 +13,7 @@
 #define HIVEFDW_COLUMN_BATCH_H
 
 #include "access/attnum.h"
+#include "nodes/pg_list.h"
 
 #include "column/arena.h"
 #include "column/vector.h"
@@ -25,6 +26,22 @@
  */
 typedef const Vector *(*ColumnLoader)(void *arg, AttrNumber attnum,
 									  const Selection *rows, bool tentative);
+
+/* This stands for an expression such as (address).city or doc->'a'->>'b'. */
+typedef struct ColumnMember
+{
+	AttrNumber attnum;
+	List *names;  /* of composite members and jsonb keys, outermost first */
+	bool as_text; /* is the last step the operator ->>? */
+} ColumnMember;
+
+/*
+ * Returns a member at the given rows, without loading its column.  It may
+ * return NULL for any reason, and raises no error for a bad value.  A member
+ * is known by its address, and its vector lasts as a column's does.
+ */
+typedef const Vector *(*MemberLoader)(void *arg, const ColumnMember *member,
+									  const Selection *rows);
 
 typedef struct LoadedColumn LoadedColumn;
 
@@ -43,6 +60,7 @@ typedef struct Batch
 	SimdLevel simd;
 
 	ColumnLoader load;
+	MemberLoader load_member; /* NULL, unless the supplier sets it */
 	void *load_arg;
 	const Oid *types;		/* the base types, by attnum - 1 */
 	LoadedColumn **columns; /* by attnum - 1; each is made on first use */
@@ -66,6 +84,10 @@ extern const Vector *batch_column(Batch *batch, AttrNumber attnum,
 /* This does the same, but returns NULL where a bad value would be an error. */
 extern const Vector *batch_column_if_good(Batch *batch, AttrNumber attnum,
 										  const Selection *rows);
+
+/* Returns a member of a column, or NULL if the caller must work it out. */
+extern const Vector *batch_member(Batch *batch, const ColumnMember *member,
+								  const Selection *rows);
 
 /*
  * Fetch a column as Datums.  The i'th selected row goes to values[i * stride]

@@ -155,6 +155,11 @@ typedef struct FormatRoutine
 								 const ColumnDesc *column,
 								 const Selection *rows, bool tentative);
 
+	/* This is the MemberLoader of column/batch.h, or NULL. */
+	const Vector *(*read_member)(FormatReader *reader,
+								 const ColumnMember *member,
+								 const Selection *rows);
+
 	/*
 	 * Turn the position that the reader gave a Fault into the number by which
 	 * a user finds the row, counted from 1.  "row_unit" is what that number

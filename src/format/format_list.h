@@ -8,3 +8,5 @@
  */
 
 FORMAT(delimited_format)
+FORMAT(json_format)
+FORMAT(regex_format)

@@ -76,6 +76,17 @@ load_column(void *arg, AttrNumber attnum, const Selection *rows,
 									   tentative);
 }
 
+static const Vector *
+load_member(void *arg, const ColumnMember *member, const Selection *rows)
+{
+	ScanReader *reader = arg;
+
+	Assert(bms_is_member(member->attnum, reader->request.columns));
+	if (reader->request.table->columns[member->attnum - 1].role != COLUMN_DATA)
+		return NULL;
+	return reader->format->read_member(reader->format_reader, member, rows);
+}
+
 ScanReader *
 scan_reader_create(const ReadRequest *request, SplitQueue *queue, List *files,
 				   bool drops_bad_rows)
@@ -93,6 +104,8 @@ scan_reader_create(const ReadRequest *request, SplitQueue *queue, List *files,
 	reader->request = *request;
 	reader->request.batch = batch_create(
 		table->ncolumns, types, scan_simd_level(), load_column, reader);
+	if (table->format->read_member != NULL)
+		reader->request.batch->load_member = load_member;
 	reader->format = table->format;
 	reader->memory = CurrentMemoryContext;
 	reader->drops_bad_rows = drops_bad_rows;

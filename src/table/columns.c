@@ -181,12 +181,16 @@ set_column_type(const TableDesc *table, ColumnDesc *column,
 				Form_pg_attribute attr, List *options)
 {
 	const char *hive_type = option_string(options, "hive_type");
+	const HiveType *hive = hive_type ? hive_type_parse(hive_type) : NULL;
 	bool hive_nesting = hive_type != NULL || (column->role == COLUMN_DATA &&
 											  table->syntax.hive_nesting);
 
-	column->type = describe_type(column->name, attr->atttypid, attr->atttypmod,
-								 hive_type ? hive_type_parse(hive_type) : NULL,
-								 hive_nesting);
+	if (column->role == COLUMN_DATA && table->syntax.as_json)
+		column->type = describe_json_type(column->name, attr->atttypid,
+										  attr->atttypmod, hive);
+	else
+		column->type = describe_type(column->name, attr->atttypid,
+									 attr->atttypmod, hive, hive_nesting);
 	if (column->role == COLUMN_PARTITION && type_is_nested(column->type))
 		ereport(
 			ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),

@@ -127,6 +127,7 @@ typedef struct ValueSyntax
 	Span delimiter;	  /* between fields; empty if there is none */
 	int escape;		  /* hides a byte within a value; or NO_BYTE */
 	bool as_copy;	  /* escapes, booleans and bytea are spelled as in COPY */
+	bool as_json;	  /* values, nested ones too, are spelled in JSON */
 	bool quotes_are_data;
 	bool trim; /* unquoted fields lose the spaces around them */
 

@@ -267,6 +267,13 @@ describe_type(const char *column, Oid typid, int32 typmod,
 	return type;
 }
 
+TypeDesc *
+describe_json_type(const char *column, Oid typid, int32 typmod,
+				   const HiveType *hive)
+{
+	return build_type(column, typid, typmod, hive, true);
+}
+
 static HiveKind
 hive_kind_of(const TypeDesc *type)
 {

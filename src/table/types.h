@@ -15,6 +15,10 @@
 extern TypeDesc *describe_type(const char *column, Oid typid, int32 typmod,
 							   const HiveType *hive, bool hive_nesting);
 
+/* In JSON, arrays and composite types are nested, and to any depth. */
+extern TypeDesc *describe_json_type(const char *column, Oid typid,
+									int32 typmod, const HiveType *hive);
+
 /*
  * Returns the Hive type under which Hive reads the same values from the same
  * files.  That is a string wherever Hive has nothing better: for TYPE_OTHER,

@@ -15,6 +15,10 @@
 /* A larger exponent is taken as this one, which no type can hold either. */
 #define NUMERAL_MAX_EXPONENT 1000000
 
+/* PostgreSQL's numeric can hold so many digits before and after the point. */
+#define NUMERIC_MAX_WHOLE_DIGITS 131072
+#define NUMERIC_MAX_FRACTION_DIGITS 16383
+
 /*
  * A Numeral holds the parts of a written number, which has the form [sign]
  * [digits] [. [digits]] [e [sign] digits] with at least one digit.
@@ -43,6 +47,16 @@ extern bool numeral_may_be_grouped(const Numeral *numeral);
 
 /* Does it fit numeric(precision, scale), once rounded half away from zero? */
 extern bool numeral_fits(const Numeral *numeral, int precision, int scale);
+
+/* Does it fit a numeric that has no precision? */
+static inline bool
+numeral_fits_numeric(const Numeral *numeral)
+{
+	return numeral->whole.len + numeral->exponent <=
+			   NUMERIC_MAX_WHOLE_DIGITS &&
+		   numeral->fraction.len - numeral->exponent <=
+			   NUMERIC_MAX_FRACTION_DIGITS;
+}
 
 /*
  * Rewrite a localized number with a decimal point, a plain minus and no

@@ -11,6 +11,8 @@
 
 #include <stdint.h>
 
+#include "text/span.h"
+
 #define BLOCK_SIZE 64
 
 typedef struct BlockOps
@@ -27,6 +29,25 @@ typedef struct BlockOps
 	/* Writes base + i for each set bit i.  It may overwrite 64 entries. */
 	void (*offsets)(uint64_t mask, int32_t base, int32_t *out);
 } BlockOps;
+
+/* Returns the bits of the block at "base" that lie within the text. */
+static ALWAYS_INLINE uint64_t
+block_extent(Span text, int base)
+{
+	int left = text.len - base;
+
+	return left >= BLOCK_SIZE ? UINT64_MAX : (UINT64_C(1) << left) - 1;
+}
+
+/* Returns the bytes that follow one in "mask". *carry links the blocks. */
+static ALWAYS_INLINE uint64_t
+following(uint64_t mask, uint64_t *carry)
+{
+	uint64_t result = 2 * mask + *carry;
+
+	*carry = mask >> 63;
+	return result;
+}
 
 static inline uint64_t
 portable_running_xor(uint64_t mask)

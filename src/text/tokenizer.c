@@ -155,15 +155,6 @@ tokenize_scalar(const Dialect *dialect, Span text, FieldIndex *index)
 	*index = machine.index;
 }
 
-/* Returns the bits of the block at "base" that lie within the text. */
-static ALWAYS_INLINE uint64_t
-block_extent(Span text, int base)
-{
-	int left = text.len - base;
-
-	return left >= BLOCK_SIZE ? UINT64_MAX : (UINT64_C(1) << left) - 1;
-}
-
 /* This is ops.non_ascii() for a block in which the text may end. */
 static ALWAYS_INLINE uint64_t
 non_ascii_in(BlockOps ops, Span text, int base)
@@ -207,16 +198,6 @@ tokenize_candidates(BlockOps ops, const Dialect *dialect, Span text,
 	*index = machine.index;
 	if (non_ascii)
 		index->flags |= SAW_NON_ASCII;
-}
-
-/* Returns the bytes that follow one in "mask". *carry links the blocks. */
-static ALWAYS_INLINE uint64_t
-following(uint64_t mask, uint64_t *carry)
-{
-	uint64_t result = 2 * mask + *carry;
-
-	*carry = mask >> 63;
-	return result;
 }
 
 /* The mask-based tokenizer carries this state from block to block. */

@@ -93,6 +93,10 @@ may_be_misread(const ValuePrinter *printer, Span text, bool quoted)
  */
 extern char *portable_output(ValuePrinter *printer, Datum value);
 
+/* Fetch the members of a composite value, in the order of its TypeDesc. */
+extern void deform_composite(const TypeDesc *type, Datum value, Datum *values,
+							 bool *nulls);
+
 /* This is print_value() for a type that is not nested. */
 extern bool print_scalar(ValuePrinter *printer, Datum value, StringInfo out);
 

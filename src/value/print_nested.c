@@ -95,29 +95,40 @@ print_array(ValuePrinter *printer, Datum value, StringInfo out)
 	return sure;
 }
 
+void
+deform_composite(const TypeDesc *type, Datum value, Datum *values, bool *nulls)
+{
+	HeapTupleData tuple = {.t_data = DatumGetHeapTupleHeader(value)};
+	TupleDesc tupdesc = lookup_rowtype_tupdesc(type->base_typid, -1);
+	int member = 0;
+
+	tuple.t_len = HeapTupleHeaderGetDatumLength(tuple.t_data);
+	memset(nulls, true, type->nchildren * sizeof(bool));
+	for (int i = 0; i < tupdesc->natts && member < type->nchildren; i++)
+	{
+		if (TupleDescAttr(tupdesc, i)->attisdropped)
+			continue;
+		values[member] = heap_getattr(&tuple, i + 1, tupdesc, &nulls[member]);
+		member++;
+	}
+	ReleaseTupleDesc(tupdesc);
+}
+
 static bool
 print_composite(ValuePrinter *printer, Datum value, StringInfo out)
 {
-	HeapTupleData tuple = {.t_data = DatumGetHeapTupleHeader(value)};
-	TupleDesc tupdesc = lookup_rowtype_tupdesc(printer->type->base_typid, -1);
-	int member = 0;
+	int count = printer->type->nchildren;
+	Datum *values = palloc(count * sizeof(Datum));
+	bool *nulls = palloc(count * sizeof(bool));
 	bool sure = true;
 
-	tuple.t_len = HeapTupleHeaderGetDatumLength(tuple.t_data);
-	for (int i = 0; i < tupdesc->natts && member < printer->type->nchildren;
-		 i++)
+	deform_composite(printer->type, value, values, nulls);
+	for (int i = 0; i < count; i++)
 	{
-		bool isnull;
-		Datum item;
-
-		if (TupleDescAttr(tupdesc, i)->attisdropped)
-			continue;
-		if (member > 0)
+		if (i > 0)
 			append_separator(printer, 0, out);
-		item = heap_getattr(&tuple, i + 1, tupdesc, &isnull);
-		sure &= print_item(printer->children[member++], item, isnull, out);
+		sure &= print_item(printer->children[i], values[i], nulls[i], out);
 	}
-	ReleaseTupleDesc(tupdesc);
 	return sure;
 }
 

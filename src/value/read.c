@@ -87,11 +87,18 @@ type_reader_create(ValueReader *reader, const TypeDesc *type, int level)
 		fmgr_info(function, &node->input);
 		get_type_category_preferred(type->base_typid, &category, &preferred);
 		node->takes_empty = category == TYPCATEGORY_STRING ||
-							(reader->as_copy &&
+							((reader->as_copy || reader->as_json) &&
 							 may_print_as_empty(type->base_typid, category));
 	}
 	else if (type->class == TYPE_STRUCT && type->base_typid != JSONBOID)
 		node->tupdesc = lookup_rowtype_tupdesc_copy(type->base_typid, -1);
+
+	if (type->class == TYPE_STRUCT && reader->as_json)
+	{
+		node->keys = json_keys_create(true);
+		for (int i = 0; i < type->nchildren; i++)
+			(void) json_keys_add(node->keys, type->child_names[i], i);
+	}
 
 	if (reader->scratch == NULL &&
 		(type->class == TYPE_OTHER || type->base_typid == JSONBOID))
@@ -145,6 +152,7 @@ value_reader_create(const TableDesc *table, const ColumnDesc *column)
 	reader->hive = table->on_error == ON_ERROR_HIVE;
 	reader->escape = in_file ? table->syntax.escape : NO_BYTE;
 	reader->as_copy = in_file && table->syntax.as_copy;
+	reader->as_json = in_file && table->syntax.as_json;
 	if (in_file)
 		reader->null_marker = table->syntax.null_marker;
 	reader->localized =
@@ -155,32 +163,19 @@ value_reader_create(const TableDesc *table, const ColumnDesc *column)
 	return reader;
 }
 
-bool
-read_value(ValueReader *reader, Span text, bool quoted, Datum *value,
-		   bool *isnull, ValueProblem *problem)
+static void
+begin_field(ValueReader *reader, ValueProblem *problem)
 {
-	TypeReader *root = reader->root;
-	bool present;
-
 	reader->bad = false;
 	reader->problem = problem;
 	problem->no_substitute = false;
+}
 
-	/* In a column of strings, Hive shows its default partition by name. */
-	if (text.data == NULL && reader->hive && root->type->class == TYPE_TEXT &&
-		reader->column->role == COLUMN_PARTITION)
-		text = span_from_string(DEFAULT_PARTITION);
-
-	/*
-	 * As in COPY, the table's null marker is a value if it is quoted.  The
-	 * markers of null_values stay NULL even then, since other programs may
-	 * quote every field.
-	 */
-	if (quoted && text.data != NULL ? value_in_null_values(reader, text) :
-									  value_is_null_marker(reader, text))
-		present = false;
-	else
-		present = value_read_present(reader, root, text, value);
+static bool
+end_field(ValueReader *reader, bool present, Datum *value, bool *isnull)
+{
+	TypeReader *root = reader->root;
+	ValueProblem *problem = reader->problem;
 
 	/*
 	 * Only Hive's rules give a result for a bad value, and a domain may still
@@ -197,4 +192,42 @@ read_value(ValueReader *reader, Span text, bool quoted, Datum *value,
 		*value = (Datum) 0;
 	*isnull = !present;
 	return !reader->bad;
+}
+
+bool
+read_value(ValueReader *reader, Span text, bool quoted, Datum *value,
+		   bool *isnull, ValueProblem *problem)
+{
+	TypeReader *root = reader->root;
+	bool present;
+
+	begin_field(reader, problem);
+
+	/* In a column of strings, Hive shows its default partition by name. */
+	if (text.data == NULL && reader->hive && root->type->class == TYPE_TEXT &&
+		reader->column->role == COLUMN_PARTITION)
+		text = span_from_string(DEFAULT_PARTITION);
+
+	/*
+	 * As in COPY, the table's null marker is a value if it is quoted.  The
+	 * markers of null_values stay NULL even then, since other programs may
+	 * quote every field.
+	 */
+	if (quoted && text.data != NULL ? value_in_null_values(reader, text) :
+									  value_is_null_marker(reader, text))
+		present = false;
+	else
+		present = value_read_present(reader, root, text, value);
+	return end_field(reader, present, value, isnull);
+}
+
+bool
+read_json_value(ValueReader *reader, Span text, bool quoted, Datum *value,
+				bool *isnull, ValueProblem *problem)
+{
+	Assert(reader->as_json);
+	begin_field(reader, problem);
+	return end_field(reader,
+					 value_read_json(reader, reader->root, text, value), value,
+					 isnull);
 }

@@ -39,9 +39,17 @@ extern ValueReader *value_reader_create(const TableDesc *table,
  *
  * Returns false for a bad value.  *value and *isnull then hold what a lenient
  * table shows in its place: NULL, or under on_error hive whatever Hive makes
- * of it.  On PostgreSQL 15 another type's input function may raise its error.
+ * of it.  On PostgreSQL 15 the input function of a type that we do not parse
+ * ourselves may raise its error.
  */
 extern bool read_value(ValueReader *reader, Span text, bool quoted,
 					   Datum *value, bool *isnull, ValueProblem *problem);
+
+/*
+ * This does the same for a value in JSON, without white space around it.  A
+ * string must have both of its quotes, and "quoted" is not used.
+ */
+extern bool read_json_value(ValueReader *reader, Span text, bool quoted,
+							Datum *value, bool *isnull, ValueProblem *problem);
 
 #endif /* HIVEFDW_VALUE_READ_H */

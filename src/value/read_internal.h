@@ -12,8 +12,10 @@
 
 #include "fmgr.h"
 #include "nodes/execnodes.h"
+#include "utils/jsonb.h"
 #include "utils/typcache.h"
 
+#include "value/json_keys.h"
 #include "value/read.h"
 #include "table/time_format.h"
 
@@ -30,7 +32,8 @@ typedef struct TypeReader
 	TimeFormat *format;	   /* dates and timestamps; or NULL */
 	FmgrInfo input;		   /* TYPE_OTHER */
 	Oid input_parameter;
-	TupleDesc tupdesc;			 /* a composite type */
+	TupleDesc tupdesc; /* a composite type */
+	JsonKeys *keys;	   /* a struct in JSON; a slot is a member's number */
 	DomainConstraintRef *domain; /* or NULL */
 } TypeReader;
 
@@ -40,9 +43,10 @@ struct ValueReader
 	const ColumnDesc *column;
 	TypeReader *root;
 
-	bool hive;			 /* read by Hive's rules */
-	int escape;			 /* of format text, or NO_BYTE */
-	bool as_copy;		 /* read by the rules of COPY */
+	bool hive;	  /* read by Hive's rules */
+	int escape;	  /* of format text, or NO_BYTE */
+	bool as_copy; /* read by the rules of COPY */
+	bool as_json;
 	Span null_marker;	 /* data is NULL if there is none */
 	bool localized;		 /* numbers have other separators than a point */
 	FmgrInfo *to_server; /* converts from UTF-8; NULL if there is no need */
@@ -92,6 +96,19 @@ extern bool value_read_binary(ValueReader *reader, Span text, Datum *value);
 /* read_nested.c.  Read a text of any type that is not a null marker. */
 extern bool value_read_present(ValueReader *reader, TypeReader *node,
 							   Span text, Datum *value);
+
+/* These build the jsonb of a column whose hive_type gives it a shape. */
+typedef JsonbValue *(*PushNested)(ValueReader *reader, TypeReader *node,
+								  Span text, JsonbParseState **state);
+extern bool value_build_jsonb(ValueReader *reader, TypeReader *node, Span text,
+							  PushNested push, Datum *value);
+extern Span value_leaf_text(const TypeDesc *type, Datum value);
+extern JsonbValue value_jsonb_leaf(const TypeDesc *type, Datum value);
+extern void value_push_key(Span text, JsonbParseState **state);
+
+/* read_json.c.  The text is as for read_json_value(). */
+extern bool value_read_json(ValueReader *reader, TypeReader *node, Span text,
+							Datum *value);
 
 /* Make a NUL-terminated copy, even if the text contains NUL. */
 static inline char *

@@ -134,8 +134,8 @@ integer_of(const TypeDesc *type, Datum value)
  * Spell a leaf as to_jsonb() does, but without quotes, and whatever the
  * session's settings are.
  */
-static Span
-leaf_text(const TypeDesc *type, Datum value)
+Span
+value_leaf_text(const TypeDesc *type, Datum value)
 {
 	char *text;
 
@@ -177,8 +177,8 @@ jsonb_number(Numeric number)
 }
 
 /* JSON has no number for NaN and the infinities, so they are strings. */
-static JsonbValue
-jsonb_leaf(const TypeDesc *type, Datum value)
+JsonbValue
+value_jsonb_leaf(const TypeDesc *type, Datum value)
 {
 	Span text;
 
@@ -191,7 +191,7 @@ jsonb_leaf(const TypeDesc *type, Datum value)
 	if (type->class == TYPE_NUMERIC && !numeric_is_nan(DatumGetNumeric(value)))
 		return jsonb_number(DatumGetNumeric(value));
 
-	text = leaf_text(type, value);
+	text = value_leaf_text(type, value);
 	if ((type->class == TYPE_FLOAT4 && isfinite(DatumGetFloat4(value))) ||
 		(type->class == TYPE_FLOAT8 && isfinite(DatumGetFloat8(value))))
 		return jsonb_number(DatumGetNumeric(DirectFunctionCall3(
@@ -210,7 +210,7 @@ push_item(ValueReader *reader, TypeReader *node, Span text,
 	if (!type_is_nested(node->type))
 	{
 		if (read_item(reader, node, text, &value))
-			item = jsonb_leaf(node->type, value);
+			item = value_jsonb_leaf(node->type, value);
 	}
 	else if (!value_is_null_marker(reader, text))
 	{
@@ -220,8 +220,8 @@ push_item(ValueReader *reader, TypeReader *node, Span text,
 	(void) pushJsonbValue(state, token, &item);
 }
 
-static void
-push_key(Span text, JsonbParseState **state)
+void
+value_push_key(Span text, JsonbParseState **state)
 {
 	JsonbValue key = jsonb_string(text);
 
@@ -248,7 +248,7 @@ push_struct(ValueReader *reader, TypeReader *node, Span text,
 	(void) pushJsonbValue(state, WJB_BEGIN_OBJECT, NULL);
 	for (int i = 0; i < node->type->nchildren; i++)
 	{
-		push_key(span_from_string(node->type->child_names[i]), state);
+		value_push_key(span_from_string(node->type->child_names[i]), state);
 		push_item(reader, node->children[i],
 				  take_member(reader, node, i, &text), WJB_VALUE, state);
 	}
@@ -289,7 +289,7 @@ push_map(ValueReader *reader, TypeReader *node, Span text,
 				reader, ERRCODE_INVALID_TEXT_REPRESENTATION,
 				"a key of a map has no value",
 				"Set options \"map_key_delimiter\" and \"collection_delimiter\" to the file's separators.");
-		push_key(leaf_text(key_node->type, key), state);
+		value_push_key(value_leaf_text(key_node->type, key), state);
 		push_item(reader, node->children[1], entries[i], WJB_VALUE, state);
 		pushed++;
 	}
@@ -314,25 +314,27 @@ push_nested(ValueReader *reader, TypeReader *node, Span text,
 	return push_struct(reader, node, text, state);
 }
 
-static Datum
-read_jsonb(ValueReader *reader, TypeReader *node, Span text)
+bool
+value_build_jsonb(ValueReader *reader, TypeReader *node, Span text,
+				  PushNested push, Datum *value)
 {
 	MemoryContext outer = MemoryContextSwitchTo(reader->scratch);
 	ValueProblem *problem = reader->problem;
 	bool was_bad = reader->bad;
 	JsonbParseState *state = NULL;
-	Jsonb *built = JsonbValueToJsonb(push_nested(reader, node, text, &state));
-	Datum result;
+	JsonbValue *pushed = push(reader, node, text, &state);
+	Jsonb *built = pushed != NULL ? JsonbValueToJsonb(pushed) : NULL;
 
 	MemoryContextSwitchTo(outer);
-	result = datumCopy(JsonbPGetDatum(built), false, -1);
+	if (built != NULL)
+		*value = datumCopy(JsonbPGetDatum(built), false, -1);
 	if (reader->bad && !was_bad)
 	{
 		problem->reason = pstrdup(problem->reason);
 		problem->hint = problem->hint ? pstrdup(problem->hint) : NULL;
 	}
 	MemoryContextReset(reader->scratch);
-	return result;
+	return built != NULL;
 }
 
 bool
@@ -343,8 +345,8 @@ value_read_present(ValueReader *reader, TypeReader *node, Span text,
 		return value_read_scalar(reader, node, text, value);
 
 	if (node->type->base_typid == JSONBOID)
-		*value = read_jsonb(reader, node, text);
-	else if (node->type->class == TYPE_ARRAY)
+		return value_build_jsonb(reader, node, text, push_nested, value);
+	if (node->type->class == TYPE_ARRAY)
 		*value = read_array(reader, node, text);
 	else
 		*value = read_composite(reader, node, text);

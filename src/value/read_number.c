@@ -18,10 +18,6 @@
 #include "text/fast_number.h"
 #include "text/numeral.h"
 
-/* PostgreSQL's numeric can hold so many digits before and after the point. */
-#define NUMERIC_MAX_WHOLE_DIGITS 131072
-#define NUMERIC_MAX_FRACTION_DIGITS 16383
-
 #define HIVE_MAX_EXPONENT 99
 
 /* This leaves room for a sign and a point. */
@@ -111,10 +107,7 @@ numeric_fits(const ValueReader *reader, const TypeDesc *type,
 		return false;
 	if (type->precision > 0)
 		return numeral_fits(numeral, type->precision, type->scale);
-	return numeral->whole.len + numeral->exponent <=
-			   NUMERIC_MAX_WHOLE_DIGITS &&
-		   numeral->fraction.len - numeral->exponent <=
-			   NUMERIC_MAX_FRACTION_DIGITS;
+	return numeral_fits_numeric(numeral);
 }
 
 static bool

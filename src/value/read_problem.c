@@ -129,6 +129,13 @@ hint_for_time(const TypeReader *node, Span text)
 		node->type->class == TYPE_DATE ? "" : " HH24:MI");
 }
 
+static bool
+is_delimited_field(const ValueReader *reader)
+{
+	return reader->column->role == COLUMN_DATA &&
+		   reader->table->syntax.delimiter.len > 0;
+}
+
 /* Look for signs that the field is not meant as a value at all. */
 static const char *
 hint_for_field(const ValueReader *reader, Span text)
@@ -138,7 +145,7 @@ hint_for_field(const ValueReader *reader, Span text)
 	for (size_t i = 0; i < lengthof(missing_words); i++)
 		if (span_is_word(text, missing_words[i]))
 			return "If it stands for a missing value, add it to option \"null_values\".";
-	if (reader->column->role != COLUMN_DATA)
+	if (!is_delimited_field(reader))
 		return NULL;
 
 	if (cursor_peek(text) == '#' && text.len > 1 &&
@@ -168,12 +175,13 @@ choose_hint(const ValueReader *reader, const TypeReader *node, Span text)
 	bool is_time = class >= TYPE_DATE && class <= TYPE_TIMESTAMPTZ;
 	const char *hint = hint_for_field(reader, text);
 
-	if (hint == NULL && node->level > 0 && has_any(text, ",;|:[{"))
+	if (hint == NULL && node->level > 0 && !reader->as_json &&
+		has_any(text, ",;|:[{"))
 		hint =
 			"Items are separated as options \"collection_delimiter\" and \"map_key_delimiter\" say, without brackets.";
 	if (hint == NULL && is_number)
 		hint = hint_for_number(reader, text);
-	if (hint != NULL || reader->column->role != COLUMN_DATA)
+	if (hint != NULL || !is_delimited_field(reader))
 		return hint != NULL || !is_time ? hint : hint_for_time(node, text);
 
 	/* A comma may be part of a date, or of a field that was quoted for it. */

@@ -15,6 +15,7 @@
 #include "compat.h"
 #include "text/cursor.h"
 #include "text/field_text.h"
+#include "text/json.h"
 #include "value/read_internal.h"
 
 #define NO_BREAK_SPACE "\xC2\xA0"
@@ -151,6 +152,26 @@ call_input(ValueReader *reader, TypeReader *node, Span text, Datum *value)
 	return good;
 }
 
+/* On PostgreSQL 15, json_in() and jsonb_in() can only raise an error. */
+static bool
+check_json(ValueReader *reader, const TypeReader *node, Span text)
+{
+	bool is_jsonb = node->type->base_typid == JSONBOID;
+
+	if (!json_is_valid(text, is_jsonb ? JSON_FOR_JSONB : JSON_STRICT))
+		return value_fail(
+			reader, ERRCODE_INVALID_TEXT_REPRESENTATION, node->invalid,
+			!json_is_valid(text, JSON_LENIENT) ?
+				NULL :
+				"Type jsonb cannot hold NaN, \\u0000, half a surrogate pair, a huge number or an unescaped control character.  Type text can hold the value as it is written.");
+
+	/* An escape may stand for a character that the database cannot hold. */
+	if (!is_jsonb || reader->to_server == NULL)
+		return true;
+	text = json_unescape(text, palloc(text.len));
+	return value_to_server(reader, &text);
+}
+
 static bool
 read_other(ValueReader *reader, TypeReader *node, Span text, Datum *value)
 {
@@ -159,6 +180,10 @@ read_other(ValueReader *reader, TypeReader *node, Span text, Datum *value)
 	if (node->type->base_typid == UUIDOID)
 		return read_uuid(reader, node, span_trim(text), value);
 	if (!value_to_server(reader, &converted))
+		return false;
+	if ((node->type->base_typid == JSONOID ||
+		 node->type->base_typid == JSONBOID) &&
+		!check_json(reader, node, text))
 		return false;
 
 	/*

@@ -73,6 +73,9 @@ choose_hint(const ValuePrinter *printer, Span text, bool trimmed, bool isnull)
 		return "Turn off option \"trim\", or use format 'csv'.";
 	if (is_null_marker(printer, text) && !type_is_nested(printer->type))
 		return "Choose another marker in option \"null\" or \"null_values\".";
+	if (table->syntax.as_json &&
+		(type_is_nested(printer->type) || printer->type->class == TYPE_OTHER))
+		return "JSON has no array bounds, and its null is read as NULL.  Format 'copy' can hold every value.";
 	if (type_is_nested(printer->type))
 		return "Hive's nesting cannot hold array bounds, a lone empty or NULL item, a missing member or, without option \"escape\", a separator. Format 'csv' without \"collection_delimiter\" or \"hive_type\" can.";
 	if (printer->time_format != NULL)
@@ -86,6 +89,8 @@ void
 check_read_back(ValuePrinter *printer, ValueReader *reader, Span text,
 				bool quoted, Datum value, bool isnull)
 {
+	bool is_json =
+		printer->table->syntax.as_json && printer->column->role == COLUMN_DATA;
 	Span seen = text;
 	ValueProblem problem;
 	Datum result;
@@ -96,7 +101,8 @@ check_read_back(ValuePrinter *printer, ValueReader *reader, Span text,
 		printer->column->role == COLUMN_DATA)
 		seen = span_trim(text);
 
-	if (!read_value(reader, seen, quoted, &result, &result_isnull, &problem))
+	if (!(is_json ? read_json_value : read_value)(
+			reader, seen, quoted, &result, &result_isnull, &problem))
 		why = psprintf("could not be read back: %s", problem.reason);
 	else if (isnull == result_isnull &&
 			 (isnull || same_value(printer, value, result)))

@@ -1,0 +1,194 @@
+/*
+ * object.c
+ *		Finds the values of an object in the index, and converts them.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "format/json/object.h"
+
+/* Returns the key that ends with the colon at "mark", including that. */
+static inline Span
+key_before(const JsonIndex *index, int mark)
+{
+	Span text = json_text_after(index, mark - 1);
+
+	return span_make(text.data, text.len + 1);
+}
+
+static pg_noinline int32
+choose_value(const JsonIndex *index, const JsonKeys *keys, int32 earlier,
+			 int32 later)
+{
+	KeyChoice choice;
+
+	CHECK_FOR_INTERRUPTS();
+	choice = json_keys_choose(keys, key_before(index, abs(earlier)),
+							  key_before(index, later), earlier < 0);
+	return choice == KEEP_EARLIER_KEY ? earlier :
+		   choice == TAKE_LATER_KEY	  ? later :
+										-later;
+}
+
+int
+bind_object(const JsonIndex *shared, JsonKeys *keys, int mark, int32 *slots)
+{
+	const JsonIndex index = *shared;
+	JsonKey *key = json_keys_start(keys);
+	char next;
+
+	Assert(json_mark_byte(&index, mark) == '{');
+	if (json_mark_byte(&index, mark + 1) == '}')
+		return json_trim(json_text_after(&index, mark)).len == 0 ? mark + 1 :
+																   -1;
+
+	do
+	{
+		mark++;
+		if (unlikely(json_mark_byte(&index, mark) != ':'))
+			return -1;
+		key = json_keys_next(keys, key, key_before(&index, mark));
+		if (unlikely(key == NULL))
+			return -1;
+		if (key->slot != NO_SLOT)
+			slots[key->slot] =
+				likely(slots[key->slot] == NO_VALUE) ?
+					mark :
+					choose_value(shared, keys, slots[key->slot], mark);
+
+		next = json_mark_byte(&index, ++mark);
+		if (json_mark_opens(next))
+		{
+			mark = json_closing_mark(&index, mark);
+			if (unlikely(mark < 0))
+				return -1;
+			next = json_mark_byte(&index, ++mark);
+		}
+	} while (next == ',');
+	return next == '}' ? mark : -1;
+}
+
+Span
+value_text(const JsonIndex *index, int mark)
+{
+	int start;
+
+	if (mark == NO_VALUE)
+		return span_make(NULL, 0);
+	if (!json_mark_opens(json_mark_byte(index, mark + 1)))
+		return json_trim(json_text_after(index, mark));
+
+	start = index->marks[mark + 1];
+	return span_make(index->text.data + start,
+					 index->marks[json_closing_mark(index, mark + 1)] + 1 -
+						 start);
+}
+
+/* Would jsonb print this number, or this boolean, as it is written? */
+static bool
+is_canonical_word(Span word)
+{
+	if (!json_is_valid(word, JSON_FOR_JSONB))
+		return false;
+	if (word.data[0] == 't' || word.data[0] == 'f')
+		return true;
+	if (memchr(word.data, 'e', word.len) || memchr(word.data, 'E', word.len))
+		return false;
+
+	/* It has no negative zero. */
+	for (int at = 0; word.data[0] == '-' && at < word.len; at++)
+	{
+		if (word.data[at] >= '1')
+			return true;
+	}
+	return word.data[0] != '-';
+}
+
+/* This is a ReadValue that refuses every text. */
+static bool
+refuse_ambiguous(ValueReader *reader, Span text, bool quoted, Datum *value,
+				 bool *isnull, ValueProblem *problem)
+{
+	(void) read_json_value(reader, span_make(NULL, 0), false, value, isnull,
+						   problem);
+	problem->sqlstate = ERRCODE_AMBIGUOUS_COLUMN;
+	problem->reason = AMBIGUOUS_KEYS_REASON;
+	problem->hint = AMBIGUOUS_KEYS_HINT;
+	return false;
+}
+
+static pg_noinline void
+convert_value(ColumnConverter *column, const JsonIndex *index, int row,
+			  int mark, bool as_jsonb_text)
+{
+	Span text = mark < 0 ? json_key_name(key_before(index, -mark)) :
+						   value_text(index, mark);
+
+	if (mark < 0)
+		convert_slowly(column, row, text, false, refuse_ambiguous);
+	else if ((mark == NO_VALUE || json_is_null(text)) &&
+			 !column->desc->type->is_domain)
+		builder_set_null(&column->out, row);
+	else if (as_jsonb_text && text.data[0] != '"' &&
+			 (json_mark_opens(text.data[0]) || !is_canonical_word(text)))
+		column->gave_up = true;
+	else
+		convert_slowly(column, row, text, false, read_json_value);
+}
+
+/*
+ * Strings without escapes, and the words in a column of numbers or booleans,
+ * are the same as fields of delimited text.  We gather those for the loops of
+ * convert_fields(), and convert the other values one by one.
+ */
+void
+convert_values(ColumnConverter *column, const JsonIndex *shared,
+			   const int32 *slots, int stride, const Selection *rows,
+			   bool as_jsonb_text)
+{
+	const JsonIndex index = *shared;
+	const ColumnDesc *desc = column->desc;
+	bool takes_strings = column->fast_path != FAST_NONE;
+	bool takes_words = takes_strings && !type_is_string(desc->type) &&
+					   desc->decimal_separator.data[0] == '.' &&
+					   desc->thousands_separator.len == 0;
+	int32 bounds[2 * BATCH_ROWS];
+	int32 first_bound[BATCH_ROWS];
+	ColumnFields fields = {
+		.cursor = {index.text.data, bounds, first_bound},
+		.flags = column->source->window->index.flags & SAW_NON_ASCII,
+	};
+	Selection plain;
+	int count = 0;
+	int row;
+
+	foreach_row(row, rows)
+	{
+		int mark = slots[row * stride];
+		Span text = mark > 0 ? json_trim(json_text_after(&index, mark)) :
+							   span_make("", 0);
+		bool quoted = text.data[0] == '"';
+
+		if (text.len > 0 &&
+			(quoted ? takes_strings && !(index.has_escapes &&
+										 memchr(text.data, '\\', text.len)) :
+					  !json_is_null(text) &&
+						  (takes_words ||
+						   (as_jsonb_text && is_canonical_word(text)))))
+		{
+			int start = (int) (text.data - index.text.data);
+
+			first_bound[row] = 2 * count;
+			bounds[2 * count] = start + quoted;
+			bounds[2 * count + 1] = start + text.len - quoted;
+			plain.rows[count++] = (uint16) row;
+			continue;
+		}
+		convert_value(column, shared, row, mark, as_jsonb_text);
+		if (converter_has_stopped(column))
+			return;
+	}
+	plain.count = count;
+	convert_fields(column, &fields, &plain);
+}

@@ -1,0 +1,138 @@
+/*
+ * reader.c
+ *		Reads the lines of JSON files into batches.
+ *
+ * We index the punctuation of a batch, and walk over the keys of each line to
+ * note where the values of the wanted columns are.  That checks the structure
+ * of every line.  A value is checked and converted only if the query asks for
+ * it.
+ */
+#include "postgres.h"
+
+#include "format/json/reader.h"
+#include "value/names.h"
+
+static void
+begin_batch(LineReader *lines, Span text)
+{
+	JsonReader *reader = (JsonReader *) lines;
+	JsonIndex *index = &reader->index;
+	const Window *window = &lines->text.window;
+
+	/* Only as much of this memory is touched as there are marks. */
+	if (text.len > reader->capacity)
+	{
+		if (index->marks != NULL)
+		{
+			pfree(index->marks);
+			pfree(index->faults);
+		}
+		reader->capacity = text.len + text.len / 4;
+		index->marks = MemoryContextAllocHuge(
+			lines->text.memory,
+			((Size) reader->capacity + 2 * INDEX_SLACK) * sizeof(int32));
+		index->faults = MemoryContextAlloc(lines->text.memory,
+										   reader->capacity / BITS_PER_BYTE +
+											   sizeof(uint64));
+	}
+	index->text = text;
+	json_index_build(window->simd, index);
+	reader->next_mark = 0;
+	memset(reader->slots, 0,
+		   (Size) window->index.nrecords * reader->nslots * sizeof(int32));
+}
+
+ValueProblem
+json_line_problem(Span line)
+{
+	ValueProblem problem = {ERRCODE_BAD_COPY_FILE_FORMAT,
+							"line is not a valid JSON object"};
+
+	line = json_trim(line);
+	if (line.len == 0)
+		return problem;
+	if (line.data[0] == '[')
+	{
+		problem.reason = "line is not a JSON object, but begins an array";
+		problem.hint =
+			"Format 'json' has one object on each line.  The command jq -c '.[]' rewrites an array so.";
+	}
+	else if (line.data[0] == '{' &&
+			 (line.len == 1 || strchr("{[,", line.data[line.len - 1]) != NULL))
+	{
+		problem.reason = "line does not hold one whole JSON object";
+		problem.hint =
+			"Format 'json' has one object on each line.  The command jq -c . rewrites indented JSON so.  Option \"on_error\" can skip a line that was cut short.";
+	}
+	else if (memmem(line.data, line.len, "}{", 2) != NULL)
+		problem.hint =
+			"Each object needs a line of its own, as the command jq -c . gives it.";
+	return problem;
+}
+
+static bool
+parse_line(LineReader *lines, Span line, int row, ValueProblem *problem)
+{
+	JsonReader *reader = (JsonReader *) lines;
+	const JsonIndex *index = &reader->index;
+	int32 *slots = reader->slots + (Size) row * reader->nslots;
+	int start = (int) (line.data - index->text.data);
+	int end = start + line.len;
+	int mark = reader->next_mark;
+
+	while (index->marks[mark] < start)
+		mark++;
+	reader->next_mark = mark;
+
+	if (likely(
+			json_mark_byte(index, mark) == '{' &&
+			!(index->has_faults && json_index_has_fault(index, start, end))))
+	{
+		mark = bind_object(index, reader->keys, mark, slots);
+		if (likely(mark >= 0 && index->marks[mark + 1] == end))
+		{
+			reader->next_mark = mark + 1;
+			return true;
+		}
+	}
+	memset(slots, 0, reader->nslots * sizeof(int32));
+	*problem = json_line_problem(line);
+	return false;
+}
+
+static void
+convert_rows(void *arg, ColumnConverter *column, const Selection *rows)
+{
+	const JsonReader *reader = arg;
+
+	convert_values(column, &reader->index,
+				   reader->slots + reader->slot_of[column->desc->position],
+				   reader->nslots, rows, false);
+}
+
+FormatReader *
+json_begin_read(const ReadRequest *request)
+{
+	const TableDesc *table = request->table;
+	JsonReader *reader = palloc0(sizeof(JsonReader));
+
+	line_reader_init(&reader->lines, request);
+	reader->lines.begin_batch = begin_batch;
+	reader->lines.parse_line = parse_line;
+	reader->lines.text.source.convert_rows = convert_rows;
+
+	reader->keys = json_keys_create(true);
+	reader->slot_of = palloc(table->ndata * sizeof(int));
+	for (int i = 0; i < table->ndata; i++)
+	{
+		const ColumnDesc *column = table->data[i];
+		int slot = bms_is_member(column->attnum, request->columns) ?
+					   reader->nslots++ :
+					   NO_SLOT;
+
+		reader->slot_of[i] =
+			json_keys_add(reader->keys, header_spelling(column), slot);
+	}
+	reader->slots = palloc((Size) BATCH_ROWS * reader->nslots * sizeof(int32));
+	return reader;
+}
