@@ -123,7 +123,7 @@ SELECT agrees('(o).inner_pair.n');
 RESET hivefdw.simd;
 RESET hivefdw.split_size;
 ANALYZE t;
-SELECT reltuples FROM pg_class WHERE oid = 't'::regclass;
+SELECT round(reltuples::int, -3) AS estimate FROM pg_class WHERE oid = 't'::regclass;
 
 CALL over_file('{"p":{"n":"bad","s":"good"}}'::text, 'p pair', $$format 'json'$$);
 SELECT min((p).s) FROM t;

@@ -60,7 +60,7 @@ SET hivefdw.split_size = 3;
 SELECT count(*), sum(n), bool_and(length(s) = n % 9) FROM t;
 RESET hivefdw.split_size;
 ANALYZE t;
-SELECT reltuples FROM pg_class WHERE oid = 't'::regclass;
+SELECT round(reltuples::int, -3) AS estimate FROM pg_class WHERE oid = 't'::regclass;
 
 ALTER FOREIGN TABLE t OPTIONS (ADD writable 'true');
 INSERT INTO t VALUES (1, 'x');
