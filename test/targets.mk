@@ -28,14 +28,21 @@ test-valgrind:
 	@VALGRIND=yes PGCTLTIMEOUT=600 PG_TEST_TIMEOUT_DEFAULT=3600 \
 		$(MAKE) -s test PG=$(DEBIAN_MAJOR)-cassert T='$(or $(T),regress isolation)'
 
-# Build with the latest minor release's headers, and run on the first's server.
+# Build with the latest minor release's headers, and run on an early one's server.
 test-minors:
 	@headers=$$(test/harness/find-tool headers $(DEBIAN_MAJOR)) && \
-		$(MAKE) -s test PG=$(DEBIAN_MAJOR).0 VARIANT=minors includedir_server="$$headers" \
+		$(MAKE) -s test PG=$(DEBIAN_MAJOR).1 VARIANT=minors includedir_server="$$headers" \
 			T='$(or $(T),regress isolation)'
 
 fuzz:
 	+@test/harness/fuzz $(T)
+
+sqlsmith:
+ifdef PG
+	+@test/sqlsmith/run
+else
+	@$(MAKE) -s sqlsmith PG=$(DEBIAN_MAJOR)-cassert
+endif
 
 soak:
 	+@VERBOSE=1 test/harness/run test/soak/soak.pl
