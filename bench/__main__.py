@@ -1,11 +1,12 @@
 """Time hivefdw beside its peers, check that their answers agree, and judge the targets."""
 
 import argparse
+import os
 import sys
 import textwrap
 from pathlib import Path
 
-from . import chart, everywhere, reads, report, stores, writes
+from . import chart, compare, everywhere, reads, report, stores, writes
 from .measure import Bench, Verdict
 
 # A suite is a module with run(bench), which measures, and verdicts(bench), which judges.
@@ -16,7 +17,7 @@ PAGE = Path("docs/performance.md")
 
 
 def parse_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
+    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__, allow_abbrev=False)
     for option, meaning in (
             ("suite", f"{', '.join(SUITES)} (default: {', '.join(DEFAULT_SUITES)})"),
             ("data", "lineitem, weblog, wide, gzip, zstd, events, tiny, ..."),
@@ -28,6 +29,8 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("-r", "--runs", type=int, help="run everything exactly this often")
     parser.add_argument("--cpu", action="store_true",
                         help="report processor time, for a busy machine (workers' in 10 ms ticks)")
+    parser.add_argument("--against", metavar="COMMIT|DIRECTORY",
+                        help="time another build in turns with this one, in place of the peers")
     parser.add_argument("--write", action="store_true",
                         help=f"update the tables in {PAGE} and the chart beside it")
     parser.add_argument("--tables-only", action="store_true",
@@ -35,7 +38,27 @@ def parse_options() -> argparse.Namespace:
     options = parser.parse_args()
     if unknown := set(options.suite or []) - set(SUITES):
         parser.error(f"unknown suite: {', '.join(unknown)}")
+    if options.against:
+        if options.write or options.tables_only:
+            parser.error("--against goes with neither --write nor --tables-only")
+        options.engine = options.engine or ["hivefdw", "no-pushdown"]
     return options
+
+
+def compare_builds(bench: Bench) -> None:
+    print(textwrap.fill(compare.METHOD, 100), end="\n\n")
+    for name in bench.options.suite or DEFAULT_SUITES:
+        SUITES[name].run(bench)
+    if bench.results:
+        summary = compare.summary(bench)
+        print(f"\n{summary}")
+        Path("results").mkdir(exist_ok=True)
+        Path("results/against.md").write_text(summary)
+    if bench.failures:
+        sys.exit(f"Failed or disagreed: {'; '.join(bench.failures)}")
+    if not bench.results:
+        sys.exit("Nothing matches the selection.")
+    print("All answers agree.  The table is in results/against.md.")
 
 
 def run_suites(bench: Bench) -> None:
@@ -68,15 +91,22 @@ def run_suites(bench: Bench) -> None:
 
 
 def main() -> None:
-    bench = Bench(parse_options())
+    bench = Bench(parse_options(), os.environ["PGHOST"])
+    if bench.options.against:
+        # The builds share their answers, so that each is checked against the other.
+        bench.baseline = Bench(bench.options, os.environ["BASELINE_PGHOST"],
+                               answers=bench.answers, failures=bench.failures)
     try:
         if bench.options.tables_only:
             reads.create_tables(bench)
+        elif bench.baseline:
+            compare_builds(bench)
         else:
             run_suites(bench)
     finally:
-        for session in bench.sessions.values():
-            session.close()
+        for build in bench.builds():
+            for session in build.sessions.values():
+                session.close()
 
 
 main()

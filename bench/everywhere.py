@@ -3,10 +3,10 @@
 --data picks probes and --query their steps; the sizes are 1x and 10x.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 
 from . import report
-from .measure import Bench, Case, Verdict
+from .measure import Bench, Case, Job, Timing, Verdict
 from .probes import Probe, all_probes
 from .reads import FILE_FDW
 from .sessions import QueryError
@@ -16,7 +16,7 @@ PROBES = {probe.name: probe for probe in all_probes()}
 HEADER = ["feature", "step", "per", "ns at 1x", "ns at 10x", "growth", "against peer"]
 
 
-def run_probe(bench: Bench, probe: Probe, size: str) -> None:
+def run_probe(bench: Bench, probe: Probe, size: str) -> Job:
     """Steps build on each other, so those not selected still run, once."""
     session = bench.postgres()
     directory = f"{bench.scratch()}/probe"
@@ -24,10 +24,11 @@ def run_probe(bench: Bench, probe: Probe, size: str) -> None:
     def run_sql(sql: str) -> str:
         return session.run(sql.format(n=probe.n * SCALES[size], dir=directory))
 
-    def time_sql(case: Case, engine: str, sql: str, before: str = "") -> str:
+    def time_sql(case: Case, engine: str, sql: str,
+                 before: str = "") -> Generator[Timing, None, str]:
         printed: list[str] = []
-        bench.time(case, engine, lambda: printed.append(run_sql(sql)), session=session,
-                   before=lambda: run_sql(before), fewest_runs=1, seconds=0.4)
+        yield Timing(case, engine, lambda: printed.append(run_sql(sql)), session=session,
+                     before=lambda: run_sql(before), fewest_runs=1, seconds=0.4)
         return printed[-1]
 
     session.shell(f"rm -rf '{directory}' && mkdir '{directory}'")
@@ -38,11 +39,14 @@ def run_probe(bench: Bench, probe: Probe, size: str) -> None:
         if not bench.wants(query=step.name):
             run_sql(f"{step.before}; {step.sql}; {step.peer}")
             continue
-        printed = time_sql(case, "hivefdw", step.sql, step.before)
+        printed = yield from time_sql(case, "hivefdw", step.sql, step.before)
         bench.check(case, "expected", run_sql(step.expect))
         bench.check(case, "hivefdw", run_sql(step.check) if step.check else printed)
         if step.peer:
-            printed = time_sql(case, "peer", step.peer)
+            if bench.wants(engine="peer"):
+                printed = yield from time_sql(case, "peer", step.peer)
+            else:
+                printed = run_sql(step.peer)
             if not step.check:
                 bench.check(case, "peer", printed)
     run_sql("DROP SCHEMA probe CASCADE; RESET search_path; RESET hivefdw.trash_retention")
@@ -74,9 +78,9 @@ def run(bench: Bench) -> None:
     for probe in PROBES.values():
         if not bench.wants(data=probe.name):
             continue
-        for size in SCALES:
+        for size in (size for size in SCALES if bench.wants(size=size)):
             try:
-                run_probe(bench, probe, size)
+                bench.run(run_probe, probe, size)
             except QueryError as error:
                 bench.fail(Case(probe.name, size, ""), "hivefdw", error)
         for row in rows(bench, [Case(probe.name, "10x", step.name) for step in probe.steps]):

@@ -5,11 +5,14 @@ import math
 import re
 import statistics
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import zip_longest
 from typing import NamedTuple
 
+from . import noise
 from .sessions import Postgres, Session
 
 # A measurement is repeated until it has had this much time, or this many runs.
@@ -28,9 +31,36 @@ class Case(NamedTuple):
 
 @dataclass
 class Result:
-    seconds: float  # The median.
-    runs: int
+    times: list[float]
     megabytes: float | None = None
+
+    @property
+    def seconds(self) -> float:
+        return statistics.median(self.times)
+
+
+@dataclass
+class Timing:
+    """An action to time.  "before" prepares each run, off the clock."""
+    case: Case
+    engine: str
+    action: Callable[[], object]
+    before: Callable[[], object] = lambda: None
+    fewest_runs: int = 3
+    seconds: float = ENOUGH_SECONDS
+    session: Session | None = None  # Whose processor time --cpu reports.
+
+    def run_once(self, cpu: bool) -> float:
+        clock = self.session.cpu_seconds if self.session and cpu else time.perf_counter
+        self.before()
+        start = clock()
+        self.action()
+        return max(clock() - start, 1e-6)
+
+
+# A job is a generator that prepares, yields each Timing, and checks the answers once it resumes.
+# That lets Bench.run() advance the jobs of two builds side by side.
+Job = Iterator[Timing]
 
 
 @dataclass
@@ -63,7 +93,10 @@ def same_answer(a: str, b: str) -> bool:
 
 @dataclass
 class Bench:
+    """One build of hivefdw, in the cluster whose socket is in "host", and its results."""
     options: argparse.Namespace
+    host: str
+    baseline: "Bench | None" = None  # The build that --against names.
     results: dict[Case, dict[str, Result]] = field(default_factory=dict)
     answers: dict[Case, tuple[str, str]] = field(default_factory=dict)
     failures: list[str] = field(default_factory=list)
@@ -81,7 +114,7 @@ class Bench:
         return self.sessions[name]
 
     def postgres(self) -> Postgres:
-        session = self.session("postgres", Postgres)
+        session = self.session("postgres", lambda: Postgres(self.host))
         assert isinstance(session, Postgres)
         return session
 
@@ -89,22 +122,33 @@ class Bench:
         """A directory that the server can write, on its warehouse's file system."""
         return self.postgres().run("SHOW data_directory").strip().rpartition("/")[0]
 
-    def time(self, case: Case, engine: str, action: Callable[[], object], *,
-             before: Callable[[], object] = lambda: None, fewest_runs: int = 3,
-             seconds: float = ENOUGH_SECONDS, session: Session | None = None) -> Result:
-        """Record the median time of an action; "before" prepares each run, off the clock."""
-        clock = session.cpu_seconds if session and self.options.cpu else time.perf_counter
-        fewest, most = (self.options.runs or fewest_runs, self.options.runs or MOST_RUNS)
-        times: list[float] = []
-        deadline = time.perf_counter() + seconds
-        while len(times) < fewest or (len(times) < most and time.perf_counter() < deadline):
-            before()
-            start = clock()
-            action()
-            times.append(max(clock() - start, 1e-6))
-        result = Result(statistics.median(times), len(times))
-        self.results.setdefault(case, {})[engine] = result
-        return result
+    def peak_megabytes(self, sql: str) -> float:
+        """The peak resident size of the largest process that runs SQL in a new session."""
+        with closing(Postgres(self.host)) as fresh:
+            return fresh.peak_megabytes(sql)
+
+    def builds(self) -> list["Bench"]:
+        return [self, self.baseline] if self.baseline else [self]
+
+    def run(self, job: Callable[..., Job], *arguments: object) -> None:
+        """Run job(bench, *arguments) for each build, and time in turn what they ask to time."""
+        for timings in zip_longest(*(job(build, *arguments) for build in self.builds())):
+            times: list[list[float]] = [[] for _ in timings]
+            start = time.perf_counter()
+            while self.needs_another_run(timings[0], times, time.perf_counter() - start):
+                # Going first may be an advantage, so the builds take turns at it.
+                for timing, so_far in list(zip(timings, times))[::-1 if len(times[0]) % 2 else 1]:
+                    so_far.append(timing.run_once(self.options.cpu))
+            for build, timing, measured in zip(self.builds(), timings, times):
+                build.results.setdefault(timing.case, {})[timing.engine] = Result(measured)
+
+    def needs_another_run(self, timing: Timing, times: list[list[float]], spent: float) -> bool:
+        runs = len(times[0])
+        if self.options.runs:
+            return bool(runs < self.options.runs)
+        if self.baseline:
+            return noise.needs_another_pair(times[0], times[1], spent)
+        return runs < timing.fewest_runs or (runs < MOST_RUNS and spent < timing.seconds)
 
     def check(self, case: Case, engine: str, answer: str) -> None:
         """Compare an engine's answer with the first one given for the case."""

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from . import datasets
 from .datasets import Dataset
-from .measure import Bench, Case, Verdict
+from .measure import Bench, Case, Job, Timing, Verdict
 from .queries import COUNT, EVERYTHING, Q6, QUERIES, SUPPLIERS, Query
 from .report import print_case
 from .sessions import DuckDB, Postgres, QueryError, Session, literal
@@ -50,7 +50,8 @@ def connect(bench: Bench, engine: str) -> Session:
     if engine == "duckdb":
         return bench.session(engine, lambda: DuckDB(SUPPLIERS))
     if engine == "no-pushdown":
-        return bench.session(engine, lambda: Postgres("SET hivefdw.enable_pushdown = off"))
+        return bench.session(
+            engine, lambda: Postgres(bench.host, "SET hivefdw.enable_pushdown = off"))
     return bench.postgres()
 
 
@@ -99,7 +100,8 @@ def answer_of(query: Query, session: Session, printed: str, output: Path) -> str
     return printed
 
 
-def time_query(bench: Bench, dataset: Dataset, query: Query, engine: str, output: Path) -> None:
+def time_query(bench: Bench, dataset: Dataset, query: Query, engine: str, directory: Path) -> Job:
+    output = directory / Path(bench.host).name
     case = Case(dataset.name, dataset.size, query.name)
     session = connect(bench, engine)
     sql = statement(query, create_table(bench, dataset, engine), engine, output)
@@ -113,12 +115,20 @@ def time_query(bench: Bench, dataset: Dataset, query: Query, engine: str, output
         if query.kind == "create":
             session.run("DROP TABLE IF EXISTS loaded; CHECKPOINT")
 
-    result = bench.time(case, engine, lambda: printed.append(session.run(sql)), before=before,
-                        fewest_runs=1 if engine in SLOW_PEERS else 3, session=session)
+    yield Timing(case, engine, lambda: printed.append(session.run(sql)), before,
+                 fewest_runs=1 if engine in SLOW_PEERS else 3, session=session)
     bench.check(case, engine, answer_of(query, session, printed[-1], output))
     if engine == "hivefdw" and query.kind != "create":
-        with closing(Postgres()) as fresh:
-            result.megabytes = fresh.peak_megabytes(sql)
+        bench.results[case][engine].megabytes = bench.peak_megabytes(sql)
+
+
+def time_links(bench: Bench, case: Case, query: Query, directory: str) -> Job:
+    sql = statement(query, "huge", "hivefdw", Path())
+    bench.postgres().run(datasets.LINEITEM.hivefdw_table("huge", directory))
+    with closing(Postgres(bench.host)) as fresh:
+        yield Timing(case, "hivefdw", lambda: fresh.run(sql), fewest_runs=1)
+        bench.results[case]["hivefdw"].megabytes = fresh.peak_megabytes(sql)
+    bench.postgres().run("DROP FOREIGN TABLE huge")
 
 
 def time_ten_times_the_rows(bench: Bench) -> None:
@@ -132,19 +142,15 @@ def time_ten_times_the_rows(bench: Bench) -> None:
         os.chmod(directory, 0o755)
         for i in range(10):
             os.link(lineitem.paths()[0], f"{directory}/part-{i}")
-        bench.postgres().run(lineitem.hivefdw_table("huge", directory))
         for query in queries:
             case = Case(lineitem.name, "huge", query.name)
-            sql = statement(query, "huge", "hivefdw", Path())
-            with closing(Postgres()) as fresh:
-                result = bench.time(case, "hivefdw", lambda: fresh.run(sql), fewest_runs=1)
-                result.megabytes = fresh.peak_megabytes(sql)
+            bench.run(time_links, case, query, directory)
             print_case(bench, case)
-        bench.postgres().run("DROP FOREIGN TABLE huge")
 
 
 def chosen_datasets(bench: Bench) -> Iterator[Dataset]:
-    bench.postgres().run(SUPPLIERS)
+    for build in bench.builds():
+        build.postgres().run(SUPPLIERS)
     for dataset in datasets.ALL:
         if bench.wants(data=dataset.name, size=dataset.size) and any(
                 bench.wants(query=query.name) for query in queries_of(dataset)):
@@ -170,7 +176,7 @@ def run(bench: Bench) -> None:
                 for engine in engines_of(dataset, query):
                     try:
                         if bench.wants(query=query.name, engine=engine):
-                            time_query(bench, dataset, query, engine, Path(directory, "rows"))
+                            bench.run(time_query, dataset, query, engine, Path(directory))
                     except QueryError as error:
                         bench.fail(case, engine, error)
                 print_case(bench, case)

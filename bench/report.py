@@ -21,7 +21,7 @@ def cell(results: dict[str, Result], engine: str) -> str:
     if engine not in results:
         return ""
     result = results[engine]
-    text = figure(result.seconds * 1000) + ("*" if result.runs == 1 else "")
+    text = figure(result.seconds * 1000) + ("*" if len(result.times) == 1 else "")
     if engine != "hivefdw" and "hivefdw" in results:
         text += f" ({figure(result.seconds / results['hivefdw'].seconds)}x)"
     return text
@@ -36,6 +36,8 @@ def print_case(bench: Bench, case: Case) -> None:
         line = f"{case.data:9}{case.size:6}{case.query:11}"
         for engine in results:
             line += f" {engine} {cell(results, engine):{7 if engine == 'hivefdw' else 15}}"
+            if bench.baseline:
+                line += f" baseline {figure(bench.baseline.results[case][engine].seconds * 1000):7}"
         print(f"{line} {memory(results)} MB" if memory(results) else line.rstrip(), flush=True)
 
 

@@ -64,10 +64,11 @@ class Session:
 
 
 class Postgres(Session):
-    """psql, on the cluster that the environment names."""
+    """psql, on the cluster whose socket is in the directory "host"."""
 
-    def __init__(self, setup: str = "") -> None:
-        super().__init__(["psql", "-XqAt", "-F\t", "-vON_ERROR_STOP=1"], f"\\echo {END}")
+    def __init__(self, host: str, setup: str = "") -> None:
+        super().__init__(["psql", "-XqAt", "-F\t", "-vON_ERROR_STOP=1", "-h", host],
+                         f"\\echo {END}")
         self.backend = int(self.run("SET client_min_messages = error; SELECT pg_backend_pid()"))
         self.postmaster = int(process_stat(self.backend)[1])
         self.run(setup)

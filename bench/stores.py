@@ -10,15 +10,15 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .datasets import LINEITEM, Dataset
-from .measure import Bench, Case, Verdict
+from .measure import Bench, Case, Job, Timing, Verdict
 from .queries import Q6
 from .report import print_case
-from .sessions import Postgres, QueryError
+from .sessions import QueryError
 
 DELAY_MS = 20
 WARM_UP_ROUNDS = 3
@@ -71,7 +71,7 @@ def remote_paths(dataset: Dataset) -> dict[str, Path]:
     return {f"/{dataset.size}/{file.name}": file for file in dataset.paths()}
 
 
-def time_case(bench: Bench, case: Case, store: Store, dataset: Dataset, port: int) -> None:
+def time_case(bench: Bench, case: Case, store: Store, dataset: Dataset, port: int) -> Job:
     session = bench.postgres()
     session.run(f"""
         DROP SERVER IF EXISTS store CASCADE;
@@ -87,13 +87,13 @@ def time_case(bench: Bench, case: Case, store: Store, dataset: Dataset, port: in
     bench.check(case, "local files", session.run(Q6.sql.format(t="local")))
     for _ in range(WARM_UP_ROUNDS):
         bench.check(case, "hivefdw", session.run(sql))
-        store.curl(port, downloads)
+        if bench.wants(engine="curl"):
+            store.curl(port, downloads)
 
-    result = bench.time(case, "hivefdw", lambda: session.run(sql), fewest_runs=5, session=session)
-    with closing(Postgres()) as fresh:
-        result.megabytes = fresh.peak_megabytes(sql)
-    bench.time(case, "curl", lambda: store.curl(port, downloads), fewest_runs=5)
-    print_case(bench, case)
+    yield Timing(case, "hivefdw", lambda: session.run(sql), fewest_runs=5, session=session)
+    bench.results[case]["hivefdw"].megabytes = bench.peak_megabytes(sql)
+    if bench.wants(engine="curl"):
+        yield Timing(case, "curl", lambda: store.curl(port, downloads), fewest_runs=5)
 
 
 def time_store(bench: Bench, store: Store, port: int, delayed_port: int) -> None:
@@ -109,7 +109,9 @@ def time_store(bench: Bench, store: Store, port: int, delayed_port: int) -> None
         os.sync()
         for query, through in (("q6", port), (DELAYED, delayed_port)):
             if bench.wants(query=query):
-                time_case(bench, Case(store.name, dataset.size, query), store, dataset, through)
+                case = Case(store.name, dataset.size, query)
+                bench.run(time_case, case, store, dataset, through)
+                print_case(bench, case)
 
 
 def run(bench: Bench) -> None:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from .datasets import LINEITEM, Dataset
-from .measure import Bench, Case, Verdict
+from .measure import Bench, Case, Job, Timing, Verdict
 from .reads import create_table
 from .report import print_case
 from .sessions import QueryError, literal
@@ -18,7 +18,7 @@ def recreate(dataset: Dataset) -> str:
             f"OPTIONS ({dataset.copy_options()})")
 
 
-def time_insert(bench: Bench, case: Case) -> None:
+def time_insert(bench: Bench, case: Case) -> Job:
     dataset = LINEITEM if case.size == "large" else LINEITEM.small()
     dataset.generate()
     session = bench.postgres()
@@ -32,17 +32,17 @@ def time_insert(bench: Bench, case: Case) -> None:
             os.fsync(file.fileno())
 
     if bench.wants(engine="hivefdw"):
-        bench.time(case, "hivefdw", lambda: session.run(f"INSERT INTO written TABLE {heap}"),
-                   before=lambda: session.run(recreate(dataset)), session=session)
+        yield Timing(case, "hivefdw", lambda: session.run(f"INSERT INTO written TABLE {heap}"),
+                     before=lambda: session.run(recreate(dataset)), session=session)
         bench.check(case, "heap", session.run(checksum + heap))
         bench.check(case, "hivefdw", session.run(checksum + "written"))
     if bench.wants(engine="COPY"):
-        bench.time(case, "COPY", copy_and_sync, before=lambda: session.shell(f"rm -f '{path}'"),
-                   session=session)
+        yield Timing(case, "COPY", copy_and_sync, before=lambda: session.shell(f"rm -f '{path}'"),
+                     session=session)
         session.shell(f"rm '{path}'")
 
 
-def time_lifecycle(bench: Bench, case: Case) -> None:
+def time_lifecycle(bench: Bench, case: Case) -> Job:
     """Time load_data or DROP, with the default trash.  Neither looks inside the file."""
     if not bench.wants(engine="hivefdw"):
         return
@@ -59,7 +59,7 @@ def time_lifecycle(bench: Bench, case: Case) -> None:
             session.run(load)
 
     sql = "DROP FOREIGN TABLE written" if case.query == "drop" else load
-    bench.time(case, "hivefdw", lambda: session.run(sql), before=before, fewest_runs=9)
+    yield Timing(case, "hivefdw", lambda: session.run(sql), before=before, fewest_runs=9)
 
 
 def run(bench: Bench) -> None:
@@ -69,7 +69,7 @@ def run(bench: Bench) -> None:
             case = Case(data, size, query)
             try:
                 if bench.wants(data=data, size=size, query=query):
-                    timer(bench, case)
+                    bench.run(timer, case)
             except QueryError as error:
                 bench.fail(case, "hivefdw", error)
             print_case(bench, case)
