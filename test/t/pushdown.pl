@@ -85,6 +85,7 @@ my ($node, $scratch) = hive_node(
 	client_min_messages = error
 	log_statement = none
 	autovacuum = off
+	synchronize_seqscans = off
 	jit = off});
 
 my $has_icu = $node->safe_psql('postgres', q{SELECT count(*) FROM pg_collation WHERE collname = 'en-x-icu'});
@@ -179,9 +180,11 @@ sub make_tables
 	my $lookup = random_lookup($shape->{lookup}, $shape->{wild});
 	my $sql = sprintf 'SELECT setseed(%f);', rand;
 
+	# Unlike INSERT, CREATE TABLE AS never goes back to fill an earlier page.
 	$sql .= qq{
-		CREATE TABLE ${name}_heap ($columns);
-		INSERT INTO ${name}_heap SELECT * FROM ($rows) AS r ORDER BY part, region NULLS FIRST, id;};
+		CREATE TEMP TABLE unordered ($columns);
+		INSERT INTO unordered $rows;
+		CREATE TABLE ${name}_heap AS TABLE unordered ORDER BY part, region NULLS FIRST, id;};
 	for my $part (0, 1)
 	{
 		for my $region (qw(__HIVE_DEFAULT_PARTITION__ north))
@@ -246,7 +249,7 @@ sub random_case
 
 sub fixed_case
 {
-	my ($relation, $settings, $query) = @{ $_[0] };
+	my ($relation, $settings, $query) = @_;
 
 	return { kind => 'fixed', relation => $relation, settings => $settings, query => $query };
 }
@@ -376,7 +379,7 @@ for my $seed ($SEED .. $SEED + $ROUNDS - 1)
 
 		make_tables($name, $shape);
 		@cases = map { random_case($KINDS[ $_ % @KINDS ]) } 1 .. $shape->{queries};
-		push @cases, map { fixed_case($_) } @FIXED_CASES if $number == $#TABLES;
+		push @cases, map { fixed_case(@{$_}) } @FIXED_CASES if $number == $#TABLES;
 		@failures = run_cases($name, $shape, @cases);
 		is(scalar @failures, 0, "seed $seed: $shape->{queries} queries on $shape->{rows} rows") or diag(@failures);
 	}
