@@ -28,7 +28,7 @@ SELECT hivefdw.compact('t');
 -- Bad values, extra fields and spellings survive.  Files of another width are
 -- kept apart, and one with a bad row is left alone.
 CREATE FOREIGN TABLE mixed (id int, price numeric(4,1)) SERVER hive
-    OPTIONS (format 'csv', header 'true', footer '1', on_error 'ignore');
+    OPTIONS (format 'csv', header '1', footer '1', on_error 'ignore');
 SELECT count(test.write('warehouse/mixed/' || name, 'id,price' || E'\n' || body || E'\nend\n'))
 FROM (VALUES ('a.csv', E'1,1.25\r\n\r\nbad,"2"'), ('b.csv', '003,'),
              ('c.csv', '4,4,extra'), ('d.csv', E'5,5,"more\nlines"'),

@@ -136,3 +136,21 @@ EXCEPTION WHEN invalid_text_representation THEN
     RAISE NOTICE 'shows the value: %', SQLERRM LIKE '%secret%';
 END $$;
 RESET ROLE;
+
+-- The same goes for a data column that a role reaches only through a view.
+SELECT test.write('notes/a', E'{"secret\n');
+CREATE FOREIGN TABLE notes (body json) SERVER hive OPTIONS (location '@scratch@/notes');
+CREATE VIEW note_kinds AS SELECT json_typeof(body) FROM notes;
+GRANT SELECT ON note_kinds TO regress_hive_clerk;
+SET ROLE regress_hive_clerk;
+DO $$
+DECLARE
+    detail text;
+    context text;
+BEGIN
+    PERFORM count(json_typeof) FROM note_kinds;
+EXCEPTION WHEN invalid_text_representation THEN
+    GET STACKED DIAGNOSTICS detail = PG_EXCEPTION_DETAIL, context = PG_EXCEPTION_CONTEXT;
+    RAISE NOTICE 'shows the value: %', concat(SQLERRM, detail, context) LIKE '%secret%';
+END $$;
+RESET ROLE;

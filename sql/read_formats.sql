@@ -5,7 +5,7 @@
 
 CALL over_file(E'1,"a,b"\n2,"say ""hi"""\n3,"two\r\nlines"\n4,\n5,""\n6,\\N\n7,a"b"c', 'id int, v text', $$format 'csv'$$);
 :rows
--- COPY reads the same.
+-- COPY reads the same, except that it drops the quotes within a bare field.
 CREATE TABLE copied (id int, v text);
 COPY copied FROM '@scratch@/t/file' (FORMAT csv);
 (TABLE t EXCEPT ALL TABLE copied) UNION ALL (TABLE copied EXCEPT ALL TABLE t);
@@ -32,8 +32,8 @@ CALL over_file(E'1 , a \n2, " b " \n3,  \n', 'id int, v text', $$format 'csv', t
 
 -- Header, footer and comments apply to each file.
 CALL over_file(E'Report\nid,v\n1,a\n# no row, "this\n2,b\nTotal,2\n\n', 'id int, v text',
-    $$format 'csv', header '2', footer '1', comment '#'$$);
-SELECT test.write('t/second', E'Report\nid,v\n3,c\nTotal,1'), test.write('t/short', E'Report\n');
+    $$format 'csv', header '2', footer '2', comment '#'$$);
+SELECT test.write('t/second', E'Report\nid,v\n3,c\n\nTotal,1'), test.write('t/short', E'Report\n');
 :rows
 SELECT test.sh('rm t/second t/short');
 

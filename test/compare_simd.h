@@ -78,6 +78,8 @@ keeps_promises(const Dialect *dialect, unsigned flags, Span record, Span field)
 			kept &= span_equal(unquoted, span_make(field.data + wrapped,
 												   field.len - 2 * wrapped)) &&
 					find_quote_fault(dialect, field) == QUOTES_SOUND;
+		if (dialect->quoting == QUOTING_CSV && !(flags & SAW_STRAY_QUOTE))
+			kept &= find_quote_fault(dialect, field) == QUOTES_SOUND;
 	}
 	free(value);
 	return kept;

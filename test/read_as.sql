@@ -14,8 +14,9 @@ DECLARE
 BEGIN
     PERFORM test.write(directory || '/0', text '');
     EXECUTE format('CREATE FOREIGN TABLE test.one_value (n int, v %s) SERVER hive '
-                   'OPTIONS (location %L, delimiter %L%s)',
-                   type, directory, E'\t', coalesce(', ' || nullif(options, ''), ''));
+                   'OPTIONS (location %L, delimiter %L%s%s)',
+                   type, directory, E'\t', CASE WHEN options !~ '\mformat ' THEN $f$, format 'text'$f$ END,
+                   coalesce(', ' || nullif(options, ''), ''));
     FOREACH input IN ARRAY inputs LOOP
         PERFORM test.write(directory || '/0',
                            decode(E'1\t' || input || E'\n', 'escape'));

@@ -56,6 +56,7 @@ struct Decoder
 	ReadFunction read;
 	void *read_arg;
 	char *path;
+	bool allows_truncation;
 };
 
 struct Encoder
@@ -165,6 +166,12 @@ decoder_begin(Codec codec, ReadFunction read, void *arg, const char *path)
 	return decoder;
 }
 
+void
+decoder_allow_truncation(Decoder *decoder)
+{
+	decoder->allows_truncation = true;
+}
+
 static void
 report_bad_data(const Decoder *decoder, const char *problem)
 {
@@ -175,6 +182,19 @@ report_bad_data(const Decoder *decoder, const char *problem)
 			 errhint("The file is damaged, incomplete or not compressed that "
 					 "way. A file's extension chooses its codec, or else "
 					 "option \"compression\".")));
+}
+
+static void
+report_truncation(const Decoder *decoder)
+{
+	ereport(
+		ERROR,
+		(errcode(ERRCODE_DATA_EXCEPTION),
+		 errmsg(
+			 "could not decompress file \"%s\" as %s: the file is cut short",
+			 decoder->path, codec_name(decoder->stream.codec)),
+		 errhint(
+			 "If a program is still writing it, set option \"growing\" to 'true'.")));
 }
 
 size_t
@@ -206,7 +226,11 @@ decoder_read(Decoder *decoder, char *buffer, size_t size)
 			report_bad_data(decoder, buffers->problem);
 		if (exhausted && stream->status == STREAM_MORE &&
 			buffers->out == buffer + done)
-			report_bad_data(decoder, "the file is cut short");
+		{
+			if (decoder->allows_truncation)
+				break;
+			report_truncation(decoder);
+		}
 		done = buffers->out - buffer;
 	}
 	return done;

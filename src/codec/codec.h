@@ -45,6 +45,10 @@ extern Codec codec_for_file(const char *name, Codec otherwise);
  */
 extern Decoder *decoder_begin(Codec codec, ReadFunction read, void *arg,
 							  const char *path);
+
+/* After this call, truncated data simply end where they were cut. */
+extern void decoder_allow_truncation(Decoder *decoder);
+
 extern size_t decoder_read(Decoder *decoder, char *buffer, size_t size);
 extern void decoder_end(Decoder *decoder);
 

@@ -18,6 +18,7 @@
 #include "utils/builtins.h"
 #include "utils/formatting.h"
 #include "utils/lsyscache.h"
+#include "utils/memutils.h"
 
 #include "commands/infer.h"
 #include "format/describe.h"
@@ -28,9 +29,13 @@
 #include "table/partition.h"
 #include "text/cursor.h"
 #include "value/guess_type.h"
+#include "value/names.h"
 
 #define SAMPLE_FILES 16
 #define SAMPLE_ROWS 65536
+
+/* We look into at most this many files for columns that the first lacks. */
+#define HEADER_FILES 1000
 #define EMPTY_FILE_SIZE 64
 
 /* This leaves room in a name for the number of its field, as in _12. */
@@ -40,6 +45,8 @@ typedef struct NewColumn
 {
 	char *name;
 	char *header_name; /* NULL if the name finds the field */
+	Span heading;	   /* as the file has it */
+	bool optional;	   /* do some files lack it? */
 	Oid typid;
 	int32 typmod;
 	TypeGuess *guess; /* if the file gave no type */
@@ -54,6 +61,7 @@ typedef struct Inference
 	List *options; /* DefElems to add */
 	List *columns; /* NewColumns */
 	List *partitions;
+	List *wider_files; /* those that brought columns after the first */
 } Inference;
 
 /* Returns the names of the directories between the location and the file. */
@@ -215,11 +223,15 @@ name_is_taken(const Inference *inference, const char *name)
 	return taken;
 }
 
-static void
-name_columns(Inference *inference, const TableFile *file,
-			 const InferredSchema *schema)
+static NewColumn *
+add_column(Inference *inference, const TableFile *file,
+		   const InferredSchema *schema, int field)
 {
-	if (schema->ncolumns + list_length(inference->partitions) >
+	NewColumn *column = palloc0(sizeof(NewColumn));
+	char *heading = header_text(file, schema->columns[field].heading);
+	char *name = name_for_heading(heading);
+
+	if (list_length(inference->columns) + list_length(inference->partitions) ==
 		MaxHeapAttributeNumber)
 		ereport(
 			ERROR, errcode(ERRCODE_TOO_MANY_COLUMNS),
@@ -228,26 +240,148 @@ name_columns(Inference *inference, const TableFile *file,
 				file->path, schema->ncolumns, MaxHeapAttributeNumber),
 			errhint("List the columns that you need."));
 
+	if (name[0] == '\0')
+		name = psprintf("c%d", field + 1);
+	column->name = name;
+	column->heading = span_from_string(
+		pg_server_to_any(heading, (int) strlen(heading), PG_UTF8));
+	column->typid = schema->columns[field].typid;
+	column->typmod = schema->columns[field].typmod;
+	for (int n = field + 1; name_is_taken(inference, column->name); n++)
+		column->name = psprintf("%s_%d", name, n);
+	if (schema->by_name && strcmp(column->name, heading) != 0)
+		column->header_name = heading;
+	inference->columns = lappend(inference->columns, column);
+	return column;
+}
+
+static void
+name_columns(Inference *inference, const TableFile *file,
+			 const InferredSchema *schema)
+{
 	for (int i = 0; i < schema->ncolumns; i++)
 	{
-		NewColumn *column = palloc0(sizeof(NewColumn));
-		char *heading = header_text(file, schema->columns[i].heading);
-		char *name = name_for_heading(heading);
-
 		/* A field without a name could not be found by name. */
-		if (schema->by_name && heading[0] == '\0')
-			continue;
-		if (name[0] == '\0')
-			name = psprintf("c%d", i + 1);
-		column->name = name;
-		column->typid = schema->columns[i].typid;
-		column->typmod = schema->columns[i].typmod;
-		for (int n = i + 1; name_is_taken(inference, column->name); n++)
-			column->name = psprintf("%s_%d", name, n);
-		if (schema->by_name && strcmp(column->name, heading) != 0)
-			column->header_name = heading;
-		inference->columns = lappend(inference->columns, column);
+		if (!schema->by_name || schema->columns[i].heading.len > 0)
+			(void) add_column(inference, file, schema, i);
 	}
+}
+
+/* Returns the fields of a later file that have one of the known names. */
+static Bitmapset *
+find_known_fields(const Inference *inference, const InferredSchema *schema,
+				  List **missing)
+{
+	Bitmapset *known = NULL;
+	ListCell *cell;
+
+	foreach(cell, inference->columns)
+	{
+		NewColumn *column = lfirst(cell);
+		int found = -1;
+
+		/* Most files have their columns in the same order. */
+		for (int n = 0; n < schema->ncolumns && found < 0; n++)
+		{
+			int i = (foreach_current_index(cell) + n) % schema->ncolumns;
+
+			if (!bms_is_member(i, known) &&
+				names_match(column->heading, schema->columns[i].heading))
+				found = i;
+		}
+		if (found >= 0)
+			known = bms_add_member(known, found);
+		else
+			*missing = lappend(*missing, column);
+	}
+	return known;
+}
+
+/* Add the columns of a later file that are new. */
+static void
+merge_columns(Inference *inference, const TableFile *file,
+			  const InferredSchema *schema)
+{
+	int before = list_length(inference->columns);
+	List *missing = NIL;
+	Bitmapset *known = schema->by_name ?
+						   find_known_fields(inference, schema, &missing) :
+						   bms_add_range(NULL, 0, before - 1);
+	ListCell *cell;
+
+	/* The scan will refuse a file that has little in common with the rest. */
+	if (schema->by_name &&
+		2 * bms_num_members(known) < Min(before, schema->ncolumns))
+		return;
+
+	foreach(cell, missing)
+		((NewColumn *) lfirst(cell))->optional = true;
+	for (int i = 0; i < schema->ncolumns; i++)
+	{
+		if (!bms_is_member(i, known) &&
+			(!schema->by_name || schema->columns[i].heading.len > 0))
+			add_column(inference, file, schema, i)->optional = schema->by_name;
+	}
+	if (list_length(inference->columns) > before)
+		inference->wider_files =
+			lappend(inference->wider_files, unconstify(TableFile *, file));
+}
+
+/* Returns at most "count" files from all over the list, and both its ends. */
+static List *
+spread_files(List *files, int count)
+{
+	int64 nfiles = list_length(files);
+	List *chosen = NIL;
+
+	count = (int) Min(nfiles, count);
+	for (int i = 0; i < count; i++)
+		chosen = lappend(chosen, list_nth(files, (int) (i * (nfiles - 1) /
+														Max(count - 1, 1))));
+	return chosen;
+}
+
+/* Describe the table, without columns, as if it had these options too. */
+static TableDesc *
+describe_with_options(const Inference *inference, List *options)
+{
+	/* Of two options with one name, the first counts. */
+	TableDesc *table = table_from_options(list_concat(
+		list_concat(options, inference->table->options), inference->options));
+
+	table->relid = inference->table->relid;
+	table->serverid = inference->table->serverid;
+	table->name = inference->table->name;
+	table_set_format(table);
+	return table;
+}
+
+/* Look into the later files, with the options that the first has decided. */
+static void
+merge_later_files(Inference *inference, List *files)
+{
+	TableDesc *table = describe_with_options(inference, NIL);
+	MemoryContext scratch = AllocSetContextCreate(
+		CurrentMemoryContext, "hivefdw inference", ALLOCSET_DEFAULT_SIZES);
+	ListCell *cell;
+
+	if (!table_has_option(table, "header"))
+		table = describe_with_options(inference,
+									  option_append(NIL, "header", "false"));
+	foreach(cell, spread_files(files, store_is_local(inference->store) ?
+										  HEADER_FILES :
+										  SAMPLE_FILES))
+	{
+		MemoryContext outer = MemoryContextSwitchTo(scratch);
+		InferredSchema *schema =
+			table->format->infer(table, inference->store, lfirst(cell));
+
+		MemoryContextSwitchTo(outer);
+		if (schema != NULL)
+			merge_columns(inference, lfirst(cell), schema);
+		MemoryContextReset(scratch);
+	}
+	MemoryContextDelete(scratch);
 }
 
 /* Change the table's format to one that recognizes the first file with data.
@@ -303,8 +437,23 @@ infer_format(Inference *inference)
 			continue;
 		inference->options = list_concat(inference->options, schema->options);
 		name_columns(inference, file, schema);
+		merge_later_files(
+			inference,
+			list_copy_tail(inference->files, foreach_current_index(cell) + 1));
 		return;
 	}
+}
+
+static List *
+options_of(const NewColumn *column)
+{
+	List *options = NIL;
+
+	if (column->header_name != NULL)
+		options = option_append(options, "header_name", column->header_name);
+	if (column->optional)
+		options = option_append(options, "optional", "true");
+	return options;
 }
 
 /*
@@ -317,8 +466,8 @@ describe_as_text(const Inference *inference)
 	int count = list_length(inference->columns);
 	TupleDesc tupdesc = CreateTemplateTupleDesc(count);
 	List **column_options = palloc0(sizeof(List *) * count);
-	List *options = option_append(NIL, "partitioned_by", "");
-	TableDesc *table;
+	TableDesc *table = describe_with_options(
+		inference, option_append(NIL, "partitioned_by", ""));
 
 	for (int i = 0; i < count; i++)
 	{
@@ -327,18 +476,9 @@ describe_as_text(const Inference *inference)
 		TupleDescInitEntry(tupdesc, (AttrNumber) (i + 1), column->name,
 						   OidIsValid(column->typid) ? column->typid : TEXTOID,
 						   -1, 0);
-		if (column->header_name != NULL)
-			column_options[i] =
-				option_append(NIL, "header_name", column->header_name);
+		column_options[i] = options_of(column);
 	}
 
-	/* Of two options with one name, the first counts. */
-	options = list_concat(options, inference->table->options);
-	table = table_from_options(list_concat(options, inference->options));
-	table->relid = inference->table->relid;
-	table->serverid = inference->table->serverid;
-	table->name = inference->table->name;
-	table_set_format(table);
 	table_set_columns(table, tupdesc, column_options);
 	return table;
 }
@@ -371,9 +511,10 @@ infer_types(Inference *inference)
 	TableDesc *table = describe_as_text(inference);
 	Bitmapset *untyped = NULL;
 	FileScan *scan;
-	int64 nfiles = list_length(inference->files);
-	int nsamples = (int) Min(nfiles, SAMPLE_FILES);
+	List *files = list_concat_unique_ptr(
+		spread_files(inference->files, SAMPLE_FILES), inference->wider_files);
 	Selection rows;
+	ListCell *cell;
 
 	for (int i = 0; i < table->ndata; i++)
 	{
@@ -388,13 +529,12 @@ infer_types(Inference *inference)
 		return;
 	scan = scan_begin(table, inference->store, untyped);
 
-	for (int i = 0; i < nsamples; i++)
+	foreach(cell, files)
 	{
-		int index = (int) (i * (nfiles - 1) / Max(nsamples - 1, 1));
 		Batch *batch;
 
-		scan_start(scan, list_make1(list_nth(inference->files, index)));
-		for (int left = SAMPLE_ROWS / nsamples;
+		scan_start(scan, list_make1(lfirst(cell)));
+		for (int left = SAMPLE_ROWS / list_length(files);
 			 left > 0 && (batch = scan_next(scan, &rows)) != NULL;
 			 left -= rows.count)
 			sample_batch(inference, batch, &rows);
@@ -409,6 +549,13 @@ append_action(StringInfo sql, StringInfo shown, const char *action,
 {
 	appendStringInfo(sql, "%s, ", action);
 	appendStringInfo(shown, "%s%s", shown->len > 0 ? ", " : "", item);
+}
+
+static char *
+option_item(DefElem *option)
+{
+	return psprintf("%s %s", option->defname,
+					quote_literal_cstr(defGetString(option)));
 }
 
 static void
@@ -437,19 +584,23 @@ alter_table(const Inference *inference)
 			column->guess != NULL ?
 				format_type_be(type_guess_result(column->guess)) :
 				format_type_with_typemod(column->typid, column->typmod));
+		StringInfoData action;
+		ListCell *option;
 
-		append_action(&sql, &columns,
-					  column->header_name == NULL ?
-						  psprintf("ADD %s", item) :
-						  psprintf("ADD %s OPTIONS (header_name %s)", item,
-								   quote_literal_cstr(column->header_name)),
-					  item);
+		initStringInfo(&action);
+		appendStringInfo(&action, "ADD %s", item);
+		foreach(option, options_of(column))
+			appendStringInfo(
+				&action, "%s%s",
+				foreach_current_index(option) == 0 ? " OPTIONS (" : ", ",
+				option_item(lfirst(option)));
+		if (options_of(column) != NIL)
+			appendStringInfoChar(&action, ')');
+		append_action(&sql, &columns, action.data, item);
 	}
 	foreach(cell, inference->options)
 	{
-		DefElem *option = lfirst(cell);
-		char *item = psprintf("%s %s", option->defname,
-							  quote_literal_cstr(defGetString(option)));
+		char *item = option_item(lfirst(cell));
 
 		append_action(&sql, &options, psprintf("OPTIONS (ADD %s)", item),
 					  item);

@@ -48,6 +48,7 @@ static const ValidOption common_options[] = {
 	{"table_id", ON_TABLE, ""},
 	{"restricted", ON_TABLE, ""},
 	{"writable", ON_TABLE, "updatable"},
+	{"growing", ON_TABLE, "follow tail appending"},
 	{"format", ON_TABLE, "serde stored_as"},
 	{"null_values", ON_TABLE | ON_COLUMN, "na_values force_null"},
 	{"encoding", ON_TABLE, "charset serialization.encoding"},

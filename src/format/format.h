@@ -47,6 +47,7 @@ typedef struct ReadRequest
 	 */
 	List *predicates;
 
+	int max_rows;			   /* that a batch may have; at most BATCH_ROWS */
 	struct Reporter *reporter; /* takes bad input; see report.h */
 	Batch *batch;			   /* is the one that the reader fills */
 } ReadRequest;

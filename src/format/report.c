@@ -97,23 +97,24 @@ reporter_enter_file(Reporter *reporter, int number)
  * A role that reaches the table only through a view or a parent may be meant
  * to see just some of its rows, and a bad row cannot be tested for that.
  */
-static bool
-may_see(const Reporter *reporter, const Fault *fault)
+bool
+reporter_shows_values(const Reporter *reporter, const ColumnDesc *column)
 {
 	Oid relid = reporter->table->relid;
 
 	if (!OidIsValid(relid) ||
 		pg_class_aclcheck(relid, GetUserId(), ACL_SELECT) == ACLCHECK_OK)
 		return true;
-	return fault->column != NULL &&
-		   pg_attribute_aclcheck(relid, fault->column->attnum, GetUserId(),
+	return column != NULL &&
+		   pg_attribute_aclcheck(relid, column->attnum, GetUserId(),
 								 ACL_SELECT) == ACLCHECK_OK;
 }
 
 static char *
 shown_text(const Reporter *reporter, const Fault *fault, int limit)
 {
-	if (fault->text.data == NULL || !may_see(reporter, fault))
+	if (fault->text.data == NULL ||
+		!reporter_shows_values(reporter, fault->column))
 		return NULL;
 	return printable_text(fault->text, limit);
 }

@@ -59,6 +59,10 @@ extern void reporter_divert(Reporter *reporter, BadInputCallback callback,
 							void *arg);
 extern bool reporter_is_diverted(const Reporter *reporter);
 
+/* May a message quote a value of the column or, for NULL, a whole row? */
+extern bool reporter_shows_values(const Reporter *reporter,
+								  const ColumnDesc *column);
+
 /* Would report_fault() raise an error? */
 extern bool reporter_stops(const Reporter *reporter);
 

@@ -9,6 +9,7 @@
 #include "codec/transcode.h"
 #include "format/signature.h"
 #include "format/text_stream.h"
+#include "text/tokenizer.h"
 
 /*
  * A scan reads past the end of its split to finish the last record.  Fetching
@@ -20,11 +21,16 @@ struct TextStream
 {
 	MemoryContext memory;
 	const TableDesc *table;
+	Store *store;
 	TableFile file; /* its strings stay the caller's */
 	StoreReader *reader;
 	Decoder *decoder;
 	Utf8Reader *utf8; /* NULL unless the table has an encoding */
 	bool at_file_start;
+
+	/* These let us finish a line that the listed size cuts in two. */
+	bool in_line;	/* was the last byte that we read not a line end? */
+	bool has_grown; /* are we reading past the listed size? */
 };
 
 TextStream *
@@ -38,6 +44,7 @@ text_stream_open(const TableDesc *table, Store *store, const TableFile *file,
 
 	stream->memory = memory;
 	stream->table = table;
+	stream->store = store;
 	stream->file = *file;
 	stream->at_file_start = offset == 0;
 	stream->reader =
@@ -53,6 +60,35 @@ read_stored(void *reader, char *buffer, size_t size)
 	return store_read(reader, buffer, size);
 }
 
+/*
+ * If a file has grown since it was listed, its listed size may fall within a
+ * line.  We then read on to the end of that line, and no further.
+ */
+static size_t
+read_whole_lines(TextStream *stream, char *buffer, size_t size)
+{
+	size_t len = 0;
+	size_t more;
+	const char *line_end;
+
+	if (!stream->has_grown)
+	{
+		len = store_read(stream->reader, buffer, size);
+		if (len > 0)
+			stream->in_line = !is_line_end(buffer[len - 1]);
+		stream->has_grown = len < size && stream->in_line &&
+							!stream->table->growing &&
+							store_extend_read(stream->reader);
+	}
+	if (!stream->has_grown || !stream->in_line)
+		return len;
+
+	more = store_read(stream->reader, buffer + len, size - len);
+	line_end = memchr(buffer + len, '\n', more);
+	stream->in_line = line_end == NULL;
+	return line_end == NULL ? len + more : (size_t) (line_end + 1 - buffer);
+}
+
 static size_t
 read_decompressed(void *arg, char *buffer, size_t size)
 {
@@ -62,13 +98,17 @@ read_decompressed(void *arg, char *buffer, size_t size)
 
 	/* The decoder starts late, because many files may be open at once. */
 	if (file->codec != CODEC_NONE && stream->decoder == NULL)
+	{
 		stream->decoder = decoder_begin(file->codec, read_stored,
 										stream->reader, file->path);
+		if (stream->table->growing)
+			decoder_allow_truncation(stream->decoder);
+	}
 
 	if (stream->decoder != NULL)
 		len = decoder_read(stream->decoder, buffer, size);
 	else
-		len = store_read(stream->reader, buffer, size);
+		len = read_whole_lines(stream, buffer, size);
 
 	if (stream->at_file_start)
 		check_signature(stream->table, file, span_make(buffer, (int) len));
@@ -92,6 +132,19 @@ text_stream_read(TextStream *stream, char *buffer, size_t size)
 
 	MemoryContextSwitchTo(outer);
 	return len;
+}
+
+bool
+text_stream_is_growing(const TextStream *stream)
+{
+	return stream->table->growing || stream->has_grown;
+}
+
+TextStream *
+text_stream_reopen(const TextStream *stream)
+{
+	return text_stream_open(stream->table, stream->store, &stream->file, 0,
+							stream->file.entry.size);
 }
 
 void

@@ -87,6 +87,28 @@ load_member(void *arg, const ColumnMember *member, const Selection *rows)
 	return reader->format->read_member(reader->format_reader, member, rows);
 }
 
+/*
+ * A value takes about as much memory as it takes in its file, except that
+ * char(n) pads even an empty one.  So wide columns call for small batches.
+ */
+static int
+rows_per_batch(const ReadRequest *request)
+{
+	int64 padding = 1;
+
+	for (int attnum = -1;
+		 (attnum = bms_next_member(request->columns, attnum)) >= 0;)
+	{
+		const TypeDesc *type = request->table->columns[attnum - 1].type;
+
+		while (type->class == TYPE_ARRAY)
+			type = type->children[0];
+		if (type->class == TYPE_BPCHAR)
+			padding += Max(type->max_chars, 0);
+	}
+	return (int) Min(Max(work_mem * (int64) 1024 / padding, 1), BATCH_ROWS);
+}
+
 ScanReader *
 scan_reader_create(const ReadRequest *request, SplitQueue *queue, List *files,
 				   bool drops_bad_rows)
@@ -102,6 +124,7 @@ scan_reader_create(const ReadRequest *request, SplitQueue *queue, List *files,
 	}
 
 	reader->request = *request;
+	reader->request.max_rows = rows_per_batch(request);
 	reader->request.batch = batch_create(
 		table->ncolumns, types, scan_simd_level(), load_column, reader);
 	if (table->format->read_member != NULL)
@@ -222,7 +245,8 @@ scan_reader_next(ScanReader *reader, Selection *rows)
 		if (reader->in_split &&
 			reader->format->next_batch(reader->format_reader))
 		{
-			Assert(batch->nrows >= 0 && batch->nrows <= BATCH_ROWS);
+			Assert(batch->nrows >= 0 &&
+				   batch->nrows <= reader->request.max_rows);
 			claim_ahead(reader);
 			select_first(rows, batch->nrows);
 			if (reader->drops_bad_rows)

@@ -56,6 +56,7 @@ typedef struct StoreRoutine
 	 * store_remove_file() with a version, stat and remove_file are used.
 	 */
 	StoreStatus (*list_many)(Store *store, List *directories, List **lists);
+	bool (*extend_read)(StoreReader *reader);
 	bool (*wants_more_reads)(const Store *store);
 	void (*copy)(Store *store, const StoreEntry *file, const char *path);
 	StoreStatus (*find_copy)(Store *store, const StoreEntry *file,

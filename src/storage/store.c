@@ -179,6 +179,14 @@ store_end_read(StoreReader *reader)
 }
 
 bool
+store_extend_read(StoreReader *reader)
+{
+	const StoreRoutine *routine = reader->store->routine;
+
+	return routine->extend_read != NULL && routine->extend_read(reader);
+}
+
+bool
 store_wants_more_reads(const Store *store)
 {
 	return store->routine->wants_more_reads != NULL &&

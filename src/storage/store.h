@@ -107,6 +107,12 @@ extern size_t store_read(StoreReader *reader, char *buffer, size_t size);
 extern void store_end_read(StoreReader *reader);
 
 /*
+ * If the file has been appended to since it was listed, let the reader go on
+ * to its present end, and return true.
+ */
+extern bool store_extend_read(StoreReader *reader);
+
+/*
  * Is it worth beginning another read before the open ones are consumed?  For
  * local files it never is.  A remote store says yes until it has used up its
  * requests or its buffer memory.

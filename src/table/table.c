@@ -47,6 +47,13 @@ parse_location(TableDesc *table)
 		table->table_id = id;
 	table->restricted = option_bool(table->options, "restricted");
 	table->writable = option_bool(table->options, "writable");
+
+	/* Merging or rewriting a file would lose its unfinished end. */
+	table->growing = option_bool(table->options, "growing");
+	if (table->growing && table->managed)
+		options_conflict(
+			"a managed table cannot have option \"growing\"",
+			"Read files that other programs append to through an external table.");
 }
 
 static void

@@ -125,6 +125,7 @@ typedef struct ValueSyntax
 {
 	Span null_marker; /* data is NULL if there is none */
 	Span delimiter;	  /* between fields; empty if there is none */
+	Span comment;	  /* starts a line that is skipped; empty if none */
 	int escape;		  /* hides a byte within a value; or NO_BYTE */
 	bool as_copy;	  /* escapes, booleans and bytea are spelled as in COPY */
 	bool as_json;	  /* values, nested ones too, are spelled in JSON */
@@ -161,6 +162,7 @@ typedef struct TableDesc
 	/* How the files are read, whatever their format. */
 	Codec compression;
 	char *encoding; /* iconv's name for it; NULL for UTF-8 */
+	bool growing;	/* do programs append to them? */
 	OnError on_error;
 	int64 reject_limit; /* -1 if none */
 

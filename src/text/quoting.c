@@ -48,40 +48,53 @@ plain_length(const Dialect *dialect, Span text)
 	return quote != NULL ? (int) (quote - text.data) : text.len;
 }
 
+static bool
+is_doubled_quote_at(const Dialect *dialect, Span field, int at)
+{
+	return field.data[at] == dialect->quote && at + 1 < field.len &&
+		   field.data[at + 1] == dialect->quote;
+}
+
 /*
- * As in COPY, quotes may open and close anywhere in a field, and are dropped.
+ * Only quotes that enclose the whole field, apart from spaces, are dropped.
+ * Any other field is its own value, so that no quote is ever lost.
  */
 static int
 unquote_csv(const Dialect *dialect, Span field, char *out, bool *quoted)
 {
-	bool in_quotes = false;
-	int len = 0;
+	Span trimmed = span_trim(field);
+	int len = (int) (trimmed.data - field.data);
+	Span padding = span_from(field, len + trimmed.len);
 
-	for (int at = 0; at < field.len; at++)
+	memcpy(out, field.data, field.len);
+	if (trimmed.len == 0 || trimmed.data[0] != dialect->quote)
+		return field.len;
+
+	for (int at = 1; at < trimmed.len; at++)
 	{
-		Span rest = span_from(field, at);
-		int plain = plain_length(dialect, rest);
+		int plain = plain_length(dialect, span_from(trimmed, at));
 
-		memcpy(out + len, rest.data, plain);
+		memcpy(out + len, trimmed.data + at, plain);
 		len += plain;
 		at += plain;
-		if (at == field.len)
+		if (at == trimmed.len)
 			break;
 
-		if (field.data[at] != dialect->quote)
-			at += is_escape_at(dialect, field, at, in_quotes);
-		else if (in_quotes && !dialect->has_escape && at + 1 < field.len &&
-				 field.data[at + 1] == dialect->quote)
+		if (is_escape_at(dialect, trimmed, at, true) ||
+			is_doubled_quote_at(dialect, trimmed, at))
 			at++;
-		else
+		else if (trimmed.data[at] == dialect->quote)
 		{
-			in_quotes = !in_quotes;
+			if (at + 1 < trimmed.len)
+				break;
+			memcpy(out + len, padding.data, padding.len);
 			*quoted = true;
-			continue;
+			return len + padding.len;
 		}
-		out[len++] = field.data[at];
+		out[len++] = trimmed.data[at];
 	}
-	return len;
+	memcpy(out, field.data, field.len);
+	return field.len;
 }
 
 /*
@@ -163,15 +176,17 @@ unquote_field(const Dialect *dialect, Span record, Span field, char *out,
 }
 
 /*
- * COPY lets an inch mark, or a quote that was never closed, swallow all lines
- * up to the next quote.  Such a field gives itself away by having text outside
- * its quotes.
+ * The tokenizer lets every quote open or close, wherever it stands.  So an
+ * inch mark, or a quote that was never closed, hides all delimiters and line
+ * ends up to the next quote.  Such a field gives itself away by having text
+ * outside its quotes.
  */
 QuoteFault
 find_quote_fault(const Dialect *dialect, Span field)
 {
 	bool in_quotes = false;
 	bool spans_lines = false;
+	bool hides_delimiter = false;
 	bool text_outside = false;
 
 	field = span_trim(field);
@@ -185,9 +200,17 @@ find_quote_fault(const Dialect *dialect, Span field)
 			text_outside = true;
 		else if (is_line_end(field.data[at]))
 			spans_lines = true;
+		else if (span_starts_with(span_from(field, at), dialect->delimiter))
+			hides_delimiter = true;
 	}
 
 	if (spans_lines && (in_quotes || text_outside))
 		return QUOTE_JOINS_LINES;
-	return in_quotes ? QUOTE_UNCLOSED : QUOTES_SOUND;
+	if (in_quotes)
+		return QUOTE_UNCLOSED;
+	if (!text_outside || dialect->quoting != QUOTING_CSV)
+		return QUOTES_SOUND;
+	if (field.data[0] == dialect->quote)
+		return QUOTE_CLOSED_EARLY;
+	return hides_delimiter ? QUOTE_JOINS_FIELDS : QUOTES_SOUND;
 }

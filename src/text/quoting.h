@@ -18,7 +18,11 @@ typedef enum QuoteFault
 {
 	QUOTES_SOUND,
 	QUOTE_UNCLOSED,
-	QUOTE_JOINS_LINES /* the field spans lines but is not simply quoted */
+	QUOTE_JOINS_LINES, /* the field spans lines but is not simply quoted */
+
+	/* These are faults only in CSV. */
+	QUOTE_JOINS_FIELDS, /* quotes within a bare field hide a delimiter */
+	QUOTE_CLOSED_EARLY	/* text follows the quote that ends a quoted field */
 } QuoteFault;
 
 extern QuoteFault find_quote_fault(const Dialect *dialect, Span field);

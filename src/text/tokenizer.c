@@ -92,6 +92,24 @@ machine_escapes(const StateMachine *machine, int at)
 		   text_has_at(machine->text, at, dialect->delimiter);
 }
 
+/* Might the quote at "at" neither start nor end a field, nor be doubled? */
+static ALWAYS_INLINE bool
+machine_sees_stray_quote(const StateMachine *machine, int at)
+{
+	const Dialect *dialect = machine->dialect;
+	Span text = machine->text;
+	int beside = machine->in_quotes ? at + 1 : at - 1;
+
+	if (dialect->quoting != QUOTING_CSV)
+		return true;
+	if (beside < 0 || beside >= text.len || is_line_end(text.data[beside]) ||
+		text.data[beside] == dialect->quote)
+		return false;
+	return machine->in_quotes ?
+			   !text_has_at(text, beside, dialect->delimiter) :
+			   at != machine->resume;
+}
+
 static ALWAYS_INLINE void
 machine_step(StateMachine *machine, int at)
 {
@@ -124,7 +142,9 @@ machine_step(StateMachine *machine, int at)
 	}
 	else if (dialect->quoting != QUOTING_NONE && byte == dialect->quote)
 	{
-		index->flags |= SAW_QUOTE | SAW_DOUBLED_QUOTE | SAW_STRAY_QUOTE;
+		index->flags |= SAW_QUOTE | SAW_DOUBLED_QUOTE;
+		if (machine_sees_stray_quote(machine, at))
+			index->flags |= SAW_STRAY_QUOTE;
 		machine->in_quotes = !machine->in_quotes;
 	}
 }
@@ -499,6 +519,45 @@ best_simd_level(void)
 	return (SimdLevel) simd;
 }
 
+/*
+ * Keep the mark of only the first delimiter of each run, and of none if the
+ * run starts or ends its record.  The others stay in the fields, as padding.
+ */
+static void
+merge_delimiters(Span text, FieldIndex *index)
+{
+	int32_t *marks = index->marks;
+	int32_t previous = marks[0];
+	bool run_has_mark = false;
+	int record = 0;
+	int kept = 1;
+
+	for (int i = 1; i < index->nmarks; i++)
+	{
+		int32_t at = marks[i];
+		bool follows_mark = at == previous + 1;
+
+		previous = at;
+		if (is_line_end(text.data[at]))
+		{
+			kept -= follows_mark && run_has_mark;
+			if (record < index->nrecords && index->ends[record] == i)
+				index->ends[record++] = kept;
+			marks[kept++] = at;
+			run_has_mark = false;
+		}
+		else if (!follows_mark)
+		{
+			marks[kept++] = at;
+			run_has_mark = true;
+		}
+	}
+
+	/* The caller tells by the count that a record has filled the index. */
+	if (index->nrecords > 0)
+		index->nmarks = kept;
+}
+
 void
 tokenize(SimdLevel simd, const Dialect *dialect, Span text, FieldIndex *index)
 {
@@ -521,6 +580,8 @@ tokenize(SimdLevel simd, const Dialect *dialect, Span text, FieldIndex *index)
 	}
 	if (index->nrecords > index->max_records)
 		index->nrecords = index->max_records;
+	if (dialect->merges_delimiters)
+		merge_delimiters(text, index);
 }
 
 size_t

@@ -42,6 +42,9 @@ typedef struct Dialect
 
 	/* With QUOTING_NONE: an escape hides a line end, and a lone CR is data. */
 	bool escaped_line_ends;
+
+	/* Is a run of delimiters one, and none at either end of a record? */
+	bool merges_delimiters;
 } Dialect;
 
 /*

@@ -8,7 +8,14 @@
 #include "mb/pg_wchar.h"
 #include "utils/formatting.h"
 
+#include "text/cursor.h"
 #include "value/names.h"
+
+static const char *const missing_words[] = {
+	"n/a", "na",	  "n.a.",	 "#n/a",	   "<na>",
+	"nan", "nat",	  "null",	 "(null)",	   "none",
+	"nil", "missing", "unknown", "\\n",		   "-",
+	"--",  "?",		  ".",		 "0000-00-00", "0000-00-00 00:00:00"};
 
 /*
  * Beyond ASCII, we take every character for a letter except the signs of
@@ -73,8 +80,44 @@ names_match(Span a, Span b)
 	return span_equal(name_key(a), name_key(b));
 }
 
+bool
+is_missing_value_word(Span text)
+{
+	for (size_t i = 0; i < lengthof(missing_words); i++)
+	{
+		if (span_is_word(text, missing_words[i]))
+			return true;
+	}
+	return false;
+}
+
+List *
+header_spellings(const ColumnDesc *column)
+{
+	const char *given =
+		column->header_name ? column->header_name : column->name;
+	char *rest = pg_server_to_any(given, (int) strlen(given), PG_UTF8);
+	List *names = list_make1(rest); /* in case the name has a bar in it */
+
+	if (column->header_name == NULL || strchr(rest, '|') == NULL)
+		return names;
+	while (*rest != '\0')
+	{
+		int len = (int) strcspn(rest, "|");
+		Span name = span_trim(span_make(rest, len));
+
+		if (name.len > 0)
+			names = lappend(names, pnstrdup(name.data, name.len));
+		rest += len + (rest[len] == '|');
+	}
+	return names;
+}
+
 const char *
 header_spelling(const ColumnDesc *column)
 {
-	return column->header_name != NULL ? column->header_name : column->name;
+	List *names = header_spellings(column);
+	char *name = list_length(names) > 1 ? lsecond(names) : linitial(names);
+
+	return pg_any_to_server(name, (int) strlen(name), PG_UTF8);
 }

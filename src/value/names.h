@@ -13,8 +13,16 @@ extern Span name_key(Span name);
 /* Are the names equal, if only letters and digits count and case does not? */
 extern bool names_match(Span a, Span b);
 
-/* Returns the name that files have for a column, in the database's encoding.
+/* Is it one of the words that people and programs write for "no value"? */
+extern bool is_missing_value_word(Span text);
+
+/*
+ * Returns the names that files may have for a column, best first, as strings
+ * in UTF-8.  Option "header_name" can give several, separated by bars.
  */
+extern List *header_spellings(const ColumnDesc *column);
+
+/* Returns the name that we write for it, in the database's encoding. */
 extern const char *header_spelling(const ColumnDesc *column);
 
 #endif /* HIVEFDW_VALUE_NAMES_H */

@@ -6,6 +6,7 @@
  */
 #include "postgres.h"
 
+#include "value/names.h"
 #include "value/read_internal.h"
 #include "text/cursor.h"
 #include "text/numeral.h"
@@ -36,12 +37,6 @@ static const NumberStyle number_styles[] = {
 	{".", "'",
 	 "If apostrophes group the digits, set option \"thousands_separator\" to ''''."},
 };
-
-static const char *const missing_words[] = {
-	"n/a", "na",	  "n.a.",	 "#n/a",	   "<na>",
-	"nan", "nat",	  "null",	 "(null)",	   "none",
-	"nil", "missing", "unknown", "\\n",		   "-",
-	"--",  "?",		  ".",		 "0000-00-00", "0000-00-00 00:00:00"};
 
 static const char *const total_words[] = {"total", "grand total", "subtotal",
 										  "sum"};
@@ -142,9 +137,8 @@ hint_for_field(const ValueReader *reader, Span text)
 {
 	const TableDesc *table = reader->table;
 
-	for (size_t i = 0; i < lengthof(missing_words); i++)
-		if (span_is_word(text, missing_words[i]))
-			return "If it stands for a missing value, add it to option \"null_values\".";
+	if (is_missing_value_word(text))
+		return "If it stands for a missing value, add it to option \"null_values\".";
 	if (!is_delimited_field(reader))
 		return NULL;
 

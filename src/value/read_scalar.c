@@ -238,6 +238,88 @@ trim_spaces(Span text)
 	}
 }
 
+/* Does the writer put an escape before this byte to disguise the marker? */
+static bool
+disguises(Span marker, char byte)
+{
+	if (marker.len == 0)
+		return false;
+	(void) cursor_skip(&marker, "nr");
+	return marker.len == 0 || marker.data[0] == byte;
+}
+
+/* Could we, or Hive, have written an escape before this letter or digit? */
+static bool
+is_escaped_literally(const ValueReader *reader, char byte)
+{
+	const ValueSyntax *syntax = &reader->table->syntax;
+
+	for (int i = 0; i < reader->column->nnull_values; i++)
+	{
+		if (disguises(reader->column->null_values[i], byte))
+			return true;
+	}
+	return byte == (char) reader->escape ||
+		   byte == syntax->delimiter.data[0] ||
+		   memchr(syntax->separators, byte, MAX_NESTING) != NULL ||
+		   disguises(syntax->null_marker, byte) ||
+		   disguises(syntax->comment, byte);
+}
+
+/*
+ * Hive drops an escape before any byte but n and r.  Other programs mean a tab
+ * by \t, or do not escape their backslashes at all.  So unless we read as Hive
+ * does, we decode their letters, and refuse an escape that means nothing.
+ */
+static bool
+unescape(ValueReader *reader, Span *text)
+{
+	static const char letters[] = "nrtbfv";
+	static const char controls[] = "\n\r\t\b\f\v";
+	char *out = palloc(text->len);
+	int len = 0;
+
+	if (reader->as_copy || reader->hive)
+	{
+		*text = reader->as_copy ? field_unescape_copy(*text, out) :
+								  field_unescape(*text, reader->escape, out);
+		return true;
+	}
+
+	for (int at = 0; at < text->len; at++)
+	{
+		char byte = text->data[at];
+		const char *letter;
+
+		if (byte != (char) reader->escape)
+		{
+			out[len++] = byte;
+			continue;
+		}
+		if (++at == text->len)
+			return value_fail(
+				reader, ERRCODE_INVALID_ESCAPE_SEQUENCE, "ends with an escape",
+				"If an escaped line break continues the value, set option \"format\" to 'copy' and drop option \"escape\".");
+
+		byte = text->data[at];
+		letter = memchr(letters, byte, sizeof(letters) - 1);
+		if (byte == 'n' || byte == 'r' ||
+			((char_is_letter(byte) || char_is_digit(byte)) &&
+			 !is_escaped_literally(reader, byte)))
+		{
+			if (letter == NULL)
+				return value_fail(
+					reader, ERRCODE_INVALID_ESCAPE_SEQUENCE,
+					"has an escape that means nothing",
+					"If backslashes are data, drop option \"escape\".  For the escapes of COPY, drop it and set option \"format\" to 'copy'.");
+			byte = controls[letter - letters];
+		}
+		out[len++] = byte;
+	}
+	*text = span_make(out, len);
+	return true;
+}
+
 bool
 value_read_scalar(ValueReader *reader, TypeReader *node, Span text,
 				  Datum *value)
@@ -264,9 +346,10 @@ value_read_scalar(ValueReader *reader, TypeReader *node, Span text,
 		(!reader->hive || reader->as_copy || class == TYPE_OTHER ||
 		 type_is_string(node->type)) &&
 		memchr(text.data, reader->escape, text.len) != NULL)
-		text = reader->as_copy ?
-				   field_unescape_copy(text, palloc(text.len)) :
-				   field_unescape(text, reader->escape, palloc(text.len));
+	{
+		if (!unescape(reader, &text))
+			return false;
+	}
 
 	switch (class)
 	{

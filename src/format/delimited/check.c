@@ -13,6 +13,7 @@
 
 #include "format/delimited/check.h"
 #include "format/delimited/header.h"
+#include "text/cursor.h"
 
 /* A scan warns once of each of these. */
 typedef enum Mismatch
@@ -20,6 +21,7 @@ typedef enum Mismatch
 	MISMATCH_DELIMITER,
 	MISMATCH_HEADER,
 	MISMATCH_HEADER_ORDER,
+	MISMATCH_NOT_ROWS,
 	MISMATCH_QUOTES,
 	MISMATCH_SPACES,
 	MISMATCH_TOTAL
@@ -45,29 +47,6 @@ is_one_of(Span text, const char *const *words)
 			return true;
 	}
 	return false;
-}
-
-void
-check_header_order(const FileLayout *layout, const Window *window, int record)
-{
-	const TableDesc *table = window->table;
-	int *field_of = palloc(table->ndata * sizeof(int));
-	int nfound = find_column_names(window, &layout->dialect, record, field_of);
-	int nfields = window_field_count(window, record);
-	int misplaced = 0;
-	Fault fault;
-
-	for (int i = 0; i < table->ndata; i++)
-		misplaced += field_of[i] < nfields && field_of[i] != i;
-
-	/* If all other names differ, one that matches may do so by chance. */
-	if (misplaced == 0 || (nfound == 1 && table->ndata > 1))
-		return;
-
-	fault = record_fault(
-		window, record, "header has the table's columns in another order",
-		"Set option \"header\" to 'match' to bind columns by name.");
-	report_mismatch(window->reporter, MISMATCH_HEADER_ORDER, true, &fault);
 }
 
 /*
@@ -207,8 +186,6 @@ starts_with_digit(Span text)
 static const ColumnDesc *
 find_label(const FileLayout *layout, const Window *window, int record)
 {
-	static const char *const no_values[] = {"na",	   "null", "none", "nan",
-											"unknown", "nil",  NULL};
 	const TableDesc *table = window->table;
 	const ColumnDesc *labelled = NULL;
 	const ColumnDesc *dashed = NULL;
@@ -227,7 +204,7 @@ find_label(const FileLayout *layout, const Window *window, int record)
 			return NULL;
 		if (is_dash && is_bad_value(window, column, text))
 			dashed = column;
-		if (text.len == 0 || is_dash || is_one_of(text, no_values) ||
+		if (text.len == 0 || is_dash || is_missing_value_word(text) ||
 			span_equal(text, table->syntax.null_marker))
 			continue;
 		if (!is_bad_value(window, column, text))
@@ -254,6 +231,171 @@ has_digit_start(const FileLayout *layout, const Window *window, int record)
 			return true;
 	}
 	return false;
+}
+
+/* Does the record have a value in a typed column, and no bad one in any? */
+static bool
+has_typed_values(const FileLayout *layout, const Window *window, int record)
+{
+	const TableDesc *table = window->table;
+	bool seen = false;
+
+	for (int i = 0; i < table->ndata; i++)
+	{
+		Span text = column_text(layout, window, record, table->data[i]);
+
+		if (!is_typed_column(table->data[i]))
+			continue;
+		if (is_bad_value(window, table->data[i], text))
+			return false;
+		seen |= text.len > 0;
+	}
+	return seen;
+}
+
+HeaderShape
+check_header(const FileLayout *layout, const Window *window, int record)
+{
+	const TableDesc *table = window->table;
+	int *field_of = palloc(table->ndata * sizeof(int));
+	int nfound = find_column_names(window, &layout->dialect, record, field_of);
+	int nfields = window_field_count(window, record);
+	int misplaced = 0;
+	Fault fault;
+
+	for (int i = 0; i < table->ndata; i++)
+		misplaced += field_of[i] < nfields && field_of[i] != i;
+
+	if (nfound == 0 && has_typed_values(layout, window, record))
+	{
+		fault = record_fault(
+			window, record, "header looks like a row of data",
+			"Set option \"header\" to 'false' if the files have none, or to 1 to skip each file's first line whatever it holds.");
+		report_mismatch(window->reporter, MISMATCH_HEADER, true, &fault);
+	}
+
+	/*
+	 * If all other names differ, one that matches may do so by chance.  If the
+	 * header is short, check_header_width() has the better explanation.
+	 */
+	if (misplaced > 0 && (nfound > 1 || table->ndata == 1) &&
+		!(misplaced == nfields && nfields + 1 == table->ndata &&
+		  field_of[0] == NO_FIELD))
+	{
+		fault = record_fault(
+			window, record, "header has the table's columns in another order",
+			"Set option \"header\" to 'match' to bind columns by name.");
+		report_mismatch(window->reporter, MISMATCH_HEADER_ORDER, true, &fault);
+	}
+	return (HeaderShape){nfields, nfound};
+}
+
+/*
+ * If rows have more fields than the header has names, we cannot tell which
+ * name is missing.  A title of one field says nothing about the rows.
+ */
+static void
+check_header_width(const FileLayout *layout, Window *window,
+				   HeaderShape header, int record)
+{
+	int nfields = layout->nfields;
+	Fault fault;
+
+	if (nfields > 1 &&
+		plain_field(window, &layout->dialect, record, nfields - 1).len == 0)
+		nfields--;
+	if (nfields <= header.nfields ||
+		(header.nfields <= 1 && header.ncolumns_named == 0) ||
+		(delimited_options(window->table)->last_column_takes_rest &&
+		 header.nfields >= window->table->ndata))
+		return;
+
+	fault = record_fault(
+		window, record,
+		psprintf("row has %d fields, but the file's header has %d", nfields,
+				 header.nfields),
+		"List a column for each field, such as for the row names that R writes first, and set option \"header\" to 1.");
+	report_mismatch(window->reporter, MISMATCH_HEADER_ORDER, true, &fault);
+}
+
+static bool
+starts_document(Span line)
+{
+	line = span_trim(line);
+	if (cursor_take_word(&line, "<?xml"))
+		return true;
+	if (cursor_take_any(&line, "[") && line.len == 0)
+		return true;
+	return cursor_take_any(&line, "{") &&
+		   (line.len == 0 || cursor_peek(line) == '"');
+}
+
+/*
+ * Exports come with manifests, checksums and notes.  Such a file is JSON or
+ * XML, or has no delimiter at all, where the table has several columns.
+ */
+static bool
+check_holds_rows(const FileLayout *layout, Window *window, HeaderShape header,
+				 int record)
+{
+	const TableDesc *table = window->table;
+	bool is_document;
+	Fault fault;
+
+	if (table->ndata <= 1 || window->lines->header_match ||
+		header.ncolumns_named > 0 || has_typed_values(layout, window, record))
+		return true;
+
+	/* Without quotes, a first field may well be a JSON document. */
+	is_document = starts_document(window_record(window, record)) &&
+				  (layout->dialect.quoting != QUOTING_NONE ||
+				   layout->nfields != table->ndata);
+	if (layout->nfields > 1 && !is_document)
+		return true;
+
+	fault = record_fault(
+		window, record, "file does not seem to hold the table's rows",
+		"If it is a manifest or a note, start its name with _, or leave it out with a glob in option \"location\".  If it does hold rows, check option \"delimiter\", or set option \"on_error\" to 'set_null'.");
+	report_mismatch(window->reporter, MISMATCH_NOT_ROWS, true, &fault);
+	return false;
+}
+
+bool
+has_run_of_spaces(const FileLayout *layout, const Window *window, int record)
+{
+	const DelimitedOptions *options = delimited_options(window->table);
+	int nfields = window_field_count(window, record) - 1;
+
+	if (window->is_own_file || !may_have_runs_of_spaces(options))
+		return false;
+
+	/* Spaces beyond the table's columns, or within the last, do no harm. */
+	if (!options->lines.header_match)
+		nfields = Min(nfields,
+					  window->table->ndata - options->last_column_takes_rest);
+	for (int field = 0; field < nfields; field++)
+	{
+		if (index_field(&window->index, &layout->dialect, window->text, record,
+						field)
+				.len == 0)
+			return true;
+	}
+	return false;
+}
+
+/* If the rows are as wide as the table, their empty fields are just that. */
+static void
+check_runs_of_spaces(const FileLayout *layout, Window *window, int record)
+{
+	Fault fault;
+
+	if (layout->nfields <= window->table->ndata ||
+		window->lines->header_match ||
+		!has_run_of_spaces(layout, window, record))
+		return;
+	fault =
+		record_fault(window, record, RUN_OF_SPACES_REASON, RUN_OF_SPACES_HINT);
+	report_mismatch(window->reporter, MISMATCH_DELIMITER, true, &fault);
 }
 
 /* Is the first row a header, or a further line of one, such as units? */
@@ -297,6 +439,18 @@ check_undeclared_header(const FileLayout *layout, Window *window,
 	report_mismatch(window->reporter, MISMATCH_HEADER, true, &fault);
 }
 
+/* A row with an odd number of quotes shows that the file is not CSV. */
+static bool
+quotes_are_paired(const Window *window, const int *rows, int nrows)
+{
+	for (int i = 0; i < nrows; i++)
+	{
+		if (count_byte(window->simd, window_record(window, rows[i]), '"') % 2)
+			return false;
+	}
+	return true;
+}
+
 static void
 check_quotes(const FileLayout *layout, Window *window, const int *rows,
 			 int nrows)
@@ -321,9 +475,10 @@ check_quotes(const FileLayout *layout, Window *window, const int *rows,
 				Fault fault = record_fault(
 					window, rows[i],
 					"fields look quoted, but quotes are data in format text",
-					"Set option \"format\" to 'csv', or to 'text' to silence this warning.");
+					"Set option \"format\" to 'csv', or to 'text' if quotes are data.");
 
-				report_mismatch(window->reporter, MISMATCH_QUOTES, false,
+				report_mismatch(window->reporter, MISMATCH_QUOTES,
+								quotes_are_paired(window, rows, nrows),
 								&fault);
 				return;
 			}
@@ -365,8 +520,8 @@ check_spaces(const FileLayout *layout, Window *window, const int *rows,
 }
 
 void
-check_first_rows(const FileLayout *layout, Window *window, const int *rows,
-				 int nrows)
+check_first_rows(const FileLayout *layout, Window *window, HeaderShape header,
+				 const int *rows, int nrows)
 {
 	const TableDesc *table = window->table;
 	const DelimitedOptions *options = delimited_options(window->table);
@@ -375,9 +530,14 @@ check_first_rows(const FileLayout *layout, Window *window, const int *rows,
 		return;
 	if (!options->format_is_set && table->ndata > 1)
 		check_quotes(layout, window, rows, nrows);
-	check_undeclared_header(layout, window, rows, nrows);
+	if (!options->lines.header_is_unchecked)
+		check_undeclared_header(layout, window, rows, nrows);
+	if (!check_holds_rows(layout, window, header, rows[0]))
+		return;
+	check_runs_of_spaces(layout, window, rows[0]);
+	check_header_width(layout, window, header, rows[0]);
 	if (options->kind != FORMAT_COPY && !options->trim_is_set &&
-		!layout->spaced && table->ndata > 1)
+		!options->merges_delimiters && !layout->spaced && table->ndata > 1)
 		check_spaces(layout, window, rows, nrows);
 }
 
@@ -389,10 +549,15 @@ check_last_row(const FileLayout *layout, const Window *window)
 	const DelimitedOptions *options = delimited_options(window->table);
 	int record = window->index.nrecords - 1;
 	Span label = {0};
+	bool has_number = false;
 	Fault fault;
 
-	if (options->lines.footer_is_set || window->is_own_file ||
-		options->kind == FORMAT_COPY)
+	if (window->is_own_file || options->kind == FORMAT_COPY)
+		return;
+
+	/* A footer that has dropped only blank lines may have missed the total. */
+	if (options->lines.footer_is_set &&
+		(options->lines.footer_lines == 0 || window->footer_has_text))
 		return;
 	while (record >= 0 && is_blank_line(window, window_record(window, record)))
 		record--;
@@ -400,15 +565,22 @@ check_last_row(const FileLayout *layout, const Window *window)
 		is_skipped_line(layout, window, window_record(window, record)))
 		return;
 
-	for (int i = 0; i < window_field_count(window, record) && label.len == 0;
-		 i++)
-		label = plain_field(window, &layout->dialect, record, i);
-	if (label.len == 0 || starts_with_digit(label) ||
-		!is_one_of(label, totals))
+	for (int i = 0; i < window_field_count(window, record); i++)
+	{
+		Span text = plain_field(window, &layout->dialect, record, i);
+
+		if (label.len == 0)
+			label = text;
+		else
+			has_number |= starts_with_digit(text);
+	}
+	if (!has_number || starts_with_digit(label) || !is_one_of(label, totals))
 		return;
 
 	fault = record_fault(
 		window, record, "last row looks like a total",
-		"Set option \"footer\" to 1 to drop it, or to 0 to silence this warning.");
-	report_mismatch(window->reporter, MISMATCH_TOTAL, false, &fault);
+		psprintf(
+			"Set option \"footer\" to %d to drop it, or to 0 if it is a row.",
+			window->index.nrecords - record + options->lines.footer_lines));
+	report_mismatch(window->reporter, MISMATCH_TOTAL, true, &fault);
 }

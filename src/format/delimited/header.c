@@ -43,6 +43,26 @@ find_field(FieldName *fields, int nfields, const FieldName *wanted, bool exact)
 	return found;
 }
 
+/* Do the same for the first of a column's names that any field has. */
+static int
+find_any_field(FieldName *fields, int nfields, const ColumnDesc *column,
+			   bool exact)
+{
+	int found = NO_FIELD;
+	ListCell *cell;
+
+	foreach(cell, header_spellings(column))
+	{
+		FieldName wanted = {span_from_string(lfirst(cell))};
+
+		if (!exact)
+			wanted.key = name_key(wanted.text);
+		if (found == NO_FIELD && (exact || wanted.key.len > 0))
+			found = find_field(fields, nfields, &wanted, exact);
+	}
+	return found;
+}
+
 int
 find_column_names(const Window *window, const Dialect *dialect, int record,
 				  int *field_of)
@@ -50,7 +70,6 @@ find_column_names(const Window *window, const Dialect *dialect, int record,
 	const TableDesc *table = window->table;
 	int nfields = window_field_count(window, record);
 	FieldName *fields = palloc0(nfields * sizeof(FieldName));
-	FieldName *columns = palloc0(table->ndata * sizeof(FieldName));
 	int nfound = 0;
 
 	for (int i = 0; i < nfields; i++)
@@ -59,11 +78,7 @@ find_column_names(const Window *window, const Dialect *dialect, int record,
 	/* Look for exact spellings first, to tell "a_b" from "ab". */
 	for (int i = 0; i < table->ndata; i++)
 	{
-		const char *name = header_spelling(table->data[i]);
-
-		columns[i].text = span_from_string(
-			pg_server_to_any(name, (int) strlen(name), PG_UTF8));
-		field_of[i] = find_field(fields, nfields, &columns[i], true);
+		field_of[i] = find_any_field(fields, nfields, table->data[i], true);
 		nfound += field_of[i] != NO_FIELD;
 	}
 	if (nfound == table->ndata)
@@ -75,9 +90,7 @@ find_column_names(const Window *window, const Dialect *dialect, int record,
 	{
 		if (field_of[i] != NO_FIELD)
 			continue;
-		columns[i].key = name_key(columns[i].text);
-		if (columns[i].key.len > 0)
-			field_of[i] = find_field(fields, nfields, &columns[i], false);
+		field_of[i] = find_any_field(fields, nfields, table->data[i], false);
 		nfound += field_of[i] != NO_FIELD;
 	}
 	return nfound;
@@ -102,6 +115,7 @@ typedef struct HeaderCandidate
 	Span text;
 	Span delimiter;
 	int *field_of;
+	bool is_directive;
 } HeaderCandidate;
 
 static bool
@@ -138,6 +152,26 @@ try_header(const FileLayout *layout, Window *window, Span delimiter,
 		*best = (HeaderCandidate){nfound, window->text_offset, text, delimiter,
 								  field_of};
 	}
+}
+
+/*
+ * Try the names in a #Fields line, and leave the window at them.  They are
+ * separated by spaces even in logs whose rows have tabs.
+ */
+static void
+try_directive(const FileLayout *layout, Window *window, Span line,
+			  HeaderCandidate *best)
+{
+	int64 offset = window_position(window);
+	char *text = memcpy(palloc(line.len), line.data, line.len);
+	bool has_tabs = memchr(text, '\t', line.len) != NULL;
+
+	window->start += fields_directive_length(line);
+	try_header(layout, window, span_from_string(has_tabs ? "\t" : " "), best);
+	try_header(layout, window, layout->dialect.delimiter, best);
+	best->offset = offset;
+	best->text = span_make(text, line.len);
+	best->is_directive = true;
 }
 
 static void
@@ -195,6 +229,7 @@ refuse_header(Window *window, const HeaderCandidate *best)
 static int
 adopt_header(FileLayout *layout, Window *window, const HeaderCandidate *header)
 {
+	const DelimitedOptions *options = delimited_options(window->table);
 	const Dialect *dialect = &layout->dialect;
 	int named_fields;
 
@@ -210,14 +245,17 @@ adopt_header(FileLayout *layout, Window *window, const HeaderCandidate *header)
 		   plain_field(window, dialect, 0, named_fields - 1).len == 0)
 		named_fields--;
 
-	layout->spaced = named_fields > 1 &&
-					 !delimited_options(window->table)->delimiter_is_set;
+	layout->spaced = named_fields > 1 && !options->delimiter_is_set;
 	for (int i = 1; i < named_fields; i++)
 		layout->spaced &=
 			index_field(&window->index, dialect, window->text, 0, i).data[0] ==
 			' ';
 
 	window_consume(window, 1);
+
+	layout->has_directives = header->is_directive;
+	if (header->is_directive && options->delimiter_is_set)
+		layout->dialect.delimiter = options->delimiter;
 	return named_fields;
 }
 
@@ -238,18 +276,20 @@ match_header(FileLayout *layout, Window *window)
 		bool skipped = is_skipped_line(layout, window, line);
 		HeaderCandidate here = {.nfound = -1};
 
-		if (!is_blank_line(window, line))
+		if (fields_directive_length(line) > 0)
+			try_directive(layout, window, line, &here);
+		else if (!is_blank_line(window, line))
 		{
 			try_header(layout, window, options->delimiter, &here);
 			for (const char *next = others;
 				 *next && here.nfound < table->ndata; next++)
 				try_header(layout, window, span_make(next, 1), &here);
-
-			if (is_complete(table, &here))
-				return adopt_header(layout, window, &here);
-			if (!skipped && here.nfound > best.nfound)
-				best = here;
 		}
+
+		if (here.field_of != NULL && is_complete(table, &here))
+			return adopt_header(layout, window, &here);
+		if ((!skipped || here.is_directive) && here.nfound > best.nfound)
+			best = here;
 		titles += !skipped;
 		window_skip_line(window, NO_BYTE, false);
 	}

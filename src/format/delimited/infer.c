@@ -15,6 +15,9 @@
 #include "text/cursor.h"
 #include "value/guess_type.h"
 
+/* We look this many lines into a log for the names of its fields. */
+#define MAX_DIRECTIVES 32
+
 /* This is what a field says about whether its row is a header. */
 typedef enum Evidence
 {
@@ -22,6 +25,7 @@ typedef enum Evidence
 	TYPED_VALUE, /* a number, a date or the like */
 	LIKE_VALUES,
 	UNLIKE_VALUES,
+	MISSING_WORD,  /* such as NULL or NaN, above values that are not text */
 	LABEL_OF_TYPED /* text, above values that are not */
 } Evidence;
 
@@ -67,6 +71,13 @@ is_missing(const ColumnDesc *defaults, const TableDesc *table, Span text)
 			span_equal(text, table->syntax.null_marker));
 }
 
+static bool
+is_infinity(Span text)
+{
+	(void) cursor_take_any(&text, "+-");
+	return span_is_word(text, "inf") || span_is_word(text, "infinity");
+}
+
 /* Compare one field of a row with those below it. */
 static Evidence
 weigh_field(const DialectTrial *trial, int first, int field)
@@ -101,7 +112,9 @@ weigh_field(const DialectTrial *trial, int first, int field)
 	if (recurs)
 		return LIKE_VALUES;
 	if (type_guess_result(below) != TEXTOID)
-		return LABEL_OF_TYPED;
+		return is_missing_value_word(name) || is_infinity(name) ?
+				   MISSING_WORD :
+				   LABEL_OF_TYPED;
 	if (shared != ~0U && (shared & ~traits_of(name)) != 0)
 		return UNLIKE_VALUES;
 	return char_is_digit(name.data[0]) ? LIKE_VALUES : NO_EVIDENCE;
@@ -148,7 +161,7 @@ refuse_units(const DialectTrial *trial, const TableFile *file, int index)
 
 		if (evidence == TYPED_VALUE)
 			return;
-		labels += evidence == LABEL_OF_TYPED;
+		labels += evidence == LABEL_OF_TYPED || evidence == MISSING_WORD;
 	}
 	if (labels >= 2)
 		refuse_to_guess(
@@ -173,21 +186,18 @@ find_header(const DialectTrial *trial, const TableFile *file)
 	if (first == trial->nrows)
 		first = 0;
 
-	if (options->lines.header_lines <= 1)
+	if (!options->lines.header_is_unchecked)
 		refuse_units(trial, file, first + 1);
+	if (options->lines.header_is_unchecked)
+		return trial->rows[first].line <= options->lines.header_lines ? first :
+																		-1;
 	if (given && !options->lines.header_match)
 	{
-		if (options->lines.header_lines == 1 && first > 0 &&
-			trial->rows[0].nfields != trial->nfields)
+		if (first > 0 && trial->rows[0].nfields != trial->nfields)
 			refuse_to_guess(
 				file, "whether the first line is the header or a title",
 				"Set option \"header\" to 'match', or to the number of lines above the data.");
-
-		/* Blank lines above a header of one line do not count. */
-		if (options->lines.header_lines == 1)
-			return 0;
-		return trial->rows[first].line <= options->lines.header_lines ? first :
-																		-1;
+		return 0;
 	}
 	if (given || is_header(trial, file, first))
 		return first;
@@ -244,8 +254,9 @@ take_headings(InferredSchema *schema, const DialectTrial *trial,
 
 	/* R leaves out the first column's name, and other programs the last's. */
 	if (schema->ncolumns > row->nfields)
-		refuse_to_guess(file, "which column the header leaves out",
-						"List the columns.");
+		refuse_to_guess(
+			file, "which column the header leaves out",
+			"List a column for each field, and set option \"header\" to 1.");
 
 	schema->columns = palloc0(sizeof(InferredColumn) * schema->ncolumns);
 	for (int i = 0; i < schema->ncolumns; i++)
@@ -254,16 +265,73 @@ take_headings(InferredSchema *schema, const DialectTrial *trial,
 	if (!table_has_option(trial->table, "header"))
 	{
 		schema->by_name = can_bind_by_name(trial, schema);
-		schema->options = option_append(
-			schema->options, "header",
-			schema->by_name ? "match" : psprintf("%d", row->line));
+		schema->options =
+			option_append(schema->options, "header",
+						  schema->by_name ? "match" :
+						  row->line == 1  ? "true" :
+											psprintf("%d", row->line));
 	}
+}
+
+static void
+add_default(InferredSchema *schema, const TableDesc *table, const char *name,
+			const char *value)
+{
+	if (!table_has_option(table, name))
+		schema->options = option_append(schema->options, name, value);
+}
+
+/*
+ * A W3C or Zeek log starts with lines of directives, one of which names the
+ * fields.  Returns NULL for any other file.
+ */
+static InferredSchema *
+infer_from_directives(Window *window)
+{
+	const TableDesc *table = window->table;
+	Dialect by_line = {.delimiter = span_from_string("\n")};
+	int nlines = window_peek(window, &by_line, MAX_DIRECTIVES, false);
+	InferredSchema *schema = palloc0(sizeof(InferredSchema));
+	Span names = {0};
+	Span line = {0};
+
+	for (int i = 0; i < nlines; i++)
+	{
+		line = window_record(window, i);
+		if (cursor_peek(line) != '#')
+			break;
+		if (names.len == 0 && fields_directive_length(line) > 0)
+		{
+			names = line;
+			(void) cursor_take(&names, fields_directive_length(line));
+		}
+	}
+	if (names.len == 0 ||
+		(table_has_option(table, "header") && !window->lines->header_match))
+		return NULL;
+
+	add_default(schema, table, "delimiter",
+				memchr(line.data, '\t', line.len) ? "\\t" : " ");
+	add_default(schema, table, "format", "text");
+	add_default(schema, table, "null", "-");
+	add_default(schema, table, "header", "match");
+	schema->by_name = true;
+	schema->columns = palloc0(sizeof(InferredColumn) * names.len);
+	for (char *rest = pnstrdup(names.data, names.len); *rest != '\0';
+		 rest += strspn(rest, " \t"))
+	{
+		int len = (int) strcspn(rest, " \t");
+
+		schema->columns[schema->ncolumns++].heading = span_make(rest, len);
+		rest += len;
+	}
+	return schema;
 }
 
 InferredSchema *
 delimited_infer(const TableDesc *table, Store *store, const TableFile *file)
 {
-	InferredSchema *schema = palloc0(sizeof(InferredSchema));
+	InferredSchema *schema;
 	Window window;
 	DialectTrial *trial;
 	int header;
@@ -273,10 +341,13 @@ delimited_infer(const TableDesc *table, Store *store, const TableFile *file)
 				text_stream_open(table, store, file, 0,
 								 Min(file->entry.size, WINDOW_CHUNK)),
 				0, END_OF_FILE, WINDOW_CHUNK);
-	trial = sniff_dialect(&window);
+	schema = infer_from_directives(&window);
+	trial = schema == NULL ? sniff_dialect(&window) : NULL;
 	window_close(&window);
-	if (trial->nrows == 0)
-		return NULL;
+	if (trial == NULL || trial->nrows == 0)
+		return schema;
+
+	schema = palloc0(sizeof(InferredSchema));
 
 	schema->options = trial->added;
 	if (trial->has_spaced && !trial->has_unspaced &&

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "format/delimited/layout.h"
+#include "text/cursor.h"
 #include "text/quoting.h"
 
 Dialect
@@ -20,6 +21,7 @@ tokenizer_dialect(const DelimitedOptions *options)
 			options->escape != NO_BYTE && options->escape != options->quote,
 		.escape = (char) options->escape,
 		.escaped_line_ends = options->lines.escaped_line_ends,
+		.merges_delimiters = options->merges_delimiters,
 		.comment = options->lines.comment,
 	};
 }
@@ -51,6 +53,36 @@ plain_field(const Window *window, const Dialect *dialect, int record,
 	text.len = unquote_field(dialect, window_record(window, record), text,
 							 value, &quoted);
 	return span_trim(span_make(value, text.len));
+}
+
+int
+fields_directive_length(Span line)
+{
+	Span rest = line;
+
+	if (!cursor_take_word(&rest, "#fields"))
+		return 0;
+	(void) cursor_take_any(&rest, ":");
+	return cursor_skip(&rest, " \t") ? line.len - rest.len : 0;
+}
+
+bool
+is_separator_hint(Span line)
+{
+	return cursor_take_word(&line, "sep=") && line.len == 1;
+}
+
+bool
+is_null_row(const FileLayout *layout, Span line)
+{
+	Span delimiter = layout->dialect.delimiter;
+
+	if (!layout->may_have_null_rows || line.len == 0 ||
+		line.len != (layout->nfields - 1) * delimiter.len)
+		return false;
+	while (cursor_take_prefix(&line, delimiter))
+		continue;
+	return line.len == 0;
 }
 
 bool
@@ -98,14 +130,15 @@ delimited_window_init(Window *window, const TableDesc *table,
 	window_init(window, table, reporter);
 	window->quotes_hide_line_ends =
 		delimited_options(table)->kind == FORMAT_CSV;
-	if (table->on_error != ON_ERROR_HIVE && table->ndata != 1)
-		window->is_blank = is_blank_line;
 }
 
 bool
 is_skipped_line(const FileLayout *layout, const Window *window, Span record)
 {
+	if (is_null_row(layout, record))
+		return false;
 	return is_comment(window->lines, record) ||
+		   (layout->has_directives && cursor_peek(record) == '#') ||
 		   (layout->dialect.escaped_line_ends &&
 			span_equal(record, span_from_string(END_MARKER))) ||
 		   (!layout->blank_lines_are_rows && is_blank_line(window, record));

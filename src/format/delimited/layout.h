@@ -9,8 +9,8 @@
 #define HIVEFDW_FORMAT_DELIMITED_LAYOUT_H
 
 #include "format/delimited/options.h"
-#include "value/names.h"
 #include "format/text/window.h"
+#include "value/names.h"
 
 /* These are the delimiters that we try when no option names one. */
 #define USUAL_DELIMITERS ",;\t|"
@@ -30,6 +30,15 @@ typedef struct FileLayout
 	int *field_of; /* by a data column's position; NO_FIELD if it has none */
 	Span header;   /* the one that was matched; else empty */
 	int64 data_start;
+
+	/* A row that repeats this header is skipped.  It may be empty. */
+	Span repeated_header;
+
+	/* Is the header a #Fields line?  Then # starts a comment. */
+	bool has_directives;
+
+	/* Is a line of nothing but delimiters a row of NULLs?  See padding.h. */
+	bool may_have_null_rows;
 } FileLayout;
 
 /* Returns what the tokenizer needs to know of the options. */
@@ -40,6 +49,18 @@ extern void layout_init(FileLayout *layout, const TableDesc *table);
 /* This is window_init() for a delimited table. */
 extern void delimited_window_init(Window *window, const TableDesc *table,
 								  Reporter *reporter);
+
+/*
+ * If the line is the "#Fields:" directive of a W3C log, or Zeek's "#fields",
+ * return how far into it the names start.  Otherwise return 0.
+ */
+extern int fields_directive_length(Span line);
+
+/* Is it a line such as "sep=;", which tells Excel the delimiter? */
+extern bool is_separator_hint(Span line);
+
+/* Is the line what COPY writes for a row of NULLs, and can it be one here? */
+extern bool is_null_row(const FileLayout *layout, Span line);
 
 /* Does the line hold nothing that could be a value? */
 extern bool is_blank_line(const Window *window, Span line);

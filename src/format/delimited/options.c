@@ -13,6 +13,9 @@
 const char *const delimited_format_names[] = {"text", "csv", "opencsv", "copy",
 											  NULL};
 
+/* These are in the order of enum EmptyRows. */
+static const char *const empty_rows_names[] = {"auto", "keep", "skip", NULL};
+
 const ValidOption delimited_valid_options[] = {
 	{"delimiter", ON_TABLE,
 	 "sep separator delim field.delim field_delimiter separatorchar"},
@@ -23,6 +26,8 @@ const ValidOption delimited_valid_options[] = {
 	{"escape", ON_TABLE, "escapechar escape.delim"},
 	LINE_OPTIONS,
 	{"trim", ON_TABLE, "strip skipinitialspace"},
+	{"merge_delimiters", ON_TABLE, "delim_whitespace collapse"},
+	{"empty_rows", ON_TABLE, "skip_blank_lines skip_empty_rows"},
 	{"last_column_takes_rest", ON_TABLE,
 	 "serialization.last.column.takes.rest"},
 	{"hive_escape_crlf", ON_TABLE, "serialization.escape.crlf"},
@@ -83,6 +88,11 @@ parse_fields(const TableDesc *table, DelimitedOptions *options)
 
 	options->last_column_takes_rest =
 		option_bool(table->options, "last_column_takes_rest");
+	options->merges_delimiters =
+		option_bool(table->options, "merge_delimiters");
+	options->merging_is_set = table_has_option(table, "merge_delimiters");
+	options->empty_rows =
+		option_choice(table->options, "empty_rows", empty_rows_names);
 	options->trim_is_set = table_has_option(table, "trim");
 	options->separators_are_set =
 		table_has_option(table, "collection_delimiter") ||
@@ -103,7 +113,8 @@ parse_syntax(const TableDesc *table, const DelimitedOptions *options,
 	syntax->delimiter = options->delimiter;
 	syntax->quotes_are_data = !has_quoting(options);
 	syntax->as_copy = options->kind == FORMAT_COPY;
-	syntax->trim = option_bool(given, "trim");
+	syntax->comment = options->lines.comment;
+	syntax->trim = option_bool(given, "trim") || options->merges_delimiters;
 
 	/* In CSV, the escapes are gone by the time that a value is read. */
 	syntax->escape = has_quoting(options) ? NO_BYTE : options->escape;
@@ -198,6 +209,14 @@ check_combinations(const TableDesc *table, const DelimitedOptions *options,
 		options_conflict(psprintf("format '%s' has no option \"quote\"",
 								  delimited_format_names[options->kind]),
 						 "Set format 'csv' to read quoted fields.");
+	if (options->merges_delimiters &&
+		(options->kind == FORMAT_COPY || options->delimiter.len > 1 ||
+		 span_trim(options->delimiter).len > 0))
+		options_conflict(
+			"option \"merge_delimiters\" needs a space or a tab as the delimiter, and a format other than copy",
+			"Set option \"delimiter\" to ' '.");
+	if (options->empty_rows != EMPTY_ROWS_AUTO && !options->lines.header_match)
+		options_conflict("option \"empty_rows\" needs header 'match'", NULL);
 	if (contains_byte(options->delimiter, options->quote))
 		options_conflict("the delimiter must not contain the quote", NULL);
 	if (contains_byte(options->delimiter, options->escape))

@@ -16,6 +16,14 @@ typedef enum DelimitedKind
 	FORMAT_COPY
 } DelimitedKind;
 
+/* This says what a line of nothing but delimiters is under header 'match'. */
+typedef enum EmptyRows
+{
+	EMPTY_ROWS_AUTO,
+	EMPTY_ROWS_KEEP,
+	EMPTY_ROWS_SKIP
+} EmptyRows;
+
 /*
  * These options say how a file is cut into records and fields.  Those that say
  * what a field means are in the table's ValueSyntax.  Markers are the bytes to
@@ -29,11 +37,14 @@ typedef struct DelimitedOptions
 	int quote;	/* a byte, or NO_BYTE */
 	int escape; /* a byte, or NO_BYTE */
 	bool last_column_takes_rest;
+	bool merges_delimiters;
+	EmptyRows empty_rows;
 
 	/* Which options were given, even if with their default values? */
 	bool format_is_set;
 	bool delimiter_is_set;
 	bool trim_is_set;
+	bool merging_is_set;
 	bool separators_are_set; /* collection_delimiter or map_key_delimiter */
 } DelimitedOptions;
 

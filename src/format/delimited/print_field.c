@@ -8,6 +8,7 @@
 
 #include "format/delimited/print_field.h"
 #include "value/buffer.h"
+#include "value/names.h"
 
 void
 field_printer_init(FieldPrinter *field, const TableDesc *table,
@@ -132,6 +133,10 @@ check_framing(FieldPrinter *field, Span text, bool quoted, Datum value,
 			!has_quoting(options) ?
 				"Set option \"escape\", or use format 'csv'." :
 				"A record of format 'opencsv' is one line. Use format 'csv'.");
+	if (options->merges_delimiters && !quoted && span_trim(text).len == 0)
+		refuse_value(
+			field->value, value, isnull, "would leave its field empty",
+			"Turn off option \"merge_delimiters\", or use format 'csv' with a marker in option \"null\".");
 	if (!quoted && would_split(field, text))
 		refuse_value(
 			field->value, value, isnull, "would be split at the delimiter",
@@ -237,9 +242,7 @@ header_record(const TableDesc *table)
 
 		if (i > 0)
 			append_span(&out, options->delimiter);
-		append_name(table,
-					column->header_name ? column->header_name : column->name,
-					&out);
+		append_name(table, header_spelling(column), &out);
 	}
 	return text_since(&out, 0);
 }

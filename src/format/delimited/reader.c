@@ -92,7 +92,7 @@ delimited_next_batch(FormatReader *arg)
 {
 	DelimitedReader *reader = arg;
 
-	if (!row_index_fill(&reader->index))
+	if (!row_index_fill(&reader->index, reader->text.request->max_rows))
 		return false;
 	reader->text.request->batch->nrows = reader->index.nrows;
 	return true;

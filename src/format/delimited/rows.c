@@ -10,6 +10,8 @@
 
 #include "format/delimited/check.h"
 #include "format/delimited/rows.h"
+#include "text/cursor.h"
+#include "text/fast_number.h"
 #include "text/quoting.h"
 
 typedef enum RecordClass
@@ -29,6 +31,7 @@ row_index_init(RowIndex *index, Window *window, const FileLayout *layout)
 	index->window = window;
 	index->layout = layout;
 	index->nrows = 0;
+	index->padding.file = NULL;
 
 	memset(is_suspect, false, sizeof(index->is_suspect_start));
 	for (const char *byte = BLANK_BYTES "\r\n"; *byte; byte++)
@@ -37,8 +40,13 @@ row_index_init(RowIndex *index, Window *window, const FileLayout *layout)
 		is_suspect[(uint8) options->lines.comment.data[0]] = true;
 	if (options->kind == FORMAT_COPY)
 		is_suspect[(uint8) END_MARKER[0]] = true;
+
+	/* A repeated header may follow a byte order mark. */
+	if (options->lines.header_match || options->lines.header_lines > 0)
+		is_suspect[(uint8) UTF8_BOM[0]] = true;
 	if (!options->lines.header_match)
 		return;
+	is_suspect['#'] = true;
 
 	/* A spreadsheet saves an empty row as delimiters and empty quotes. */
 	for (const char *byte = USUAL_DELIMITERS; *byte; byte++)
@@ -56,6 +64,11 @@ field_count_hint(const RowIndex *index, int record, Span text, int count)
 	const Window *window = index->window;
 	int expected = index->layout->nfields;
 
+	if (options->kind == FORMAT_TEXT && options->escape == '\\' &&
+		count < expected)
+		return "If a backslash at the end of a line continues the value, set option \"format\" to 'copy' and drop option \"escape\".  Option \"on_error\" can let uneven rows through.";
+	if (has_run_of_spaces(index->layout, window, record))
+		return "If a run of spaces is one delimiter, set option \"merge_delimiters\" to 'true'.  If the last column may hold spaces, set option \"last_column_takes_rest\".";
 	if (options->kind == FORMAT_TEXT && memchr(text.data, '"', text.len))
 		return "If fields are quoted, set option \"format\" to 'csv'.";
 	if (!options->lines.header_match && count == table->ndata &&
@@ -69,6 +82,26 @@ field_count_hint(const RowIndex *index, int record, Span text, int count)
 	if (has_quoting(options))
 		return "A field that holds the delimiter, such as a number with a decimal comma, must be quoted.  Option \"on_error\" can let uneven rows through.";
 	return "If the last column may hold the delimiter, set option \"last_column_takes_rest\".  Option \"on_error\" can let uneven rows through.";
+}
+
+static const char *const quote_fault_reasons[] = {
+	[QUOTE_UNCLOSED] = "quote is not closed",
+	[QUOTE_JOINS_LINES] = "stray quote joins this line to the next ones",
+	[QUOTE_JOINS_FIELDS] = "stray quote joins two fields",
+	[QUOTE_CLOSED_EARLY] = "text follows the quote that ends a field",
+};
+
+static const char *
+quote_hint(const Dialect *dialect, Span record)
+{
+	char escaped[] = {'\\', dialect->quote};
+
+	if (dialect->quoting == QUOTING_OPENCSV)
+		return "If quoted fields hold line ends, set option \"format\" to 'csv'.";
+	if (!dialect->has_escape &&
+		memmem(record.data, record.len, escaped, sizeof(escaped)) != NULL)
+		return "If a backslash escapes a quote, as Spark and MySQL write it, set option \"escape\" to '\\'.";
+	return "A field with a quote in it must be quoted, and that quote doubled.  If quotes are data, set option \"format\" to 'text'; if they are escaped, set option \"escape\".";
 }
 
 static RecordClass
@@ -86,13 +119,8 @@ classify_quotes(const RowIndex *index, int record, int *count,
 
 		if (fault == QUOTES_SOUND)
 			continue;
-		problem->reason = fault == QUOTE_UNCLOSED ?
-							  "quote is not closed" :
-							  "stray quote joins this line to the next ones";
-		problem->hint =
-			dialect->quoting == QUOTING_OPENCSV ?
-				"If quoted fields hold line ends, set option \"format\" to 'csv'." :
-				"A field with a quote in it must be quoted, and that quote doubled.  If quotes are data, set option \"format\" to 'text'; if they are escaped, set option \"escape\".";
+		problem->reason = quote_fault_reasons[fault];
+		problem->hint = quote_hint(dialect, window_record(window, record));
 
 		/*
 		 * We cannot tell which rows the quote has swallowed, so skipping the
@@ -106,19 +134,60 @@ classify_quotes(const RowIndex *index, int record, int *count,
 	return RECORD_IS_ROW;
 }
 
+/* Might one of the records found have a fault in its quotes? */
 static bool
 quotes_are_suspect(const RowIndex *index)
 {
-	const Window *window = index->window;
-	unsigned both = SAW_STRAY_QUOTE | SAW_QUOTED_LINE_END;
+	unsigned flags = index->window->index.flags;
 
-	return (window->index.flags & both) == both;
+	return (flags & SAW_STRAY_QUOTE) &&
+		   (index->layout->dialect.quoting == QUOTING_CSV ||
+			(flags & SAW_QUOTED_LINE_END));
+}
+
+/*
+ * If the last column takes the rest, a run of spaces shifts the columns
+ * without making the row uneven.  So we must look at each row.
+ */
+static bool
+spaces_are_suspect(const RowIndex *index)
+{
+	const DelimitedOptions *options = delimited_options(index->window->table);
+
+	return options->last_column_takes_rest && may_have_runs_of_spaces(options);
+}
+
+/* Joined files have a header each, perhaps after a byte order mark. */
+static bool
+is_repeated_header(const FileLayout *layout, Span text)
+{
+	(void) cursor_take_prefix(&text, span_from_string(UTF8_BOM));
+	return layout->repeated_header.len > 0 &&
+		   span_equal(text, layout->repeated_header);
+}
+
+static RecordClass
+classify_null_row(RowIndex *index, int record, ValueProblem *problem)
+{
+	const Window *window = index->window;
+	int64 padding;
+
+	if (window->is_own_file ||
+		delimited_options(window->table)->empty_rows == EMPTY_ROWS_KEEP)
+		return RECORD_IS_ROW;
+
+	padding = count_padding(&index->padding, window, index->layout, record);
+	if (padding != 1)
+		return padding == 0 ? RECORD_IS_ROW : RECORD_IS_SKIPPED;
+	problem->reason =
+		"last line may be a row of NULLs, or a spreadsheet's padding";
+	problem->hint = "Set option \"empty_rows\" to 'keep' or 'skip'.";
+	return RECORD_IS_BAD;
 }
 
 /* Classify a record that did not pass the quick test in add_records(). */
 static RecordClass
-classify_record(const RowIndex *index, int record, int *count,
-				ValueProblem *problem)
+classify_record(RowIndex *index, int record, int *count, ValueProblem *problem)
 {
 	const TableDesc *table = index->window->table;
 	const DelimitedOptions *options = delimited_options(index->window->table);
@@ -128,16 +197,34 @@ classify_record(const RowIndex *index, int record, int *count,
 	int expected = layout->nfields;
 	RecordClass class;
 
-	if (is_skipped_line(layout, window, text))
+	if (layout->has_directives && fields_directive_length(text) > 0 &&
+		!span_equal(text, layout->header))
+	{
+		problem->reason = "fields change in the middle of the file";
+		problem->hint = "Cut the file in two before this line.";
+		return RECORD_IS_FATAL;
+	}
+	if (is_null_row(layout, text))
+		return classify_null_row(index, record, problem);
+	if (is_skipped_line(layout, window, text) ||
+		is_repeated_header(layout, text))
 		return RECORD_IS_SKIPPED;
 	if (text.len == 0 && options->kind == FORMAT_OPENCSV &&
 		!window->is_own_file)
 		*count = 0;
 
 	if (quotes_are_suspect(index) &&
+		memchr(text.data, layout->dialect.quote, text.len) != NULL &&
 		(class = classify_quotes(index, record, count, problem)) !=
 			RECORD_IS_ROW)
 		return class;
+
+	if (spaces_are_suspect(index) && has_run_of_spaces(layout, window, record))
+	{
+		problem->reason = RUN_OF_SPACES_REASON;
+		problem->hint = RUN_OF_SPACES_HINT;
+		return RECORD_IS_BAD;
+	}
 
 	if (*count == expected ||
 		(options->last_column_takes_rest &&
@@ -224,17 +311,31 @@ add_records(RowIndex *index, int nrecords, bool crlf)
 	const char *text = window->text.data;
 	const int32 *marks = window->index.marks;
 	const int32 *ends = window->index.ends;
-	int expected = quotes_are_suspect(index) ? -1 : index->layout->nfields;
+	int expected = quotes_are_suspect(index) || spaces_are_suspect(index) ?
+					   -1 :
+					   index->layout->nfields;
+	Span header = index->layout->repeated_header;
+	uint64 header_start = 1; /* matches no row while the mask is 0 */
+	uint64 header_mask = 0;
 	int first = 0;
 	int nrows = 0;
 	int record;
 
+	if (header.len > 0)
+	{
+		header_start = 0;
+		memcpy(&header_start, header.data, Min(header.len, 8));
+		memset(&header_mask, 0xFF, Min(header.len, 8));
+	}
+
 	for (record = 0; record < nrecords; record++)
 	{
+		const char *start = text + marks[first] + 1;
 		int count = ends[record] - first;
 
 		if (likely(count == expected &&
-				   !index->is_suspect_start[(uint8) text[marks[first] + 1]]))
+				   !index->is_suspect_start[(uint8) *start] &&
+				   (load_word(start) & header_mask) != header_start))
 		{
 			index->first_mark[nrows] = first;
 			index->nfields[nrows++] = count;
@@ -255,10 +356,10 @@ add_records(RowIndex *index, int nrecords, bool crlf)
 }
 
 bool
-row_index_fill(RowIndex *index)
+row_index_fill(RowIndex *index, int max_rows)
 {
 	Window *window = index->window;
-	int nrecords = window_records(window, &index->layout->dialect, BATCH_ROWS);
+	int nrecords = window_records(window, &index->layout->dialect, max_rows);
 
 	if (nrecords == 0)
 		return false;

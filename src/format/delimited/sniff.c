@@ -9,6 +9,7 @@
 #include "postgres.h"
 
 #include "format/delimited/sniff.h"
+#include "text/quoting.h"
 
 #define SNIFF_RECORDS 200
 
@@ -60,6 +61,12 @@ add_row(DialectTrial *trial, const Window *window, const Dialect *dialect,
 	for (int i = 0; i < row->nfields; i++)
 	{
 		Span field = plain_field(window, dialect, record, i);
+
+		trial->has_quote_fault |=
+			dialect->quoting != QUOTING_NONE &&
+			find_quote_fault(dialect, index_field(&window->index, dialect,
+												  window->text, record, i)) !=
+				QUOTES_SOUND;
 
 		/* The window's buffer does not outlive the sniffing. */
 		row->fields[i] = span_make(
@@ -130,7 +137,9 @@ run_trial(Window *window, List *added)
 
 		if (is_comment(&given->lines, record))
 			continue;
-		add_row(trial, window, &dialect, i, ++line);
+		line++;
+		if (!is_separator_hint(record))
+			add_row(trial, window, &dialect, i, line);
 	}
 	count_votes(trial);
 
@@ -182,6 +191,29 @@ has_copy_escapes(const Window *window)
 	return seen;
 }
 
+/* Try CSV, with Spark's backslash as the escape if the quotes need that. */
+static DialectTrial *
+try_csv(Window *window, List *added)
+{
+	const DelimitedOptions *given = delimited_options(window->table);
+	DialectTrial *plain = run_trial(window, added);
+	DialectTrial *escaped;
+	Span text = window_unread(window);
+	char escaped_quote[] = {'\\', (char) plain->options->quote};
+
+	if (table_has_option(window->table, "escape") ||
+		memchr(given->delimiter.data, '\\', given->delimiter.len) != NULL ||
+		memmem(text.data, text.len, escaped_quote, 2) == NULL)
+		return plain;
+
+	escaped =
+		run_trial(window, option_append(list_copy(added), "escape", "\\"));
+	if (!escaped->has_quote_fault &&
+		(plain->has_quote_fault || escaped->votes > plain->votes))
+		return escaped;
+	return plain;
+}
+
 /*
  * Take the file for CSV, unless it shows signs of Hive's text: Hive's
  * delimiter, NULL marker or escapes, or quotes that do not enclose a field.
@@ -194,23 +226,30 @@ choose_quoting(Window *window, List *added)
 	DialectTrial *csv;
 
 	if (given->format_is_set)
-		return run_trial(window, added);
+		return given->kind == FORMAT_CSV ? try_csv(window, added) :
+										   run_trial(window, added);
 
 	text =
 		run_trial(window, option_append(list_copy(added), "format", "text"));
 	if (text->options->delimiter.data[0] == '\001' ||
-		given->escape != NO_BYTE || given->separators_are_set ||
+		(given->escape != NO_BYTE && !text->has_quoted) ||
+		given->separators_are_set ||
 		memchr(text->options->delimiter.data, '"',
 			   text->options->delimiter.len))
 		return text;
 
-	csv = run_trial(window, option_append(list_copy(added), "format", "csv"));
-	if (text->options->delimiter.data[0] == '\t' && text->nfields > 1 &&
-		(!csv->has_quoted || text->has_hive_null) && has_copy_escapes(window))
+	csv = try_csv(window, option_append(list_copy(added), "format", "csv"));
+	if (given->escape == NO_BYTE && text->options->delimiter.data[0] == '\t' &&
+		text->nfields > 1 && (!csv->has_quoted || text->has_hive_null) &&
+		has_copy_escapes(window))
 		return run_trial(window,
 						 option_append(list_copy(added), "format", "copy"));
 	text->is_accidental =
 		text->nfields > 1 && csv->nfields == 1 && csv->votes == text->nrows;
+
+	/* Quoted values that span lines are one record only in CSV. */
+	if (csv->nrows < text->nrows && !csv->has_quote_fault && csv->has_quoted)
+		return csv;
 	if (csv->has_stray_quote || (csv->has_hive_null && !csv->has_quoted))
 		return csv->has_quoted && csv->votes >= text->votes ? csv : text;
 	return csv;
@@ -258,10 +297,32 @@ refuse_json_lines(Window *window)
 			"For a JSON document on each line, declare one column of type jsonb.");
 }
 
+/*
+ * Has the trial cut up values that span lines?  If another finds flawless CSV
+ * with fewer records, the lines within its quotes may agree with each other,
+ * but they are not rows.
+ */
+static bool
+splits_quoted_lines(const DialectTrial *trial, DialectTrial *const *trials)
+{
+	for (size_t i = 0; i < strlen(SNIFF_DELIMITERS); i++)
+	{
+		const DialectTrial *other = trials[i];
+
+		if (other != NULL && other->options->kind == FORMAT_CSV &&
+			other->has_quoted && !other->has_quote_fault &&
+			other->nfields > 1 && other->votes == other->nrows &&
+			other->nrows < trial->nrows)
+			return true;
+	}
+	return false;
+}
+
 DialectTrial *
 sniff_dialect(Window *window)
 {
 	const char *delimiters = SNIFF_DELIMITERS;
+	DialectTrial *trials[sizeof(SNIFF_DELIMITERS)] = {NULL};
 	DialectTrial *best = NULL;
 	DialectTrial *whole_lines = NULL;
 	int best_index = 0;
@@ -276,12 +337,16 @@ sniff_dialect(Window *window)
 
 	for (int i = 0; delimiters[i] != '\0'; i++)
 	{
-		DialectTrial *trial;
+		if (!is_taken(window->table, delimiters[i]))
+			trials[i] = try_delimiter(window, &delimiters[i]);
+	}
 
-		if (is_taken(window->table, delimiters[i]))
-			continue;
-		trial = try_delimiter(window, &delimiters[i]);
-		if (trial->is_accidental)
+	for (int i = 0; delimiters[i] != '\0'; i++)
+	{
+		DialectTrial *trial = trials[i];
+
+		if (trial == NULL || trial->is_accidental ||
+			splits_quoted_lines(trial, trials))
 			continue;
 
 		/* For one column, any delimiter will do that splits no line. */

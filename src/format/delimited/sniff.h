@@ -30,6 +30,7 @@ typedef struct DialectTrial
 	bool is_accidental;	  /* the delimiter stands only within quotes */
 	bool has_quoted;	  /* a field starts and ends with a quote */
 	bool has_stray_quote; /* one has a quote, but is not quoted */
+	bool has_quote_fault; /* one is neither quoted nor bare */
 	bool has_hive_null;
 	bool has_spaced;   /* a space follows a delimiter */
 	bool has_unspaced; /* anything else does, but a quote */

@@ -80,6 +80,40 @@ slow_field_context(void *arg)
 		fault_context(field->column->source->window->reporter, &fault);
 }
 
+/*
+ * An input function that raises an error quotes the text that it refuses.  For
+ * a role that may not see the text, we raise an error of our own instead.
+ */
+static bool
+read_privately(const SlowField *field, bool quoted, ReadValue read,
+			   Datum *value, bool *isnull, ValueProblem *problem)
+{
+	const ColumnConverter *column = field->column;
+	MemoryContext memory = CurrentMemoryContext;
+	volatile bool good = false;
+
+	PG_TRY();
+	{
+		good =
+			read(column->reader, field->text, quoted, value, isnull, problem);
+	}
+	PG_CATCH();
+	{
+		Fault fault = field_fault(column, field->row, field->text);
+
+		if (ERRCODE_TO_CATEGORY(geterrcode()) != ERRCODE_DATA_EXCEPTION)
+			PG_RE_THROW();
+		fault.problem = (ValueProblem){
+			geterrcode(), "not a valid value",
+			"The value is shown only to a role that may read the column."};
+		MemoryContextSwitchTo(memory);
+		FlushErrorState();
+		raise_fault(column->source->window->reporter, &fault);
+	}
+	PG_END_TRY();
+	return good;
+}
+
 void
 convert_slowly(ColumnConverter *column, int row, Span text, bool quoted,
 			   ReadValue read)
@@ -99,12 +133,19 @@ convert_slowly(ColumnConverter *column, int row, Span text, bool quoted,
 
 		column->reader =
 			value_reader_create(column->source->window->table, column->desc);
+		column->hides_values = !reporter_shows_values(
+			column->source->window->reporter, column->desc);
 		MemoryContextSwitchTo(outer);
 	}
 
-	error_context_stack = &context;
-	good = read(column->reader, text, quoted, &value, &isnull, &problem);
-	error_context_stack = context.previous;
+	if (column->hides_values)
+		good = read_privately(&field, quoted, read, &value, &isnull, &problem);
+	else
+	{
+		error_context_stack = &context;
+		good = read(column->reader, text, quoted, &value, &isnull, &problem);
+		error_context_stack = context.previous;
+	}
 
 	if (!good)
 		reject_value(column, row, text, &problem);

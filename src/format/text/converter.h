@@ -43,6 +43,7 @@ struct ColumnConverter
 	bool unaligned;		/* have its decimals been seen to vary in scale? */
 	int word_pause;		/* calls for which convert_words() is not to try */
 	ValueReader *reader;
+	bool hides_values; /* from the messages of its input function */
 
 	/* These rows of batch "reported_serial" have had their fault counted. */
 	uint64 reported_serial;

@@ -33,11 +33,17 @@ parse_line_options(const TableDesc *table, LineOptions *options)
 		options->header_lines = 0;
 	else if (pg_strcasecmp(header, "match") == 0)
 		options->header_match = true;
-	else if (parse_bool(header, &flag))
-		options->header_lines = flag ? 1 : 0;
 	else if (header[0] >= '0' && header[0] <= '9')
+	{
 		options->header_lines =
 			(int) option_count(given, "header", PG_INT32_MAX, 0);
+		options->header_is_unchecked = true;
+	}
+	else if (parse_bool(header, &flag))
+	{
+		options->header_lines = flag ? 1 : 0;
+		options->header_is_unchecked = !flag;
+	}
 	else
 		option_invalid(
 			given, "header",

@@ -26,6 +26,10 @@ typedef struct LineOptions
 {
 	int header_lines;
 	bool header_match;
+
+	/* Is "header" a number or false, which say what to skip with no check? */
+	bool header_is_unchecked;
+
 	int footer_lines;
 	bool footer_is_set;
 	Span comment; /* empty if there is none */

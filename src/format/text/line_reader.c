@@ -82,7 +82,8 @@ line_next_batch(FormatReader *arg)
 {
 	LineReader *reader = arg;
 	Window *window = &reader->text.window;
-	int nrecords = window_records(window, &whole_lines, BATCH_ROWS);
+	int nrecords =
+		window_records(window, &whole_lines, reader->text.request->max_rows);
 	int nrows = 0;
 	int record;
 

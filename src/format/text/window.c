@@ -4,7 +4,8 @@
  *
  * The buffer grows only to hold one long record, or the footer.  The window
  * drops a byte order mark, supplies a missing last line end and holds the
- * footer back, so that it shows nothing but whole records.
+ * footer back, so that it shows nothing but whole records.  In a file that is
+ * still growing, it leaves out a last record that is not finished.
  */
 #include "postgres.h"
 
@@ -13,8 +14,6 @@
 
 #include "format/text/window.h"
 #include "format/settings.h"
-
-#define UTF8_BOM "\xEF\xBB\xBF"
 
 /* Copying from the kernel is quickest when both sides are aligned alike. */
 #define WINDOW_ALIGN 64
@@ -119,7 +118,7 @@ ends_line(const Window *window, int at)
  * in the buffer.  More text can only move that place further on.
  */
 static int
-footer_start(const Window *window)
+footer_start(Window *window)
 {
 	const char *buffer = window->buffer;
 	int lines = window->lines->footer_lines;
@@ -128,7 +127,8 @@ footer_start(const Window *window)
 	while (at > window->start && !ends_line(window, at - 1))
 		at--;
 
-	while (lines > 0 && at > window->start)
+	window->footer_has_text = false;
+	for (; lines > 0 && at > window->start; lines--)
 	{
 		int line_end = --at;
 
@@ -136,11 +136,8 @@ footer_start(const Window *window)
 			line_end = --at;
 		while (at > window->start && !ends_line(window, at - 1))
 			at--;
-
-		/* Blank lines after a total should not make it a row. */
-		if (window->is_blank == NULL ||
-			!window->is_blank(window, span_make(buffer + at, line_end - at)))
-			lines--;
+		for (int i = at; i < line_end && !window->footer_has_text; i++)
+			window->footer_has_text = strchr(BLANK_BYTES, buffer[i]) == NULL;
 	}
 	return at;
 }
@@ -160,7 +157,8 @@ next_read_size(const Window *window)
 	size = Max(size, Min(kept, max_line_bytes() + WINDOW_CHUNK - kept));
 
 	/* Asking for one byte too many shows us the end without another call. */
-	if (file->codec == CODEC_NONE && window->table->encoding == NULL)
+	if (file->codec == CODEC_NONE && window->table->encoding == NULL &&
+		read_to <= file->entry.size)
 		size = Min(size, file->entry.size - read_to + 1);
 	return (int) size;
 }
@@ -195,8 +193,8 @@ window_fill(Window *window)
 	{
 		char last = window->buffer[window->end - 1];
 
-		if (window->at_end && last != '\n' &&
-			(last != '\r' || window->lines->escaped_line_ends))
+		if (window->at_end && !text_stream_is_growing(window->stream) &&
+			last != '\n' && (last != '\r' || window->lines->escaped_line_ends))
 		{
 			window->buffer[window->end++] = '\n';
 			window->limit++;
@@ -301,6 +299,23 @@ index_line(Window *window, const Dialect *dialect)
 	return 1;
 }
 
+/*
+ * Is the text that is left at the end of the file a record that is still being
+ * written?  If it has several lines, a stray quote may be hiding finished rows
+ * instead.  We rule that out only for a short text whose quotes look right.
+ */
+static bool
+is_unfinished_record(const Window *window)
+{
+	Span text = window->text;
+
+	if (!text_stream_is_growing(window->stream))
+		return false;
+	return !(window->index.flags & SAW_QUOTED_LINE_END) ||
+		   (!(window->index.flags & SAW_STRAY_QUOTE) &&
+			text.len < WINDOW_PEEK);
+}
+
 static int
 find_records(Window *window, const Dialect *dialect, int max_records)
 {
@@ -312,8 +327,10 @@ find_records(Window *window, const Dialect *dialect, int max_records)
 			return window->index.nrecords;
 	} while (window_fill(window));
 
-	/* Only a last escape, or a quote that is never closed, leaves text over.
-	 */
+	if (window->text.len > 0 && is_unfinished_record(window))
+		return 0;
+
+	/* Only a last escape, or a quote that is never closed, can be left. */
 	if (window->text.len > 0 && dialect->escaped_line_ends)
 	{
 		Fault fault = {

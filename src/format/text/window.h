@@ -22,6 +22,8 @@
 /* We read this far past a split, in the hope of finishing its last record. */
 #define WINDOW_OVERRUN 2048
 
+#define UTF8_BOM "\xEF\xBB\xBF"
+
 /* A line made of these is blank.  The last one ends a file saved under DOS. */
 #define BLANK_BYTES " \t\x1A"
 
@@ -33,9 +35,8 @@ typedef struct Window
 	SimdLevel simd;
 	MemoryContext memory;
 
-	/* A format may set these after window_init(). */
+	/* A format may set this after window_init(). */
 	bool quotes_hide_line_ends;
-	bool (*is_blank)(const struct Window *window, Span line); /* for footers */
 
 	const TableFile *file;
 	bool is_own_file; /* did hivefdw write it? */
@@ -51,6 +52,7 @@ typedef struct Window
 	int start;	  /* of the next record */
 	int limit;	  /* what lies beyond may be the footer, or half a CRLF */
 	int end;
+	bool footer_has_text; /* are the lines held back not all blank? */
 
 	/* These are the records found last.  They stay until the next search. */
 	Span text;

@@ -62,6 +62,7 @@ extern FileChange local_compare(const char *version, const StoreEntry *file,
 extern StoreReader *local_begin_read(Store *store, const StoreEntry *file,
 									 int64 offset, int64 expected);
 extern size_t local_read(StoreReader *base, char *buffer, size_t size);
+extern bool local_extend_read(StoreReader *base);
 extern void local_end_read(StoreReader *base);
 extern StoreStatus local_get(Store *store, const char *path,
 							 StringInfo content);

@@ -198,6 +198,7 @@ const StoreRoutine local_routine = {
 	.begin_read = local_begin_read,
 	.read = local_read,
 	.end_read = local_end_read,
+	.extend_read = local_extend_read,
 	.begin_write = local_begin_write,
 	.write = local_write,
 	.end_write = local_end_write,

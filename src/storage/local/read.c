@@ -206,6 +206,18 @@ local_read(StoreReader *base, char *buffer, size_t size)
 	return done;
 }
 
+bool
+local_extend_read(StoreReader *base)
+{
+	LocalReader *reader = (LocalReader *) base;
+
+	verify_content(reader);
+	if (reader->verified.size <= reader->size)
+		return false;
+	reader->size = reader->verified.size;
+	return true;
+}
+
 void
 local_end_read(StoreReader *base)
 {
