@@ -20,6 +20,9 @@ jobs:
       - name: Install what the actions need
         run: apt-get update && apt-get install -y --no-install-recommends git ca-certificates bzip2
       - uses: actions/checkout@v4
+        with:
+          # The upgrade test builds an earlier release.
+          fetch-depth: 0
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none

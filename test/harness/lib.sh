@@ -21,13 +21,16 @@ build() {
 	make -s --no-print-directory "$@"
 }
 
+# A command through which as_server_user runs what it is given.
+confine=()
+
 # PostgreSQL refuses to run as root, so root hands the server to "nobody".
 as_server_user() {
 	if ((EUID == 0)); then
-		setpriv --reuid=nobody --regid="$(id -g nobody)" --clear-groups \
+		"${confine[@]}" setpriv --reuid=nobody --regid="$(id -g nobody)" --clear-groups \
 			env USER=nobody LOGNAME=nobody HOME="$work" "$@"
 	else
-		"$@"
+		"${confine[@]}" "$@"
 	fi
 }
 
@@ -159,7 +162,7 @@ remove_work_dir() {
 	while read -r pidfile; do
 		(cd "$work" && as_server_user pg_ctl -s -D "${pidfile%/*}" -m immediate stop) \
 			2>/dev/null || true
-	done < <(find "$work" -maxdepth 8 -name postmaster.pid 2>/dev/null)
+	done < <(find "$work" -maxdepth 9 -name postmaster.pid 2>/dev/null)
 	chmod -R u+rwX "$work"
 	rm -rf "$work"
 }
@@ -176,8 +179,7 @@ copy_tests() {
 	give_to_server_user "$work/tree"
 }
 
-# Run one TAP script, named by its path, in $work/tree.  Its logs stay there
-# until save_tap_logs.
+# Run one TAP script, named by its path, in $work/tree.  Its logs stay there.
 run_tap_script() {
 	local pgxs modules
 
@@ -192,12 +194,6 @@ run_tap_script() {
 		TESTLOGDIR="$work/tree/results/tap/tmp_check/log" TMPDIR="$work" \
 		PG_REGRESS="$pgxs/test/regress/pg_regress" \
 		prove -I "$modules" -I test/perl "$@" </dev/null)
-}
-
-# Bring the logs of run_tap_script to results/log.
-save_tap_logs() {
-	mkdir -p results/log
-	cp -R "$work/tree/results/tap/tmp_check/log/." results/log 2>/dev/null || true
 }
 
 # Run a command as the test called $1, which a report from a sanitizer or from
