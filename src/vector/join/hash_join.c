@@ -62,15 +62,14 @@ read_build_column(void *arg, AttrNumber attnum, const Selection *rows,
 				  Vector *result, uint8 *dscales)
 {
 	const HashedJoin *join = arg;
-	int row;
 
 	if (join->has_partners)
 		column_buffer_gather(join->build, attnum - 1, join->partners, rows,
 							 result, dscales);
 	else
 	{
-		foreach_row(row, rows)
-			vector_set_null(result, row);
+		vector_set_null(result, rows->rows[0]);
+		vector_repeat(result, rows->rows[0], rows);
 	}
 }
 
