@@ -46,8 +46,7 @@ bind_build_var(Node *node, List *build_vars)
 	return node;
 }
 
-/* Name the columns of the join's build side in the way that a JoinSpec asks.
- */
+/* Name the columns of the build side in the way that a JoinSpec asks. */
 static List *
 bind_build_vars(List *exprs, const PipelineJoin *join)
 {

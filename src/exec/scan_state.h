@@ -28,8 +28,7 @@ typedef struct HiveScanState
 	ScanCounters workers;	   /* what the workers that have ended counted */
 } HiveScanState;
 
-/* Returns this process's counters, plus those of the workers that have ended.
- */
+/* Add up the counters of this process and of the workers that have ended. */
 static inline ScanCounters
 scan_counters(const HiveScanState *state)
 {

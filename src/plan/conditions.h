@@ -25,10 +25,7 @@ extern List *order_conditions(PlannerInfo *root, List *conditions);
 /* List the attnums of the columns that an expression reads. */
 extern List *columns_of(Node *node, RelOptInfo *baserel);
 
-/*
- * The cost for each row of the columns that "node" reads and no condition
- * does.
- */
+/* The cost per row of the columns that "node" reads and no condition does. */
 extern Cost other_columns_cost(Node *node, RelOptInfo *baserel);
 
 /* The cost of reading the table and testing its conditions. */

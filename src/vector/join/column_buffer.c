@@ -54,8 +54,7 @@ double_capacity(ColumnBuffer *buffer)
 	}
 }
 
-/* Returns a flat copy, in the arena, of a value that is passed by reference.
- */
+/* Make a flat copy, in the arena, of a value that is passed by reference. */
 static Datum
 copy_datum(ColumnBuffer *buffer, Datum value, int16 typlen)
 {

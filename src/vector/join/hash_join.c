@@ -22,8 +22,8 @@
 
 /*
  * The join may use this many times the memory that a hash table is allowed.
- * The planner counts on one, and a small error of its should not cause a
- * spill.
+ * The planner counts on no more than that allowance, and the margin keeps a
+ * small error in its estimate from causing a spill.
  */
 #define MEMORY_FACTOR 2
 
@@ -45,15 +45,16 @@ struct HashedJoin
 	int head_offset;  /* of a key's first row number plus one, in its group */
 	bool copies_keys; /* the GroupTable has its own copy of long keys */
 
-	MemoryContext build_memory; /* holds what the next four fields are for */
+	/* The build rows and their index are NULL until they are made. */
+	MemoryContext build_memory;
 	Size max_bytes;
 	ColumnBuffer *build;
 	GroupTable *table;
 	int32 *next_rows;
 
-	MemoryContext round_memory; /* is reset when the partners change */
-	int32 partners[BATCH_ROWS]; /* by row of the batch */
-	bool has_partners; /* is false while unmatched rows are passed on */
+	MemoryContext round_memory; /* is reset whenever the partners change */
+	int32 partners[BATCH_ROWS]; /* the build row for each row of the batch */
+	bool has_partners;			/* false while unmatched rows are passed on */
 };
 
 /* This is the Program's JoinedColumnReader. */

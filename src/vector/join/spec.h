@@ -22,8 +22,7 @@ typedef struct JoinSpec
 
 	PlanState *build_plan;
 
-	/* The join and its consumer read these columns, listed in ascending order.
-	 */
+	/* The join and its consumer read these columns.  They are sorted. */
 	List *probe_attnums;
 
 	/*
