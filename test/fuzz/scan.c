@@ -15,7 +15,7 @@
 #include "scan/scan.h"
 #include "format/settings.h"
 
-#define NUM_TABLES 9 /* in scan.sql */
+#define NUM_TABLES 11 /* in scan.sql */
 
 static TableFile *
 write_file(Store *store, const uint8_t *data, size_t size)

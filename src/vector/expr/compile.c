@@ -385,6 +385,8 @@ add_expr(Program *program, Expr *original, bool interpret)
 	}
 	if (expr->eval == NULL)
 		compile_interpreted(expr);
+	if (!interpret)
+		expr->member = find_column_member(original);
 
 	program->exprs = lappend(program->exprs, expr);
 	return expr;

@@ -9,6 +9,16 @@
 
 #include "vector/expr/result.h"
 
+static inline const Vector *
+evaluate(VectorExpr *expr, const Selection *rows)
+{
+	const Vector *vector = NULL;
+
+	if (expr->member != NULL)
+		vector = batch_member(expr->program->batch, expr->member, rows);
+	return vector != NULL ? vector : expr->eval(expr, rows);
+}
+
 const Vector *
 expr_eval(VectorExpr *expr, const Selection *rows)
 {
@@ -22,12 +32,12 @@ expr_eval(VectorExpr *expr, const Selection *rows)
 		return abandon_evaluation(expr, rows);
 
 	if (expr->cached_rows == NULL)
-		return expr->eval(expr, rows);
+		return evaluate(expr, rows);
 
 	if (expr->generation != program->generation ||
 		!selection_is_subset(rows, expr->cached_rows))
 	{
-		expr->cached = expr->eval(expr, rows);
+		expr->cached = evaluate(expr, rows);
 		expr->generation = program->generation;
 		selection_copy(expr->cached_rows, rows);
 	}

@@ -78,6 +78,9 @@ struct VectorExpr
 	const Vector *cached;
 	uint64 generation;
 
+	/* The batch may be able to supply the result as this member; or NULL. */
+	ColumnMember *member;
+
 	/* These are for function calls. */
 	const Vector **arg_values;
 	FunctionCallInfo fcinfo;
@@ -160,6 +163,9 @@ extern const Vector *eval_not(VectorExpr *expr, const Selection *rows);
 extern const Vector *eval_null_test(VectorExpr *expr, const Selection *rows);
 extern const Vector *eval_boolean_test(VectorExpr *expr,
 									   const Selection *rows);
+
+/* member.c.  Returns NULL if the expression is not a member of a column. */
+extern ColumnMember *find_column_member(Expr *expr);
 
 /* predicates.c */
 extern bool select_by_predicate(VectorExpr *test, const Selection *rows,
