@@ -18,6 +18,12 @@ CALL over_file('{"id":1,"userName":"a","UserName":"b"}'::text, 'id int, user_nam
 SELECT id FROM t;
 SELECT * FROM t;
 
+CALL over_file(E'{"old":1}\n{"New":2}\n{"old":3,"new":4}', $$n int OPTIONS (header_name 'new|old')$$, $$format 'json'$$);
+SELECT * FROM t LIMIT 2;
+SELECT line, reason FROM hivefdw.errors('t');
+ALTER FOREIGN TABLE t ADD old int;
+SELECT * FROM t;
+
 CREATE FUNCTION json_as(type text, inputs text[], options text DEFAULT '')
 RETURNS TABLE (input text, result text, problem text) LANGUAGE plpgsql SET client_min_messages = error AS $$
 BEGIN

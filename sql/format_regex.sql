@@ -33,6 +33,14 @@ SELECT a FROM t;
 ALTER FOREIGN TABLE t OPTIONS (ADD encoding 'LATIN1', SET pattern '(.+)(.)(.)');
 SELECT * FROM t;
 
+-- Header 'true' is checked, and a number is not.
+CALL over_file(E'\nn s\n1 a\n', 'n int, s text', $$format 'regex', pattern '(\S+) (\S+)', header 'true'$$);
+SELECT * FROM t;
+SELECT test.write('t/file', E'1 a\n2 b\n');
+SELECT * FROM t;
+ALTER FOREIGN TABLE t OPTIONS (SET header '1');
+SELECT * FROM t;
+
 -- Each branch must match the whole line.  Further groups are ignored.
 CALL over_file(E'ab\na\n', 's text', $$format 'regex', pattern '(a|ab)()'$$);
 SELECT * FROM t;

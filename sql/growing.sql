@@ -16,6 +16,10 @@ CALL over_file(E'1,a\n2,12" pipe\n3,c\n4,', 'id int, v text', $$format 'csv', gr
 :rows
 CALL over_file(E'1\ta\n2\ttwo\\\n', 'id int, v text', $$format 'copy', growing 'true'$$);
 :rows
+CALL over_file(E'{"id":1}\n{"id":2', 'id int', $$format 'json', growing 'true'$$);
+:rows
+CALL over_file(E'id=1\nid=2', 'id int', $$format 'regex', pattern 'id=(.*)', growing 'true'$$);
+:rows
 CALL over_file(text 'id,', 'id int, v text', $$format 'csv', header 'match', growing 'true'$$);
 :rows
 

@@ -92,8 +92,15 @@ find_name(const JsonKeys *keys, Span text, bool exact)
 int
 json_keys_add(JsonKeys *keys, const char *name, int slot)
 {
-	Span text =
-		span_from_string(pg_server_to_any(name, (int) strlen(name), PG_UTF8));
+	return json_keys_add_utf8(
+		keys,
+		span_from_string(pg_server_to_any(name, (int) strlen(name), PG_UTF8)),
+		slot);
+}
+
+int
+json_keys_add_utf8(JsonKeys *keys, Span text, int slot)
+{
 	BoundName *bound = find_name(keys, text, true);
 
 	Assert(keys->remembered == 0);
@@ -189,12 +196,13 @@ KeyChoice
 json_keys_choose(const JsonKeys *keys, Span earlier, Span later,
 				 bool ambiguous)
 {
+	bool is_exact;
+
 	earlier = json_key_name(earlier);
 	later = json_key_name(later);
-	if (find_name(keys, later, true) != NULL)
-		return TAKE_LATER_KEY;
-	if (find_name(keys, earlier, true) != NULL)
-		return KEEP_EARLIER_KEY;
+	is_exact = find_name(keys, later, true) != NULL;
+	if (is_exact != (find_name(keys, earlier, true) != NULL))
+		return is_exact ? TAKE_LATER_KEY : KEEP_EARLIER_KEY;
 	return !ambiguous && span_equal(earlier, later) ? TAKE_LATER_KEY :
 													  KEYS_ARE_AMBIGUOUS;
 }

@@ -36,6 +36,7 @@ extern JsonKeys *json_keys_create(bool loose);
  * name has already.  A name with NO_SLOT merely keeps its key from others.
  */
 extern int json_keys_add(JsonKeys *keys, const char *name, int slot);
+extern int json_keys_add_utf8(JsonKeys *keys, Span text, int slot);
 
 /* Returns what counts as the key before the first one of an object. */
 extern JsonKey *json_keys_start(JsonKeys *keys);
@@ -65,7 +66,7 @@ json_keys_next(JsonKeys *keys, JsonKey *previous, Span text)
 }
 
 #define AMBIGUOUS_KEYS_REASON                                                 \
-	"two keys differ from the name only in case or punctuation"
+	"two keys of the object match the name equally well"
 #define AMBIGUOUS_KEYS_HINT                                                   \
 	"Spell the name as the key that is meant.  A column can have option \"header_name\" for that."
 

@@ -31,8 +31,7 @@ json_parse_options(const TableDesc *table, ValueSyntax *syntax)
 
 	parse_line_options(table, options);
 	if (options->header_match ||
-		(options->header_lines > 0 &&
-		 !char_is_digit(option_string(table->options, "header")[0])))
+		(options->header_lines > 0 && !options->header_is_unchecked))
 		option_invalid(
 			table->options, "header",
 			"JSON has no header, and its keys bind by name.  A number skips so many lines.");

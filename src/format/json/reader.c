@@ -110,6 +110,41 @@ convert_rows(void *arg, ColumnConverter *column, const Selection *rows)
 				   reader->nslots, rows, false);
 }
 
+static bool
+have_common_name(List *a, List *b)
+{
+	ListCell *left;
+	ListCell *right;
+
+	foreach(left, a)
+	{
+		foreach(right, b)
+		{
+			if (strcmp(lfirst(left), lfirst(right)) == 0)
+				return true;
+		}
+	}
+	return false;
+}
+
+void
+refuse_shared_keys(const TableDesc *table, const ColumnDesc *column)
+{
+	List *names = header_spellings(column);
+
+	for (int i = 0; i < table->ndata; i++)
+	{
+		if (table->data[i] != column &&
+			have_common_name(names, header_spellings(table->data[i])))
+			ereport(
+				ERROR, errcode(ERRCODE_DUPLICATE_COLUMN),
+				errmsg(
+					"columns \"%s\" and \"%s\" of table \"%s\" have the same key",
+					column->name, table->data[i]->name, table->name),
+				errhint("Change option \"header_name\" of one of them."));
+	}
+}
+
 FormatReader *
 json_begin_read(const ReadRequest *request)
 {
@@ -129,9 +164,14 @@ json_begin_read(const ReadRequest *request)
 		int slot = bms_is_member(column->attnum, request->columns) ?
 					   reader->nslots++ :
 					   NO_SLOT;
+		List *names = header_spellings(column);
+		ListCell *cell;
 
-		reader->slot_of[i] =
-			json_keys_add(reader->keys, header_spelling(column), slot);
+		if (list_length(names) > 1)
+			refuse_shared_keys(table, column);
+		foreach(cell, names)
+			reader->slot_of[i] = json_keys_add_utf8(
+				reader->keys, span_from_string(lfirst(cell)), slot);
 	}
 	reader->slots = palloc((Size) BATCH_ROWS * reader->nslots * sizeof(int32));
 	return reader;

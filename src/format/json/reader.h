@@ -28,6 +28,13 @@ typedef struct JsonReader
 /* Say why a line is not a JSON object. */
 extern ValueProblem json_line_problem(Span line);
 
+/*
+ * Raise an error if another column has one of this column's keys.  Columns can
+ * share a key only in reading, and only if it is the only one that they have.
+ */
+extern void refuse_shared_keys(const TableDesc *table,
+							   const ColumnDesc *column);
+
 /* format.h describes this callback. */
 extern FormatReader *json_begin_read(const ReadRequest *request);
 

@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "format/json/reader.h"
 #include "format/json/writer.h"
 #include "value/buffer.h"
 #include "value/names.h"
@@ -53,23 +54,6 @@ print_row(void *arg, const Datum *values, const bool *nulls, StringInfo out)
 	append_byte(out, '}');
 }
 
-static void
-refuse_shared_key(const TableDesc *table, int position)
-{
-	const char *name = header_spelling(table->data[position]);
-
-	for (int i = 0; i < position; i++)
-	{
-		if (strcmp(header_spelling(table->data[i]), name) == 0)
-			ereport(
-				ERROR, errcode(ERRCODE_DUPLICATE_COLUMN),
-				errmsg(
-					"cannot write to table \"%s\", because two columns have the key \"%s\"",
-					table->name, name),
-				errhint("Change option \"header_name\" of one of them."));
-	}
-}
-
 FormatWriter *
 json_begin_write(const TableDesc *table)
 {
@@ -83,7 +67,8 @@ json_begin_write(const TableDesc *table)
 		const ColumnDesc *column = table->data[i];
 		StringInfoData prefix;
 
-		refuse_shared_key(table, i);
+		if (column->header_name != NULL)
+			refuse_shared_keys(table, column);
 		initStringInfo(&prefix);
 		if (i > 0)
 			append_byte(&prefix, ',');

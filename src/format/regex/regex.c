@@ -11,6 +11,7 @@
 #include "format/text/cut.h"
 #include "format/text/estimate.h"
 #include "format/text/line_reader.h"
+#include "text/cursor.h"
 
 typedef struct RegexOptions
 {
@@ -124,6 +125,25 @@ parse_line(LineReader *lines, Span line, int row, ValueProblem *problem)
 	return false;
 }
 
+/* A header would not have a number where a column wants one. */
+static bool
+is_data(LineReader *lines, Span line)
+{
+	const TableDesc *table = lines->text.request->table;
+	int32 *bounds = palloc(2 * sizeof(int32) * table->ndata);
+
+	if (pattern_match(((RegexReader *) lines)->pattern, line, false,
+					  table->ndata, 0, bounds) != LINE_MATCHES)
+		return false;
+	for (int i = 0; i < table->ndata; i++, bounds += 2)
+	{
+		if (!type_is_string(table->data[i]->type) && bounds[0] < bounds[1] &&
+			char_is_digit(line.data[bounds[0]]))
+			return true;
+	}
+	return false;
+}
+
 static void
 convert_rows(void *arg, ColumnConverter *column, const Selection *rows)
 {
@@ -161,6 +181,7 @@ regex_begin_read(const ReadRequest *request)
 
 	line_reader_init(&reader->lines, request);
 	reader->lines.parse_line = parse_line;
+	reader->lines.is_data = is_data;
 	reader->lines.text.source.convert_rows = convert_rows;
 
 	reader->pattern = pattern_compile(options->pattern);

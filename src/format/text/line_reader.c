@@ -16,11 +16,55 @@ skip_header_lines(Window *window)
 		window_consume(window, 1);
 }
 
+static bool
+is_blank(Span line)
+{
+	for (int at = 0; at < line.len; at++)
+	{
+		if (memchr(BLANK_BYTES, line.data[at], strlen(BLANK_BYTES)) == NULL)
+			return false;
+	}
+	return true;
+}
+
+/* Under header 'true', the header is the first line with something in it. */
+static void
+find_header(LineReader *reader, bool check)
+{
+	Window *window = &reader->text.window;
+
+	while (window_peek(window, &whole_lines, 1, true) > 0)
+	{
+		Span line = window_record(window, 0);
+		Fault fault = {
+			window->file,
+			window_record_offset(window, 0),
+			NULL,
+			line,
+			{ERRCODE_BAD_COPY_FILE_FORMAT, "the header looks like a row",
+			 "If this file has no header, remove option \"header\".  To skip the line in any case, set that option to 1."}};
+
+		if (!is_blank(line) && !is_comment(window->lines, line))
+		{
+			if (check && reader->is_data != NULL &&
+				reader->is_data(reader, line))
+				report_mismatch(window->reporter, 0, true, &fault);
+			return;
+		}
+		window_consume(window, 1);
+	}
+}
+
 static void
 read_header(TextReader *text, bool first)
 {
+	LineReader *reader = (LineReader *) text;
+	const LineOptions *options = text->window.lines;
+
+	if (options->header_lines > 0 && !options->header_is_unchecked)
+		find_header(reader, first);
 	skip_header_lines(&text->window);
-	((LineReader *) text)->data_start = window_position(&text->window);
+	reader->data_start = window_position(&text->window);
 }
 
 static Span
@@ -52,17 +96,6 @@ line_enter_split(FormatReader *arg, SplitReader *opened)
 		window_skip_to(window, reader->data_start);
 	else
 		window_skip_line(window, NO_BYTE, false);
-}
-
-static bool
-is_blank(Span line)
-{
-	for (int at = 0; at < line.len; at++)
-	{
-		if (memchr(BLANK_BYTES, line.data[at], strlen(BLANK_BYTES)) == NULL)
-			return false;
-	}
-	return true;
 }
 
 /* Report a bad line.  Returns whether it stays as a row of NULLs. */

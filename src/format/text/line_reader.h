@@ -27,6 +27,9 @@ struct LineReader
 	 */
 	bool (*parse_line)(LineReader *reader, Span line, int row,
 					   ValueProblem *problem);
+
+	/* Is a line plainly data, rather than a header?  This may be NULL. */
+	bool (*is_data)(LineReader *reader, Span line);
 };
 
 /* In this dialect, each line is one field. */
