@@ -48,7 +48,11 @@ table_argument(Oid relid, AclMode privileges, LOCKMODE lockmode)
 	Relation rel;
 	TableDesc *table;
 
-	/* Also before the lock, which just anybody must not be able to ask for. */
+	/*
+	 * Check before locking, so that a role without privileges cannot block
+	 * others by asking for the lock.  Check again afterwards, since the table
+	 * may have changed while we waited.
+	 */
 	check_table(relid, privileges);
 	rel = try_relation_open(relid, lockmode);
 	check_table(relid, privileges);

@@ -10,12 +10,12 @@
 
 #include "table/table.h"
 
-/* In place of privileges: the caller must own the table. */
+/* Pass this as "privileges" if the caller must own the table. */
 #define AS_OWNER ACL_NO_RIGHTS
 
 /*
- * Checks that it is a hivefdw table and that the caller has all of the
- * privileges, and locks it until the end of the transaction.
+ * Checks that the relation is a hivefdw table and that the caller has all of
+ * the privileges.  The table stays locked until the end of the transaction.
  */
 extern TableDesc *table_argument(Oid relid, AclMode privileges,
 								 LOCKMODE lockmode);

@@ -2,9 +2,9 @@
  * define.c
  *		What happens at the end of a CREATE or ALTER.
  *
- * A managed table stores its location, mode and table_id as options.  So a
- * rename moves nothing, nor does a new warehouse, and a dump carries all that
- * is needed to find the directory again.
+ * A managed table stores its location, mode and table_id as options.  Renaming
+ * the table or changing the server's warehouse therefore moves nothing, and a
+ * dump carries all that is needed to find the directory again.
  */
 #include "postgres.h"
 
@@ -47,7 +47,10 @@ same_text(const char *a, const char *b)
 	return a == NULL || b == NULL ? a == b : strcmp(a, b) == 0;
 }
 
-/* Unlike ALTER, this needs no privilege and comes back to no hook. */
+/*
+ * Sets an option, or removes it if "value" is NULL.  We update the catalog
+ * directly, since ALTER would check privileges and call our own hook again.
+ */
 static void
 store_option(Oid relid, const char *name, const char *value)
 {
@@ -99,9 +102,13 @@ refuse_definition(const char *message, const char *hint)
 			 hint != NULL ? errhint("%s", hint) : 0));
 }
 
-/* Checks an external table's location; "keep" keeps it restricted anyway. */
+/*
+ * Checks that a role may use an external table's location, and marks the table
+ * as restricted if the role is confined to allowed_locations.  Otherwise an
+ * existing mark is removed, unless "keep_restricted" is set.
+ */
 static void
-authorize_external(const TableDesc *table, Oid userid, bool keep)
+authorize_external(const TableDesc *table, Oid userid, bool keep_restricted)
 {
 	bool is_confined = false;
 
@@ -118,7 +125,9 @@ authorize_external(const TableDesc *table, Oid userid, bool keep)
 			store_open(table->location, table->serverid, userid),
 			table->location);
 
-	/* No error, since pg_restore --clean may yet cancel the DROP. */
+	/*
+	 * Only warn, since pg_restore --clean may still restore the dropped table.
+	 */
 	if (pending_drops(table->location))
 		ereport(
 			WARNING,
@@ -126,7 +135,7 @@ authorize_external(const TableDesc *table, Oid userid, bool keep)
 					table->location),
 			 errdetail(
 				 "It belongs to a managed table that this transaction has dropped.")));
-	if (is_confined || (table->restricted && !keep))
+	if (is_confined || (table->restricted && !keep_restricted))
 		store_option(table->relid, "restricted", is_confined ? "true" : NULL);
 }
 
@@ -146,6 +155,10 @@ become_managed(const TableDesc *table, Oid userid)
 	store_option(table->relid, "restricted", NULL);
 }
 
+/*
+ * Handles a CREATE that carries a table_id, as one from a dump or undrop()
+ * does.
+ */
 static void
 restore_table(const TableDesc *table, Oid userid)
 {
@@ -166,7 +179,10 @@ restore_table(const TableDesc *table, Oid userid)
 static void
 refuse_if_temporary(const TableDesc *table)
 {
-	/* After a crash, such tables are removed without our hook. */
+	/*
+	 * After a crash, PostgreSQL removes temporary tables without calling our
+	 * hook.
+	 */
 	if (table->managed &&
 		get_rel_persistence(table->relid) == RELPERSISTENCE_TEMP)
 		refuse_definition("a temporary table cannot be managed",
@@ -201,7 +217,7 @@ define_table(Oid relid, Oid userid)
 		store_location(table, lifecycle_create(table, NULL));
 	}
 
-	/* A restored table is to be as it was. */
+	/* A restored table keeps the columns that it had, even if it had none. */
 	if (table->table_id == NULL && has_no_columns(relid))
 		infer_table(relid);
 	check_columns(relid);
@@ -230,7 +246,10 @@ alter_table(Oid relid, List *old_options, Oid userid)
 		refuse_definition("cannot change option \"table_id\"", NULL);
 	refuse_if_temporary(table);
 
-	/* Only a writable table's scans would finish what has committed. */
+	/*
+	 * Only the scans of a writable table finish committed work, so finish it
+	 * now if this table will no longer do so.
+	 */
 	if (!old->managed && old->writable && (has_moved || !table->writable))
 		cleanup_location(old->location, old->serverid);
 
@@ -270,7 +289,10 @@ check_server(Oid serverid, List *old_options, Oid userid)
 				  option_string(old_options, "warehouse")))
 		return;
 
-	/* Backups, pg_rewind and pg_upgrade would all mistreat the files. */
+	/*
+	 * Backups, pg_rewind and pg_upgrade would mistreat files in the cluster's
+	 * directories.
+	 */
 	overlap = overlap_with_cluster(server->warehouse);
 	if (overlap != NULL && server->warehouse_is_set)
 		ereport(ERROR,
@@ -301,7 +323,9 @@ mapping_options(Oid mappingid, Oid *serverid)
 	return options;
 }
 
-/* WebHDFS believes any name that it is given, so a name is a credential. */
+/*
+ * WebHDFS trusts any user name that it is given, so the name is a credential.
+ */
 void
 check_mapping(Oid mappingid, List *old_options, Oid userid)
 {

@@ -2,7 +2,7 @@
  * define.h
  *		What happens at the end of a CREATE or ALTER.
  *
- * "userid" is the role that ran it.
+ * In each function, "userid" is the role that ran the command.
  */
 #ifndef HIVEFDW_DEFINE_H
 #define HIVEFDW_DEFINE_H
@@ -10,11 +10,16 @@
 #include "table/table.h"
 #include "warehouse/note.h"
 
-/* While this is set, its table may be created without the file privileges. */
+/*
+ * undrop() sets this while it creates the note's table, which then needs no
+ * file privileges.
+ */
 extern const TrashNote *table_being_undropped;
 
 extern void define_table(Oid relid, Oid userid);
 extern void alter_table(Oid relid, List *old_options, Oid userid);
+
+/* Raises an error if the table's columns and options do not fit together. */
 extern void check_columns(Oid relid);
 
 /* Stores the location that a managed table has been given. */
@@ -23,7 +28,10 @@ extern void store_location(const TableDesc *table, const char *location);
 extern void check_server(Oid serverid, List *old_options, Oid userid);
 extern void check_mapping(Oid mappingid, List *old_options, Oid userid);
 
-/* *serverid is InvalidOid if there is no such mapping. */
+/*
+ * Returns a user mapping's options and its server, or InvalidOid if it is
+ * gone.
+ */
 extern List *mapping_options(Oid mappingid, Oid *serverid);
 
 #endif /* HIVEFDW_DEFINE_H */

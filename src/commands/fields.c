@@ -47,7 +47,10 @@ has_files(Oid relid)
 		table, store_open(table->location, table->serverid, GetUserId()));
 }
 
-/* In an ordinary table, would its old rows get a value, or be refused? */
+/*
+ * Would adding this column to an ordinary table give its old rows a value, or
+ * fail because they have none?
+ */
 static bool
 needs_value(Oid relid, AttrNumber attnum)
 {

@@ -49,7 +49,10 @@ check_import_options(List *options)
 	}
 }
 
-/* Raises now what would otherwise fail the CREATE, and so the whole import. */
+/*
+ * Raises the errors that the CREATE would raise later.  Now they skip one
+ * table; then they would fail the whole import.
+ */
 static void
 check_columns(const HiveTable *table)
 {
@@ -91,7 +94,7 @@ table_sql(const Import *import, const char *name)
 	return hive_create_table_sql(table, import->server->name, options);
 }
 
-/* Is the error a verdict on one table, rather than on the whole import? */
+/* Does the error concern only one table, so that the import can go on? */
 static bool
 is_about_table(const Import *import, int sqlstate)
 {

@@ -14,8 +14,9 @@
 #include "table/partition.h"
 
 /*
- * What passes here can stand in parentheses within a larger statement and be
- * no more than a subquery of it.
+ * This also makes sure that the text is one complete query, so that it can be
+ * put in parentheses within a larger statement without changing that
+ * statement.
  */
 List *
 query_outputs(const char *query)
@@ -44,7 +45,7 @@ query_outputs(const char *query)
 	return outputs;
 }
 
-/* The constant that "partition" gives for a column; NULL if it gives none. */
+/* Returns the SQL constant that "partition" gives for a column, or NULL. */
 static const char *
 static_value(const PartitionChoice *partition, const ColumnDesc *column)
 {
@@ -129,12 +130,14 @@ partition_expression(const TableDesc *table, const ColumnDesc *column,
 		table->on_error != ON_ERROR_HIVE)
 		return value;
 
-	/* A constant with something between its quotes is neither. */
+	/* A constant that is not empty needs no test. */
 	if (value[0] == '\'' && strcmp(value, "''") != 0)
 		return value;
 	value = psprintf("nullif(%s::text, '')", value);
 
-	/* There a string column reads as that partition's name. */
+	/*
+	 * A string column of the default partition reads as that partition's name.
+	 */
 	return column->type->class == TYPE_TEXT ?
 			   psprintf("coalesce(%s, '%s')", value, DEFAULT_PARTITION) :
 			   value;
@@ -196,7 +199,7 @@ insert_query_sql(const TableDesc *table, Jsonb *partition, const List *names,
 					"Partition columns with no value in the PARTITION clause come last in the query.") :
 				0);
 
-	/* The query may end in a comment. */
+	/* The line break is needed because the query may end in a comment. */
 	return psprintf(
 		"INSERT INTO %s (%s)\nSELECT %s\nFROM (%s\n) AS q (%s)",
 		quote_qualified_identifier(

@@ -11,16 +11,17 @@
 
 #include "table/table.h"
 
-/* As it was declared, with its modifier. */
+/* Returns a column's declared type, with its modifier. */
 extern char *column_sql_type(const TableDesc *table, const ColumnDesc *column);
 
-/* The TargetEntries of one SELECT, which is analyzed but not run. */
+/* Returns the TargetEntries of one SELECT, which is analyzed but not run. */
 extern List *query_outputs(const char *query);
 
 /*
- * The INSERT of a query's rows.  "partition" has the values that the query
- * does not supply, and may be NULL.  The query gives the other columns: those
- * in "names", or else all in Hive's order, which has the partition keys last.
+ * Returns the INSERT for a query's rows.  "partition" has the values that the
+ * query does not supply, and may be NULL.  The query gives the other columns:
+ * those in "names", or else all of them in Hive's order, in which the
+ * partition columns come last.
  */
 extern char *insert_query_sql(const TableDesc *table, Jsonb *partition,
 							  const List *names, const char *query);

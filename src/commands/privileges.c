@@ -2,8 +2,9 @@
  * privileges.c
  *		Which roles may reach which files.
  *
- * The same roles govern remote stores, which the server may reach as a user or
- * from a network that the role itself has no access to.
+ * PostgreSQL's roles for server files govern remote stores too, because the
+ * server may reach those under an account, or from a network, to which the
+ * role itself has no access.
  */
 #include "postgres.h"
 

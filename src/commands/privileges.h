@@ -11,8 +11,8 @@ extern bool may_write_files(Oid roleid);
 extern void require_write_files(Oid roleid, const char *action);
 
 /*
- * Returns true if the role is confined to the server's allowed_locations, for
- * the caller to enforce.  If the server has none, that is an error.
+ * Checks that a role may read a location.  Returns true if it may do so only
+ * within the server's allowed_locations, which the caller must enforce.
  */
 extern bool require_read_files(Oid roleid, Oid serverid, const char *location);
 

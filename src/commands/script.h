@@ -31,22 +31,24 @@ typedef struct ScriptTable
 	char *literal; /* the same as a string constant */
 } ScriptTable;
 
+/* Runs a statement, and adds it to the log. */
 extern void script_run(Script *script, const char *format, ...)
 	pg_attribute_printf(2, 3);
 
 /* Changes a setting until the transaction ends, and returns what it was. */
 extern char *script_set(Script *script, const char *name, const char *value);
 
+/* Returns the server that the caller named, or else the only one. */
 extern ServerDesc *script_server(const Script *script);
 
-/* Where a table of this name would be created. */
+/* Returns the schema in which a table of this name would be created. */
 extern char *script_schema(const Script *script, HiveName name);
 
-/* A relation of any kind.  It is not locked. */
+/* Looks up a relation of any kind, without locking it. */
 extern Oid script_relation(const Script *script, HiveName name,
 						   bool missing_ok);
 
-/* One of our tables. */
+/* Looks up a table, which must be one of ours. */
 extern ScriptTable *script_table(const Script *script, HiveName name);
 
 /* In script_table.c. */

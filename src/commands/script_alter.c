@@ -10,7 +10,9 @@
 #include "foreign/foreign.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
+#include "utils/guc.h"
 
+#include "commands/definition.h"
 #include "commands/insert_query.h"
 #include "commands/privileges.h"
 #include "commands/script.h"
@@ -42,7 +44,10 @@ script_rename(Script *script, const HiveStatement *statement)
 
 	if (strcmp(name.schema, target.schema) != 0)
 	{
-		/* SQL takes two steps, and the name in between may be another's. */
+		/*
+		 * SQL moves and renames in two steps.  If the old name is taken in the
+		 * new schema, go by way of a temporary name.
+		 */
 		if (OidIsValid(script_relation(
 				script, (HiveName){target.schema, name.table}, true)))
 			rename_to(
@@ -56,11 +61,15 @@ script_rename(Script *script, const HiveStatement *statement)
 	rename_to(script, &name, target.table);
 }
 
-/* Would nothing be lost if the partition columns were dropped and added? */
+/*
+ * Can the partition columns be dropped and added again without losing a
+ * privilege, a constraint or a dependent object?
+ */
 static bool
 keys_can_move(const TableDesc *table)
 {
 	MemoryContext context = CurrentMemoryContext;
+	int guc_level = pin_sql_settings();
 	StringInfoData sql;
 	bool result;
 
@@ -82,6 +91,7 @@ keys_can_move(const TableDesc *table)
 	result =
 		SPI_execute(sql.data, false, 1) == SPI_OK_SELECT && SPI_processed == 0;
 	SPI_freetuptable(SPI_tuptable);
+	AtEOXact_GUC(true, guc_level);
 	MemoryContextSwitchTo(context);
 	return result && !has_subclass(table->relid);
 }
@@ -97,9 +107,9 @@ existing_column(const TableDesc *table, const ColumnDesc *column)
 }
 
 /*
- * Hive puts new columns before the partition columns.  PostgreSQL can only
- * append, so those, which have no data of their own, are dropped and appended
- * again.
+ * Hive puts new columns before the partition columns, but PostgreSQL can only
+ * append.  The partition columns have no data in the files, so we drop them
+ * and append them again.
  */
 void
 script_add_columns(Script *script, const HiveStatement *statement)
@@ -140,6 +150,9 @@ script_add_columns(Script *script, const HiveStatement *statement)
 				"A view, privilege or constraint keeps the partition columns in their place."));
 }
 
+/*
+ * Applies the value of the property EXTERNAL, if there is one, to the options.
+ */
 static List *
 change_mode(const TableDesc *table, List *options, Span external)
 {
@@ -154,7 +167,10 @@ change_mode(const TableDesc *table, List *options, Span external)
 				   options;
 	}
 
-	/* A slip of the pen must not be what lets DROP delete the files. */
+	/*
+	 * Hive takes any other value as false.  We do not, because a misspelled
+	 * TRUE would then let DROP delete the files.
+	 */
 	if (pg_strcasecmp(hive_to_server(external), "false") != 0)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("invalid value for property \"EXTERNAL\""),
@@ -163,7 +179,7 @@ change_mode(const TableDesc *table, List *options, Span external)
 	return option_set(options, "mode", "managed");
 }
 
-/* SET LOCATION, SET TBLPROPERTIES and SET SERDEPROPERTIES. */
+/* Runs SET LOCATION, SET TBLPROPERTIES or SET SERDEPROPERTIES. */
 void
 script_alter_options(Script *script, const HiveStatement *statement)
 {

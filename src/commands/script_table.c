@@ -61,7 +61,10 @@ make_partition_key(HiveTable *table, const char *name)
 				   name));
 }
 
-/* Returns the names of the query's columns, in its order. */
+/*
+ * Gives the table a query's columns, and returns their names in the query's
+ * order.
+ */
 static List *
 columns_from_query(HiveTable *table, const char *query)
 {
@@ -78,7 +81,7 @@ columns_from_query(HiveTable *table, const char *query)
 						 psprintf("_c%d", foreach_current_index(cell));
 		const char *hive_type = NULL;
 
-		/* Without it a map or a struct would be written as JSON. */
+		/* Keep the Hive type, or a map or struct would be written as JSON. */
 		if (output->resorigcol > 0 && is_hivefdw_table(output->resorigtbl))
 			hive_type =
 				option_string(GetForeignColumnOptions(output->resorigtbl,
@@ -98,7 +101,7 @@ columns_from_query(HiveTable *table, const char *query)
 	return names;
 }
 
-/* What LIKE keeps of a table's options: how a row is spelled. */
+/* Returns the options that LIKE copies, which are those of the row format. */
 static List *
 row_format_options(const TableDesc *source)
 {
@@ -123,7 +126,9 @@ row_format_options(const TableDesc *source)
 			   option_set(options, "header", NULL);
 }
 
-/* Returns the options that the new table starts from. */
+/*
+ * Gives the table a relation's columns, and returns the options to start from.
+ */
 static List *
 columns_from_relation(HiveTable *table, Oid relid, bool has_row_format)
 {
@@ -159,7 +164,7 @@ columns_from_relation(HiveTable *table, Oid relid, bool has_row_format)
 	return row_format_options(source);
 }
 
-/* A glob, or a file that is there already, can only be read. */
+/* A location that is a glob or an existing file can only be read. */
 static bool
 is_writable_location(const ServerDesc *server, const char *location)
 {
@@ -193,7 +198,7 @@ script_comment_on_columns(Script *script, const char *name,
 	}
 }
 
-/* The comment is a property to Hive, however it was given. */
+/* Hive also accepts a table's comment as the property "comment". */
 void
 script_comment_on_table(Script *script, const char *name,
 						const HiveTable *table)
@@ -240,7 +245,7 @@ run_create(Script *script, const HiveTable *table, const char *name,
 	options =
 		option_set(options, "mode", table->external ? "external" : "managed");
 
-	/* Our files among Hive's buckets would give Hive wrong answers. */
+	/* Hive would give wrong answers if we added files among its buckets. */
 	if (writable && !table->bucketed)
 		options = option_set(options, "writable", "true");
 	if (table->bucketed)
@@ -298,7 +303,7 @@ script_create_table(Script *script, const HiveStatement *statement)
 		fill_new_table(script, table.name, query_columns, statement->query);
 }
 
-/* Hive passes over a missing table with or without IF EXISTS. */
+/* As in Hive, a missing table is no error even without IF EXISTS. */
 void
 script_drop_table(Script *script, const HiveStatement *statement)
 {

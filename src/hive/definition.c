@@ -21,7 +21,7 @@ hive_serde_from_class(const char *class_name)
 	} known[] = {
 		{LAZY_SERDE, SERDE_LAZY},
 		{MULTI_SERDE, SERDE_MULTI},
-		/* Its home before Hive 4. */
+		/* This was the name of the class before Hive 4. */
 		{"org.apache.hadoop.hive.contrib.serde2.MultiDelimitSerDe",
 		 SERDE_MULTI},
 		{OPENCSV_SERDE, SERDE_OPENCSV},

@@ -2,9 +2,9 @@
  * definition.h
  *		A table as Hive describes it.
  *
- * This is where the directions meet.  A definition comes from a CREATE TABLE
- * statement, from a metastore or from one of our tables, and goes to SQL
- * (to_sql.h) or to HiveQL (to_hiveql.h).
+ * Every translation passes through a HiveTable.  It is made from a CREATE
+ * TABLE statement, from a metastore or from one of our tables, and is turned
+ * into SQL (to_sql.h) or HiveQL (to_hiveql.h).
  */
 #ifndef HIVEFDW_HIVE_DEFINITION_H
 #define HIVEFDW_HIVE_DEFINITION_H
@@ -35,7 +35,7 @@ typedef struct HiveColumn
 	char *type;	   /* in Hive's spelling */
 	char *comment; /* or NULL */
 
-	/* In place of "type", if the column is copied from a query or a table. */
+	/* These replace "type" if the column is copied from a query or a table. */
 	char *sql_type;
 	List *options;
 } HiveColumn;
@@ -76,7 +76,7 @@ extern HiveSerde hive_serde_from_class(const char *class_name);
 extern bool hive_is_text_input_format(const char *class_name);
 extern bool hive_is_text_output_format(const char *class_name);
 
-/* "ORC" for Hive's ORC classes, and so on; else the class's own name. */
+/* Names a class for a message: "ORC" for Hive's ORC classes, and so on. */
 extern const char *hive_describe_class(const char *class_name);
 
 /*
@@ -89,13 +89,15 @@ extern bool hive_partition_is_in_place(const char *table_location,
 
 extern List *hive_add_property(List *properties, const char *key, Span value);
 
-/* The last value given for the key; its data is NULL if there is none. */
+/*
+ * Returns the last value given for the key; its data is NULL if there is none.
+ */
 extern Span hive_get_property(const List *properties, const char *key);
 
 /* Is the value "true", in any letter case? */
 extern bool hive_is_true(Span value);
 
-/* UTF-8 from Hive as a string in the server's encoding. */
+/* Converts UTF-8 from Hive to a string in the server's encoding. */
 extern char *hive_to_server(Span text);
 
 #endif /* HIVEFDW_HIVE_DEFINITION_H */

@@ -12,57 +12,62 @@
 #include "hive/properties.h"
 #include "table/options.h"
 
-/* Which SerDes heed a property. */
+/* These bits say which SerDes use a property. */
 #define LAZY (1 << SERDE_LAZY)
 #define MULTI (1 << SERDE_MULTI)
 #define OPENCSV (1 << SERDE_OPENCSV)
 
-typedef enum Spelling
+/* How Hive reads a property's value. */
+typedef enum PropertyKind
 {
-	SPELLED_BYTE,	   /* a number, or a character for its low byte */
-	SPELLED_CHARACTER, /* only the first counts */
-	SPELLED_BYTES,	   /* all of it, as a delimiter */
-	SPELLED_TEXT,
-	SPELLED_FLAG,
-	SPELLED_COUNT
-} Spelling;
+	PROPERTY_BYTE,		/* a number, or a character for its low byte */
+	PROPERTY_CHARACTER, /* text of which only the first character counts */
+	PROPERTY_BYTES,		/* a delimiter of any length */
+	PROPERTY_TEXT,
+	PROPERTY_FLAG,
+	PROPERTY_COUNT
+} PropertyKind;
 
-typedef struct Rule
+/* Pairs a property with the option that does the same. */
+typedef struct PropertyRule
 {
 	const char *key;
 	int serdes;
-	Spelling spelling;
+	PropertyKind kind;
 	const char *option;
-	char if_empty; /* for SPELLED_BYTE */
-} Rule;
+	char if_empty; /* the byte that an empty PROPERTY_BYTE stands for */
+} PropertyRule;
 
-/* Of two rules for one option, the later wins. */
-static const Rule rules[] = {
-	{"serialization.format", LAZY, SPELLED_BYTE, "delimiter", 1},
-	{"field.delim", LAZY, SPELLED_BYTE, "delimiter", 1},
-	{"field.delim", MULTI, SPELLED_BYTES, "delimiter"},
-	/* Misspelled in Hive up to version 2, and so in Spark. */
-	{"colelction.delim", LAZY | MULTI, SPELLED_BYTE, "collection_delimiter",
+/*
+ * If two properties set one option, the later rule wins.  The first rule is a
+ * fallback that the code below treats specially, so it must stay first.
+ */
+static const PropertyRule rules[] = {
+	{"serialization.format", LAZY, PROPERTY_BYTE, "delimiter", 1},
+	{"field.delim", LAZY, PROPERTY_BYTE, "delimiter", 1},
+	{"field.delim", MULTI, PROPERTY_BYTES, "delimiter"},
+	/* Hive up to version 2 misspells this key, and so does Spark. */
+	{"colelction.delim", LAZY | MULTI, PROPERTY_BYTE, "collection_delimiter",
 	 2},
-	{"collection.delim", LAZY | MULTI, SPELLED_BYTE, "collection_delimiter",
+	{"collection.delim", LAZY | MULTI, PROPERTY_BYTE, "collection_delimiter",
 	 2},
-	{"mapkey.delim", LAZY | MULTI, SPELLED_BYTE, "map_key_delimiter", 3},
-	{"escape.delim", LAZY | MULTI, SPELLED_BYTE, "escape", '\\'},
-	{"serialization.escape.crlf", LAZY | MULTI, SPELLED_FLAG,
+	{"mapkey.delim", LAZY | MULTI, PROPERTY_BYTE, "map_key_delimiter", 3},
+	{"escape.delim", LAZY | MULTI, PROPERTY_BYTE, "escape", '\\'},
+	{"serialization.escape.crlf", LAZY | MULTI, PROPERTY_FLAG,
 	 "hive_escape_crlf"},
-	{"serialization.null.format", LAZY | MULTI, SPELLED_TEXT, "null"},
-	{"serialization.last.column.takes.rest", LAZY | MULTI, SPELLED_FLAG,
+	{"serialization.null.format", LAZY | MULTI, PROPERTY_TEXT, "null"},
+	{"serialization.last.column.takes.rest", LAZY | MULTI, PROPERTY_FLAG,
 	 "last_column_takes_rest"},
-	{"timestamp.formats", LAZY, SPELLED_TEXT, "hive_timestamp_formats"},
-	{EXTENDED_BOOLEAN_PROPERTY, LAZY, SPELLED_FLAG,
+	{"timestamp.formats", LAZY, PROPERTY_TEXT, "hive_timestamp_formats"},
+	{EXTENDED_BOOLEAN_PROPERTY, LAZY, PROPERTY_FLAG,
 	 "hive_extended_boolean_literal"},
-	{"separatorChar", OPENCSV, SPELLED_CHARACTER, "delimiter"},
-	{"quoteChar", OPENCSV, SPELLED_CHARACTER, "quote"},
-	{"escapeChar", OPENCSV, SPELLED_CHARACTER, "escape"},
-	{"serialization.encoding", LAZY | MULTI, SPELLED_TEXT, "encoding"},
-	{"skip.header.line.count", LAZY | MULTI | OPENCSV, SPELLED_COUNT,
+	{"separatorChar", OPENCSV, PROPERTY_CHARACTER, "delimiter"},
+	{"quoteChar", OPENCSV, PROPERTY_CHARACTER, "quote"},
+	{"escapeChar", OPENCSV, PROPERTY_CHARACTER, "escape"},
+	{"serialization.encoding", LAZY | MULTI, PROPERTY_TEXT, "encoding"},
+	{"skip.header.line.count", LAZY | MULTI | OPENCSV, PROPERTY_COUNT,
 	 "header"},
-	{"skip.footer.line.count", LAZY | MULTI | OPENCSV, SPELLED_COUNT,
+	{"skip.footer.line.count", LAZY | MULTI | OPENCSV, PROPERTY_COUNT,
 	 "footer"},
 };
 
@@ -106,7 +111,7 @@ first_character(const char *key, Span value, int elevel)
 }
 
 static char *
-spell_byte(const Rule *rule, Span value, int elevel)
+byte_option(const PropertyRule *rule, Span value, int elevel)
 {
 	long number = (unsigned char) rule->if_empty;
 	char byte;
@@ -115,7 +120,7 @@ spell_byte(const Rule *rule, Span value, int elevel)
 	{
 		Span first = first_character(rule->key, value, elevel);
 
-		/* What Java takes is the first half of a surrogate pair. */
+		/* Java's first char is then the first half of a surrogate pair. */
 		number = utf8_to_unicode((const unsigned char *) first.data);
 		if (number > 0xFFFF)
 			number = (number - 0x10000) >> 10;
@@ -125,41 +130,41 @@ spell_byte(const Rule *rule, Span value, int elevel)
 }
 
 static const char *
-option_value(const Rule *rule, Span value, int elevel)
+option_value(const PropertyRule *rule, Span value, int elevel)
 {
 	long count;
 
-	if (value.len == 0 && (rule->spelling == SPELLED_CHARACTER ||
-						   rule->spelling == SPELLED_BYTES))
+	if (value.len == 0 &&
+		(rule->kind == PROPERTY_CHARACTER || rule->kind == PROPERTY_BYTES))
 		invalid_property(rule->key, "It must not be empty.");
 
-	switch (rule->spelling)
+	switch (rule->kind)
 	{
-		case SPELLED_BYTE:
-			return spell_byte(rule, value, elevel);
-		case SPELLED_CHARACTER:
+		case PROPERTY_BYTE:
+			return byte_option(rule, value, elevel);
+		case PROPERTY_CHARACTER:
 			value = first_character(rule->key, value, elevel);
 
 			/* OpenCSVSerde takes a quote here to mean "not set". */
 			if (strcmp(rule->option, "escape") == 0 && value.data[0] == '"')
 				return NULL;
 			return option_spell_bytes(value);
-		case SPELLED_BYTES:
+		case PROPERTY_BYTES:
 			return option_spell_bytes(value);
-		case SPELLED_FLAG:
+		case PROPERTY_FLAG:
 			return hive_is_true(value) ? "true" : NULL;
-		case SPELLED_COUNT:
+		case PROPERTY_COUNT:
 			if (!read_integer(value, 0, PG_INT32_MAX, &count))
 				invalid_property(rule->key, "It must be a number of lines.");
 			return psprintf("%ld", count);
-		case SPELLED_TEXT:
+		case PROPERTY_TEXT:
 			break;
 	}
 	return hive_to_server(value);
 }
 
 static bool
-is_heeded(const char *key, int serdes)
+is_used_by(const char *key, int serdes)
 {
 	for (size_t i = 0; i < lengthof(rules); i++)
 	{
@@ -169,7 +174,10 @@ is_heeded(const char *key, int serdes)
 	return false;
 }
 
-/* What Hive and Spark note for themselves, and what our callers deal with. */
+/*
+ * Is this a property that Hive or Spark keeps for itself, or one that our
+ * callers handle?  Those are ignored without a message.
+ */
 static bool
 is_bookkeeping(const HiveProperty *property)
 {
@@ -231,7 +239,7 @@ report_ignored(const char *key, int elevel)
 		detail = "Only PURGE and hivefdw.trash_retention bypass the trash.";
 	else if (pg_strcasecmp(key, "EXTERNAL") == 0)
 		detail = "Hive too knows this property only as EXTERNAL, in capitals.";
-	else if (is_heeded(key, LAZY | MULTI | OPENCSV))
+	else if (is_used_by(key, LAZY | MULTI | OPENCSV))
 		detail = "It means nothing to this table's SerDe.";
 
 	ereport(elevel, errmsg("property \"%s\" is ignored", key),
@@ -258,11 +266,11 @@ hive_apply_properties(const HiveTable *table, List *options, int elevel)
 
 		CHECK_FOR_INTERRUPTS();
 		refuse_unsupported(property);
-		if (!is_heeded(property->key, serde) && !is_bookkeeping(property))
+		if (!is_used_by(property->key, serde) && !is_bookkeeping(property))
 			report_ignored(property->key, elevel);
 	}
 
-	/* The first rule gives way to a delimiter that is set in any other way. */
+	/* Skip serialization.format if the delimiter is set in any other way. */
 	for (size_t i = has_delimiter ? 1 : 0; i < lengthof(rules); i++)
 	{
 		Span value = hive_get_property(properties, rules[i].key);
@@ -284,7 +292,10 @@ hive_serde_of(const TableDesc *table)
 	return options->delimiter.len > 1 ? SERDE_MULTI : SERDE_LAZY;
 }
 
-/* A digit would be read as a number, and a high byte is no character. */
+/*
+ * Prints a byte as a property.  NUL, digits and high bytes are given by
+ * number, since Hive would misread them as characters.
+ */
 static Span
 byte_property(char byte)
 {
@@ -293,9 +304,11 @@ byte_property(char byte)
 	return span_from_string(psprintf("%c", byte));
 }
 
-/* Its data is NULL if the property is best left out. */
+/*
+ * Returns the value of a property for the table; its data is NULL to omit it.
+ */
 static Span
-property_value(const Rule *rule, const TableDesc *table)
+property_value(const PropertyRule *rule, const TableDesc *table)
 {
 	const DelimitedOptions *options = delimited_options(table);
 	Span none = span_make(NULL, 0);
@@ -304,9 +317,9 @@ property_value(const Rule *rule, const TableDesc *table)
 	if (option_string(table->options, rule->option) == NULL)
 		return none;
 
-	switch (rule->spelling)
+	switch (rule->kind)
 	{
-		case SPELLED_TEXT:
+		case PROPERTY_TEXT:
 			if (strcmp(rule->option, "encoding") != 0)
 				return option_text(table->options, rule->option);
 			if (table->encoding == NULL)
@@ -316,11 +329,11 @@ property_value(const Rule *rule, const TableDesc *table)
 			return span_from_string(strcmp(table->encoding, "CP932") == 0 ?
 										"windows-31j" :
 										table->encoding);
-		case SPELLED_FLAG:
+		case PROPERTY_FLAG:
 			return option_bool(table->options, rule->option) ?
 					   span_from_string("true") :
 					   none;
-		case SPELLED_COUNT:
+		case PROPERTY_COUNT:
 			return span_from_string(
 				psprintf("%d", strcmp(rule->option, "header") == 0 ?
 								   options->lines.header_lines :
@@ -328,9 +341,8 @@ property_value(const Rule *rule, const TableDesc *table)
 		default:
 			bytes =
 				option_bytes(table->options, rule->option, table->encoding);
-			return rule->spelling == SPELLED_BYTE ?
-					   byte_property(bytes.data[0]) :
-					   bytes;
+			return rule->kind == PROPERTY_BYTE ? byte_property(bytes.data[0]) :
+												 bytes;
 	}
 }
 
@@ -343,8 +355,8 @@ hive_derive_properties(const TableDesc *table, HiveTable *result)
 
 	for (size_t i = 1; i < lengthof(rules); i++)
 	{
-		const Rule *rule = &rules[i];
-		List **list = rule->spelling == SPELLED_COUNT ?
+		const PropertyRule *rule = &rules[i];
+		List **list = rule->kind == PROPERTY_COUNT ?
 						  &result->table_properties :
 						  &result->serde_properties;
 		Span value;
@@ -356,7 +368,10 @@ hive_derive_properties(const TableDesc *table, HiveTable *result)
 			*list = hive_add_property(*list, rule->key, value);
 	}
 
-	/* A backslash is data in CSV.  NUL, which never is, takes its place. */
+	/*
+	 * A backslash is data in CSV, but OpenCSVSerde escapes with it by default.
+	 * Make its escape NUL, which never occurs in the data.
+	 */
 	if (options->kind == FORMAT_CSV && options->escape == options->quote)
 	{
 		ListCell *cell;

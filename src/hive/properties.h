@@ -18,7 +18,7 @@
 extern List *hive_apply_properties(const HiveTable *table, List *options,
 								   int elevel);
 
-/* The SerDe that comes nearest to one of our tables. */
+/* Returns the SerDe that comes nearest to the format of one of our tables. */
 extern HiveSerde hive_serde_of(const TableDesc *table);
 
 /* Sets the SerDe and the properties that say what the table's options do. */

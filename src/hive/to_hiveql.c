@@ -28,6 +28,7 @@ refuse_table(const TableDesc *table, const char *what)
 			"Copy the rows into a table without it, and hand that one over."));
 }
 
+/* Is the type, or any type within it, of one of the two classes? */
 static bool
 has_class(const TypeDesc *type, TypeClass a, TypeClass b)
 {
@@ -246,6 +247,7 @@ hive_create_table_hiveql(const HiveTable *table)
 										  [SERDE_OPENCSV] = OPENCSV_SERDE};
 	StringInfoData out;
 
+	Assert(table->external && table->serde != SERDE_UNSUPPORTED);
 	initStringInfo(&out);
 	appendStringInfoString(&out, "CREATE EXTERNAL TABLE ");
 	append_table_name(&out, table->name);
@@ -258,7 +260,10 @@ hive_create_table_hiveql(const HiveTable *table)
 	append_clause(&out, "\nLOCATION", table->location);
 	append_properties(&out, "TBLPROPERTIES", table->table_properties);
 
-	/* Until then Hive knows of no partition, and so of no row. */
+	/*
+	 * Hive sees no partition, and so no row, until it is told to look for
+	 * them.
+	 */
 	if (table->partition_keys != NIL)
 	{
 		appendStringInfoString(&out, ";\nMSCK REPAIR TABLE ");

@@ -8,17 +8,19 @@
 #include "hive/definition.h"
 #include "table/table.h"
 
-/* The HiveColumn for a column of the table. */
+/* Returns the HiveColumn for a column of the table. */
 extern HiveColumn *hive_describe_column(const TableDesc *table,
 										const ColumnDesc *column);
 
 /*
- * An external table over the same files.  It is an error if the table has an
- * option with which Hive would read other rows.
+ * Returns an external table over the same files.  It is an error if the table
+ * has an option without which Hive would read other rows.
  */
 extern HiveTable *hive_describe_table(const TableDesc *table);
 
-/* The statements that create it, in words that both Hive and Spark accept. */
+/*
+ * Returns the statements that create it, in a form that Hive and Spark accept.
+ */
 extern char *hive_create_table_hiveql(const HiveTable *table);
 
 #endif /* HIVEFDW_TO_HIVEQL_H */

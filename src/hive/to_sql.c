@@ -32,7 +32,7 @@ hive_format_options(const HiveTable *table, List *options, int elevel)
 	StringInfoData keys;
 	ListCell *cell;
 
-	/* Saying so also tells the scan that quotes in text are meant as data. */
+	/* An explicit format 'text' also tells the scan that quotes are data. */
 	if (option_string(options, "format") == NULL)
 		options =
 			option_set(options, "format",
@@ -128,6 +128,7 @@ hive_alter_options_sql(List *before, List *after)
 char *
 hive_column_sql(const HiveColumn *column)
 {
+	Assert(column->sql_type != NULL);
 	return psprintf("%s %s%s", quote_identifier(column->name),
 					column->sql_type, options_sql(column->options));
 }

@@ -45,7 +45,7 @@ release(void *arg)
 }
 
 static void
-start_clock(Connection *connection)
+set_deadline(Connection *connection)
 {
 	connection->deadline = TimestampTzPlusMilliseconds(
 		GetCurrentTimestamp(), (int64) connection->timeout_s * 1000);
@@ -82,7 +82,7 @@ try_connect(Connection *connection, const struct addrinfo *address)
 	socklen_t size = sizeof(error);
 
 	close_socket(connection);
-	start_clock(connection);
+	set_deadline(connection);
 	connection->socket = socket(address->ai_family, SOCK_STREAM, 0);
 	if (connection->socket == PGINVALID_SOCKET ||
 		!pg_set_noblock(connection->socket))
@@ -136,7 +136,7 @@ connection_open(const char *host, int port, int timeout_s)
 }
 
 static void
-await(const Connection *connection, int event)
+wait_or_fail(const Connection *connection, int event)
 {
 	if (!wait_for(connection, event))
 		ereport(
@@ -147,7 +147,7 @@ await(const Connection *connection, int event)
 				"IMPORT FOREIGN SCHEMA takes the option \"timeout\", in seconds."));
 }
 
-/* Returns if the call that failed is worth repeating. */
+/* Raises an error unless the call that failed should simply be repeated. */
 static void
 check_errno(const Connection *connection)
 {
@@ -160,12 +160,12 @@ check_errno(const Connection *connection)
 void
 connection_send(Connection *connection, Span request)
 {
-	start_clock(connection);
+	set_deadline(connection);
 	while (request.len > 0)
 	{
 		int sent;
 
-		await(connection, WL_SOCKET_WRITEABLE);
+		wait_or_fail(connection, WL_SOCKET_WRITEABLE);
 		sent = (int) send(connection->socket, request.data, request.len, 0);
 		if (sent < 0)
 			check_errno(connection);
@@ -183,7 +183,7 @@ connection_receive(void *arg)
 	{
 		int received;
 
-		await(connection, WL_SOCKET_READABLE);
+		wait_or_fail(connection, WL_SOCKET_READABLE);
 		received = (int) recv(connection->socket, connection->buffer,
 							  sizeof(connection->buffer), 0);
 		if (received >= 0)

@@ -9,13 +9,13 @@
 
 typedef struct Connection Connection;
 
-/* It is closed when the current memory context is reset. */
+/* The connection is closed when the current memory context is reset. */
 extern Connection *connection_open(const char *host, int port, int timeout_s);
 
 /* Sends a request.  The timeout runs from here to the end of its reply. */
 extern void connection_send(Connection *connection, Span request);
 
-/* A ThriftSource.  What it returns is valid until the next call. */
+/* This is a ThriftSource.  What it returns is valid until the next call. */
 extern Span connection_receive(void *arg);
 
 #endif /* HIVEFDW_HIVE_METASTORE_CONNECTION_H */

@@ -15,7 +15,7 @@
 #include "hive/properties.h"
 #include "hive/to_sql.h"
 
-/* Each carries all of the table's columns, so this many make a few MB. */
+/* Each partition repeats the table's columns, so this many take a few MB. */
 #define PARTITIONS_PER_CALL 100
 
 enum
@@ -54,7 +54,7 @@ struct Metastore
 };
 
 static void
-unreadable(const char *reason)
+refuse_table(const char *reason)
 {
 	ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 			errmsg("%s", reason));
@@ -105,8 +105,8 @@ decode_name(const ThriftValue *value, int field)
 	char *name = string_field(value, field);
 
 	if (name[0] == '\0' || strlen(name) >= NAMEDATALEN)
-		unreadable(psprintf("name \"%s\" does not have 1 to %d bytes", name,
-							NAMEDATALEN - 1));
+		refuse_table(psprintf("name \"%s\" does not have 1 to %d bytes", name,
+							  NAMEDATALEN - 1));
 	return name;
 }
 
@@ -137,7 +137,10 @@ decode_properties(const ThriftValue *value, int field)
 	{
 		Span text = value->next->string;
 
-		/* It may hold NUL, which the usual check would refuse. */
+		/*
+		 * A value may hold NUL, so verify the encoding of each part between
+		 * NULs.
+		 */
 		for (int i = 0; i < text.len; i++)
 		{
 			int len = (int) strnlen(text.data + i, text.len - i);
@@ -161,13 +164,13 @@ decode_storage(const ThriftValue *storage, HiveTable *table)
 
 	table->serde = hive_serde_from_class(class_name);
 	if (!hive_is_text_input_format(input))
-		unreadable(psprintf("%s tables are not supported",
-							hive_describe_class(input)));
+		refuse_table(psprintf("%s tables are not supported",
+							  hive_describe_class(input)));
 	if (table->serde == SERDE_UNSUPPORTED)
-		unreadable(psprintf("%s tables are not supported",
-							hive_describe_class(class_name)));
+		refuse_table(psprintf("%s tables are not supported",
+							  hive_describe_class(class_name)));
 	if (number_field(storage, STORAGE_AS_DIRECTORIES, THRIFT_BOOL))
-		unreadable("tables STORED AS DIRECTORIES are not supported");
+		refuse_table("tables STORED AS DIRECTORIES are not supported");
 
 	table->columns = decode_columns(storage, STORAGE_COLUMNS);
 	table->location = string_field(storage, STORAGE_LOCATION);
@@ -182,22 +185,26 @@ metastore_decode_table(const ThriftValue *value)
 	const char *type = string_field(value, TABLE_TYPE);
 
 	if (strstr(type, "VIEW") != NULL)
-		unreadable("views are not supported");
+		refuse_table("views are not supported");
 	if (strcmp(type, "MANAGED_TABLE") != 0 &&
 		strcmp(type, "EXTERNAL_TABLE") != 0)
-		unreadable(psprintf("tables of type \"%s\" are not supported", type));
+		refuse_table(
+			psprintf("tables of type \"%s\" are not supported", type));
 
 	table->name.table = decode_name(value, TABLE_NAME);
 	table->external = true;
 	table->partition_keys = decode_columns(value, TABLE_PARTITION_KEYS);
 	table->table_properties = decode_properties(value, TABLE_PARAMETERS);
 
-	/* These say best what a table is whose classes are mere placeholders. */
+	/*
+	 * Check the properties first.  An ACID, Spark or storage-handler table has
+	 * placeholder classes, which would give a misleading message.
+	 */
 	hive_apply_properties(table, NIL, DEBUG2);
 
 	decode_storage(thrift_field(value, TABLE_STORAGE, THRIFT_STRUCT), table);
 	if (table->columns == NIL)
-		unreadable("the metastore lists no columns");
+		refuse_table("the metastore lists no columns");
 	return table;
 }
 
@@ -217,7 +224,7 @@ columns_agree(const HiveTable *table, const HiveTable *partition)
 	return true;
 }
 
-/* A scan knows nothing but the table's own location and format. */
+/* A scan uses the table's location and format, so each partition must too. */
 void
 metastore_check_partition(const ServerDesc *server, const HiveTable *table,
 						  const ThriftValue *value)
@@ -231,15 +238,16 @@ metastore_check_partition(const ServerDesc *server, const HiveTable *table,
 	if (!hive_partition_is_in_place(
 			hive_resolve_path(server, table->location), table->partition_keys,
 			values, hive_resolve_path(server, partition.location)))
-		unreadable(psprintf("a partition has its own location, \"%s\"",
-							partition.location));
+		refuse_table(psprintf("a partition has its own location, \"%s\"",
+							  partition.location));
 	if (!columns_agree(table, &partition))
-		unreadable(psprintf("the partition at \"%s\" has its own column types",
-							partition.location));
+		refuse_table(
+			psprintf("the partition at \"%s\" has its own column types",
+					 partition.location));
 	if (hive_alter_options_sql(hive_format_options(table, NIL, DEBUG2),
 							   hive_format_options(&partition, NIL, DEBUG2)))
-		unreadable(psprintf("the partition at \"%s\" has its own row format",
-							partition.location));
+		refuse_table(psprintf("the partition at \"%s\" has its own row format",
+							  partition.location));
 }
 
 Metastore *
@@ -263,6 +271,7 @@ metastore_is_usable(const Metastore *metastore)
 static StringInfo
 begin_call(Metastore *metastore, const char *method)
 {
+	Assert(metastore_is_usable(metastore));
 	metastore->method = method;
 	resetStringInfo(&metastore->request);
 	thrift_begin_call(&metastore->request, method, ++metastore->sequence);
@@ -276,7 +285,7 @@ write_string(StringInfo out, const char *text)
 								 text, (int) strlen(text), PG_UTF8)));
 }
 
-/* The first arguments of every call.  The table may be NULL. */
+/* Writes the arguments with which every call begins.  "table" may be NULL. */
 static void
 write_names(StringInfo out, const char *database, const char *table)
 {
@@ -305,7 +314,10 @@ exchange(Metastore *metastore)
 	return reply;
 }
 
-/* Every exception of the metastore's has its message in field 1. */
+/*
+ * Returns a reply's result.  If it has an exception instead, field 1 of that
+ * is the message.
+ */
 static const ThriftValue *
 result_of(const Metastore *metastore, const ThriftValue *reply,
 		  ThriftType type)
@@ -352,7 +364,10 @@ metastore_list_tables(Metastore *metastore, const char *database)
 	return names;
 }
 
-/* Checks the partitions from "name" on; returns the first that it left out. */
+/*
+ * Checks one call's worth of partitions, starting at "name".  Returns the next
+ * name, or NULL after the last.
+ */
 static const ThriftValue *
 check_some_partitions(Metastore *metastore, const char *database,
 					  const HiveTable *table, const ThriftValue *name)
@@ -415,7 +430,7 @@ metastore_get_table(Metastore *metastore, const char *database,
 		thrift_field(call(metastore, THRIFT_STRUCT), 1, THRIFT_STRUCT));
 
 	if (strcmp(table->name.table, name) != 0)
-		unreadable("the metastore described another table");
+		refuse_table("the metastore described another table");
 	if (table->partition_keys != NIL)
 		check_partitions(metastore, database, table);
 	return table;

@@ -2,8 +2,8 @@
  * metastore.h
  *		A client for the Hive Metastore, versions 2.3 to 4.
  *
- * It only reads.  What is wrong with one table is raised after the reply has
- * been read whole, so the caller may catch it and go on to the next table.
+ * The client only reads.  An error about one table is raised after the whole
+ * reply has been read, so the caller may catch it and go on to the next table.
  */
 #ifndef HIVEFDW_HIVE_METASTORE_METASTORE_H
 #define HIVEFDW_HIVE_METASTORE_METASTORE_H
@@ -14,20 +14,25 @@
 
 typedef struct Metastore Metastore;
 
-/* It is closed when the current memory context is reset. */
+/* The connection is closed when the current memory context is reset. */
 extern Metastore *metastore_open(const ServerDesc *server, int timeout_s);
 
-/* False once an error has cut a call short; no other call may follow. */
+/*
+ * Returns false once an error has cut a call short.  No other call may follow.
+ */
 extern bool metastore_is_usable(const Metastore *metastore);
 
-/* The names of a database's tables and views, sorted. */
+/* Returns the names of a database's tables and views, sorted. */
 extern List *metastore_list_tables(Metastore *metastore, const char *database);
 
-/* It is an error if hivefdw could not read all of the table. */
+/* Raises an error if hivefdw could not read all of the table's rows. */
 extern HiveTable *metastore_get_table(Metastore *metastore,
 									  const char *database, const char *name);
 
-/* Its steps that need no connection.  The values are Hive's structs. */
+/*
+ * These are the steps of metastore_get_table() that need no connection, so
+ * that they can be fuzzed.  The values are Hive's structs Table and Partition.
+ */
 extern HiveTable *metastore_decode_table(const ThriftValue *value);
 extern void metastore_check_partition(const ServerDesc *server,
 									  const HiveTable *table,

@@ -15,13 +15,13 @@
 #define MESSAGE_REPLY 2
 #define MESSAGE_EXCEPTION 3
 
-typedef struct Reader
+typedef struct ThriftReader
 {
 	ThriftSource source;
 	void *arg;
 	Span pending; /* received, but not yet decoded */
-	int64 room;	  /* how much more memory the reply may take */
-} Reader;
+	int64 budget; /* how much more memory the reply may take */
+} ThriftReader;
 
 static void __attribute__((noreturn)) invalid_reply(const char *detail)
 {
@@ -32,11 +32,11 @@ static void __attribute__((noreturn)) invalid_reply(const char *detail)
 }
 
 static void
-check_room(const Reader *reader, int64 bytes)
+check_budget(const ThriftReader *reader, int64 bytes)
 {
 	if (bytes < 0)
 		invalid_reply("It states a negative length.");
-	if (bytes > reader->room)
+	if (bytes > reader->budget)
 		ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 						errmsg("reply from the metastore is too large"),
 						errdetail("A reply may take at most %d MB.",
@@ -44,15 +44,15 @@ check_room(const Reader *reader, int64 bytes)
 }
 
 static void *
-allocate(Reader *reader, int64 bytes)
+allocate(ThriftReader *reader, int64 bytes)
 {
-	check_room(reader, bytes);
-	reader->room -= bytes;
+	check_budget(reader, bytes);
+	reader->budget -= bytes;
 	return palloc(bytes);
 }
 
 static void
-read_bytes(Reader *reader, void *to, int count)
+read_bytes(ThriftReader *reader, void *to, int count)
 {
 	for (int done = 0; done < count;)
 	{
@@ -75,13 +75,14 @@ read_bytes(Reader *reader, void *to, int count)
 	}
 }
 
-/* Of an integer that is wider than the result, the low bytes are kept. */
+/* Reads a big-endian integer, and keeps its low 32 bits. */
 static int32
-read_integer(Reader *reader, int width)
+read_integer(ThriftReader *reader, int width)
 {
 	uint8 bytes[16];
 	uint32 value = 0;
 
+	Assert(width > 0 && width <= (int) sizeof(bytes));
 	read_bytes(reader, bytes, width);
 	for (int i = Max(width - 4, 0); i < width; i++)
 		value = value << 8 | bytes[i];
@@ -89,7 +90,7 @@ read_integer(Reader *reader, int width)
 }
 
 static Span
-read_string(Reader *reader)
+read_string(ThriftReader *reader)
 {
 	int32 len = read_integer(reader, 4);
 	char *data = allocate(reader, len);
@@ -98,10 +99,10 @@ read_string(Reader *reader)
 	return span_make(data, len);
 }
 
-static ThriftValue *read_value(Reader *reader, int type, int depth);
+static ThriftValue *read_value(ThriftReader *reader, int type, int depth);
 
 static void
-read_fields(Reader *reader, ThriftValue **link, int depth)
+read_fields(ThriftReader *reader, ThriftValue **link, int depth)
 {
 	int type;
 
@@ -116,7 +117,7 @@ read_fields(Reader *reader, ThriftValue **link, int depth)
 }
 
 static void
-read_elements(Reader *reader, ThriftValue **link, bool is_map, int depth)
+read_elements(ThriftReader *reader, ThriftValue **link, bool is_map, int depth)
 {
 	int types[2];
 	int64 count;
@@ -124,7 +125,7 @@ read_elements(Reader *reader, ThriftValue **link, bool is_map, int depth)
 	types[0] = read_integer(reader, 1);
 	types[1] = is_map ? read_integer(reader, 1) : types[0];
 	count = (int64) read_integer(reader, 4) * (is_map ? 2 : 1);
-	check_room(reader, count * (int64) sizeof(ThriftValue));
+	check_budget(reader, count * (int64) sizeof(ThriftValue));
 
 	for (int64 i = 0; i < count; i++)
 	{
@@ -134,7 +135,7 @@ read_elements(Reader *reader, ThriftValue **link, bool is_map, int depth)
 }
 
 static ThriftValue *
-read_value(Reader *reader, int type, int depth)
+read_value(ThriftReader *reader, int type, int depth)
 {
 	static const int widths[] = {
 		[THRIFT_BOOL] = 1, [THRIFT_BYTE] = 1, [THRIFT_DOUBLE] = 8,
@@ -164,7 +165,7 @@ ThriftValue *
 thrift_read_reply(ThriftSource source, void *arg, const char *method,
 				  int32 sequence)
 {
-	Reader reader = {source, arg, {NULL, 0}, MAX_REPLY_BYTES};
+	ThriftReader reader = {source, arg, {NULL, 0}, MAX_REPLY_BYTES};
 	uint32 header = read_integer(&reader, 4);
 	ThriftValue *reply;
 

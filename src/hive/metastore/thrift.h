@@ -41,7 +41,10 @@ typedef struct ThriftValue
 	int32 number;
 	Span string;
 
-	/* Fields or elements; of a map, its keys and values in turn. */
+	/*
+	 * A struct's fields or a list's elements.  A map alternates keys and
+	 * values.
+	 */
 	struct ThriftValue *first;
 	struct ThriftValue *next;
 } ThriftValue;
@@ -56,7 +59,7 @@ typedef Span (*ThriftSource)(void *arg);
 extern ThriftValue *thrift_read_reply(ThriftSource source, void *arg,
 									  const char *method, int32 sequence);
 
-/* NULL if the struct is NULL, or has no such field of that type. */
+/* Returns NULL if the struct is NULL, or has no such field of that type. */
 extern const ThriftValue *thrift_field(const ThriftValue *value, int field,
 									   ThriftType type);
 

@@ -58,7 +58,7 @@ match_keywords(Lexer *lexer, const char *keywords)
 			break;
 		keywords += word.len + (keywords[word.len] == ' ');
 
-		/* BY is what comes before each delimiter of a row format. */
+		/* Each delimiter of a row format follows the word BY. */
 		if (token_is_keyword(&lexer->token, "BY"))
 			lexer_advance_to_delimiter(lexer);
 		else
@@ -118,7 +118,10 @@ expect_symbol(Lexer *lexer, char symbol)
 		syntax_error(lexer, psprintf("\"%c\"", symbol));
 }
 
-/* Cutting a name short, as SQL does, could turn it into another table's. */
+/*
+ * A long name is an error, since truncating it could give another table's
+ * name.
+ */
 static char *
 make_name(const Lexer *lexer, Span text)
 {

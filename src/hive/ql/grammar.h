@@ -2,8 +2,8 @@
  * grammar.h
  *		The small pieces of HiveQL's grammar, shared by the parser's files.
  *
- * accept_x() consumes an x if one comes next; expect_x() insists on it.
- * "keywords" are one or more words, separated by single spaces.
+ * accept_x() consumes an x if one comes next; expect_x() raises an error if
+ *not. "keywords" are one or more words, separated by single spaces.
  */
 #ifndef HIVEFDW_HIVE_QL_GRAMMAR_H
 #define HIVEFDW_HIVE_QL_GRAMMAR_H
@@ -13,7 +13,7 @@
 extern void syntax_error(const Lexer *lexer, const char *expected)
 	__attribute__((noreturn));
 
-/* Says that "what", which is in the plural, are not supported. */
+/* Raises the error "<what> are not supported", so "what" must be a plural. */
 extern void refuse(const Lexer *lexer, const char *at, const char *what,
 				   const char *hint) __attribute__((noreturn));
 
@@ -32,14 +32,16 @@ extern char *expect_name(Lexer *lexer);
 extern char *expect_database(Lexer *lexer);
 extern HiveName expect_table_name(Lexer *lexer);
 
-/* In upper case, for a message. */
+/* Returns the word in upper case, for use in a message. */
 extern char *expect_word(Lexer *lexer);
 
 extern char *expect_digits(Lexer *lexer);
 extern Span expect_raw_string(Lexer *lexer);
 extern char *expect_string(Lexer *lexer);
 
-/* A string that names a file or a partition. */
+/*
+ * Expects a string that names a file or partition, and so has no ${variable}.
+ */
 extern char *expect_path(Lexer *lexer);
 
 /* These consume the parentheses too. */

@@ -22,7 +22,10 @@ char_length(const char *p)
 	return pg_utf_mblen((const unsigned char *) p);
 }
 
-/* The ASCII character that the one at p stands for, or else its first byte. */
+/*
+ * Returns the plain quote or space for a typographic one at p, and otherwise
+ * the byte at p.
+ */
 static char
 plain_char(const char *p)
 {
@@ -76,6 +79,7 @@ closes_quote(const char *p, const char *open)
 void
 script_place_advance(ScriptPlace *place, const char *to)
 {
+	Assert(place->at <= to);
 	for (const char *p = place->at; p < to; p += char_length(p))
 	{
 		place->position++;
@@ -121,7 +125,10 @@ unterminated(const Lexer *lexer, const char *start, const char *what)
 				psprintf("unterminated %s", what), NULL);
 }
 
-/* Returns p itself if no comment starts there.  Only PostgreSQL's nest. */
+/*
+ * Skips a comment, if one starts at p.  PostgreSQL's comments nest, but Hive's
+ * do not.
+ */
 static const char *
 skip_comment(const Lexer *lexer, const char *p, bool nested)
 {
@@ -167,7 +174,7 @@ skip_blanks(const Lexer *lexer, const char *p)
 	}
 }
 
-/* The value of a \uXXXX escape at p, or -1. */
+/* Returns the value of a \uXXXX escape at p, or -1 if there is none. */
 static int
 unicode_escape(const char *p)
 {
@@ -207,7 +214,7 @@ read_unicode_escape(const Lexer *lexer, const char *p, StringInfo value)
 	return p;
 }
 
-/* Resolves the backslash at p as Hive does, whose octal ends at \177. */
+/* Resolves the escape at p as Hive does.  Its octal escapes end at \177. */
 static const char *
 read_escape(const Lexer *lexer, const char *p, StringInfo value)
 {
@@ -288,7 +295,7 @@ read_backticks(const Lexer *lexer, const char *open, StringInfo value)
 	return p + 1;
 }
 
-/* The text of a buffer, without the buffer's spare room. */
+/* Frees a buffer, and returns a copy of its text that takes no spare room. */
 static Span
 shrink(StringInfo buffer)
 {
@@ -342,9 +349,10 @@ lexer_advance(Lexer *lexer)
 }
 
 /*
- * SHOW CREATE TABLE in Spark and older Hives prints a backslash as '\'.  Read
- * by the rules, that would start a string with a quote and go on with a comma
- * or a space, which no delimiter does.
+ * SHOW CREATE TABLE in Spark and older Hives prints a backslash as '\'.
+ * Strictly, that begins a string whose first character is a quote.  But no
+ * delimiter is a quote followed by a comma or a space, so we can tell the two
+ * apart.
  */
 void
 lexer_advance_to_delimiter(Lexer *lexer)
@@ -440,9 +448,9 @@ append_quoted_name(StringInfo query, Span name)
 /*
  * Copies the name or keyword at p, which becomes the lexer's token.
  *
- * Two names that Hive's statements create would be out of a query's reach as
- * they stand: the database "default", and a table or column called "user", for
- * which PostgreSQL would quietly read the name of the current role.
+ * Two of Hive's names are rewritten, or a query could not reach what a script
+ * creates.  The database "default" is the schema "public".  A table or column
+ * called "user" is quoted, or PostgreSQL would read it as the current role.
  */
 static const char *
 copy_word(Lexer *lexer, const char *p, StringInfo query)
@@ -461,7 +469,7 @@ copy_word(Lexer *lexer, const char *p, StringInfo query)
 		appendStringInfoString(query, "\"user\"");
 	else
 	{
-		/* In PostgreSQL a dollar sign goes on with a name. */
+		/* In PostgreSQL a name may contain dollar signs. */
 		while (*lexer->next == '$')
 			lexer->next = skip_word(lexer->next + 1);
 		appendBinaryStringInfo(query, p, (int) (lexer->next - p));
@@ -516,8 +524,8 @@ lexer_take_command(Lexer *lexer)
 	int len = (int) strcspn(start, ";\r\n");
 
 	/*
-	 * Hive would go on to the semicolon, and so swallow the next statement if
-	 * that was forgotten.
+	 * The command ends with its line.  Hive reads on to a semicolon, and so
+	 * swallows the next statement if the semicolon was forgotten.
 	 */
 	lexer->next = start + len;
 	lexer_advance(lexer);

@@ -34,7 +34,7 @@ typedef struct Lexer
 	Token token;
 } Lexer;
 
-/* A line and a character within it, both from 1. */
+/* A line, and a character within it.  Both count from 1. */
 typedef struct ScriptPlace
 {
 	const char *at;
@@ -48,7 +48,9 @@ extern void script_place_advance(ScriptPlace *place, const char *to);
 extern void lexer_start(Lexer *lexer, const char *script);
 extern void lexer_advance(Lexer *lexer);
 
-/* The same where a delimiter may come next, so that '\' is a backslash. */
+/*
+ * Advances to where a delimiter may stand, and reads '\' there as a backslash.
+ */
 extern void lexer_advance_to_delimiter(Lexer *lexer);
 
 /*
@@ -71,7 +73,7 @@ extern bool token_is_symbol(const Token *token, char symbol);
 extern void lexer_refuse_variables(const Lexer *lexer, const char *start,
 								   const char *end);
 
-/* Raises an error that gives the line and position of "at".  Hint optional. */
+/* Raises an error with the line and position of "at".  "hint" may be NULL. */
 extern void lexer_error(const Lexer *lexer, const char *at, int sqlstate,
 						const char *message, const char *hint)
 	__attribute__((noreturn));

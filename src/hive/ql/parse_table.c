@@ -18,12 +18,12 @@
 	"LazySimpleSerDe, MultiDelimitSerDe or OpenCSVSerde."
 
 /*
- * Respells a type for hive_type_parse_prefix(): its tokens with a space after
- * each, and its comments emptied.  Goes on to the end of the column, or to the
- * token that comes to lie at offset "stop".
+ * Returns a type's text as hive_type_parse_prefix() takes it: each token
+ * followed by a space, and each comment emptied.  It stops at the end of the
+ * column, or at the token that would start at offset "stop" of that text.
  */
 static char *
-respell_type(Lexer *lexer, int stop)
+normalize_type(Lexer *lexer, int stop)
 {
 	const Token *token = &lexer->token;
 	StringInfoData text;
@@ -60,13 +60,15 @@ static char *
 expect_type(Lexer *lexer)
 {
 	Lexer ahead = *lexer;
-	char *text = respell_type(&ahead, PG_INT32_MAX);
+	char *text = normalize_type(&ahead, PG_INT32_MAX);
 	const char *end;
 	const char *problem;
 	HiveType *type = hive_type_parse_prefix(text, &end, &problem);
 	char *result;
 
-	pfree(respell_type(lexer, (int) (end - text)));
+	/* Read it again, to leave the lexer just after the type or at its error.
+	 */
+	pfree(normalize_type(lexer, (int) (end - text)));
 	if (type == NULL)
 		lexer_error(lexer, lexer->token.start, ERRCODE_SYNTAX_ERROR, problem,
 					NULL);
@@ -76,8 +78,8 @@ expect_type(Lexer *lexer)
 }
 
 /*
- * Passes over a constraint, if there is one.  Keys are mere documentation in
- * Hive, as is whatever says DISABLE.  The others would have to be enforced.
+ * Skips a constraint, if there is one.  Hive does not enforce keys, nor a
+ * constraint marked DISABLE.  It enforces the others, so we refuse them.
  */
 static bool
 accept_constraint(Lexer *lexer, bool of_table)
@@ -290,7 +292,10 @@ parse_clustered(Lexer *lexer, HiveStatement *statement)
 	statement->table.bucketed = true;
 }
 
-/* A hint to Hive's planner, unless STORED AS DIRECTORIES follows. */
+/*
+ * SKEWED BY is only a hint to Hive's planner, unless STORED AS DIRECTORIES
+ * follows.
+ */
 static void
 parse_skewed(Lexer *lexer, HiveStatement *statement)
 {
@@ -329,7 +334,7 @@ parse_using(Lexer *lexer, HiveStatement *statement)
 			   FORMAT_HINT);
 }
 
-/* Each may come once.  Hive fixes their order, but Spark does not. */
+/* Each clause may appear once.  Hive fixes their order, but Spark does not. */
 static void
 parse_clauses(Lexer *lexer, HiveStatement *statement)
 {
@@ -408,7 +413,7 @@ check_partition_keys(const Lexer *lexer, const HiveStatement *statement)
 	}
 }
 
-/* From just after CREATE [EXTERNAL] TABLE. */
+/* Parses what follows CREATE [EXTERNAL] TABLE. */
 void
 parse_create_table(Lexer *lexer, HiveStatement *statement)
 {

@@ -44,7 +44,7 @@ expect_constant(Lexer *lexer)
 static const char *
 accept_comparison(Lexer *lexer, PartitionUse use)
 {
-	/* Each before those that it starts with. */
+	/* An operator comes before any that is a prefix of it. */
 	static const char *const comparisons[][2] = {
 		{"==", "="},  {"=", "="},	{"<=", "<="}, {">=", ">="},
 		{"<>", "<>"}, {"!=", "<>"}, {"<", "<"},	  {">", ">"},
@@ -108,7 +108,7 @@ parse_partition_list(Lexer *lexer, HiveStatement *statement, PartitionUse use)
 	} while (accept_symbol(lexer, ',') || at_keywords(lexer, "PARTITION"));
 }
 
-/* Refuses a statement by its first words, the last of which comes next. */
+/* Refuses a statement, and names it by "prefix" and the next word. */
 static void __attribute__((noreturn))
 refuse_statement(Lexer *lexer, const HiveStatement *statement,
 				 const char *prefix, const char *hint)
@@ -300,7 +300,7 @@ parse_truncate(Lexer *lexer, HiveStatement *statement)
 	statement->table.name = expect_table_name(lexer);
 	accept_partition(lexer, statement, PARTITION_DYNAMIC);
 
-	/* This asks to empty an external table, which is refused in any case. */
+	/* FORCE asks to empty an external table, which is refused in any case. */
 	accept_keywords(lexer, "FORCE");
 }
 

@@ -55,8 +55,9 @@ typedef struct HiveStatement
 	ScriptPlace place;
 
 	/*
-	 * Its name is the statement's object; that of a database has only a
-	 * schema.  The rest is what CREATE defines, ALTER changes or SET sets.
+	 * table.name is what the statement acts on; for a database only its schema
+	 * is set.  The other fields hold what CREATE defines, ALTER changes or SET
+	 * sets.
 	 */
 	HiveTable table;
 
@@ -74,7 +75,7 @@ typedef struct HiveStatement
 	bool cascade;
 } HiveStatement;
 
-/* The HiveStatements of a script, which is valid UTF-8. */
+/* Returns the HiveStatements of a script, which must be valid UTF-8. */
 extern List *hiveql_parse(const char *script);
 
 #endif /* HIVEFDW_HIVE_QL_PARSER_H */
