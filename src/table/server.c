@@ -102,15 +102,20 @@ server_from_options(List *options)
 	return server;
 }
 
+static ServerDesc *
+describe_foreign_server(const ForeignServer *foreign)
+{
+	ServerDesc *server = server_from_options(foreign->options);
+
+	server->serverid = foreign->serverid;
+	server->name = foreign->servername;
+	return server;
+}
+
 ServerDesc *
 describe_server(Oid serverid)
 {
-	ForeignServer *foreign = GetForeignServer(serverid);
-	ServerDesc *server = server_from_options(foreign->options);
-
-	server->serverid = serverid;
-	server->name = foreign->servername;
-	return server;
+	return describe_foreign_server(GetForeignServer(serverid));
 }
 
 List *
@@ -131,5 +136,22 @@ all_hivefdw_servers(void)
 	}
 	systable_endscan(scan);
 	table_close(rel, AccessShareLock);
+	return servers;
+}
+
+List *
+describe_all_servers(void)
+{
+	List *servers = NIL;
+	ListCell *cell;
+
+	foreach(cell, all_hivefdw_servers())
+	{
+		ForeignServer *foreign =
+			GetForeignServerExtended(lfirst_oid(cell), FSV_MISSING_OK);
+
+		if (foreign != NULL)
+			servers = lappend(servers, describe_foreign_server(foreign));
+	}
 	return servers;
 }

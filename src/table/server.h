@@ -31,6 +31,10 @@ extern ServerDesc *describe_server(Oid serverid);
 /* Returns the OIDs of the hivefdw servers in this database. */
 extern List *all_hivefdw_servers(void);
 
+/* Returns their ServerDescs, leaving out any server that is dropped meanwhile.
+ */
+extern List *describe_all_servers(void);
+
 /* This checks the options, and leaves serverid and name to the caller. */
 extern ServerDesc *server_from_options(List *options);
 

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "access/htup_details.h"
+#include "catalog/pg_foreign_table.h"
 #include "catalog/pg_proc.h"
 #include "foreign/fdwapi.h"
 #include "foreign/foreign.h"
@@ -114,13 +115,19 @@ describe_table_options(Oid relid)
 bool
 is_hivefdw_server(Oid serverid)
 {
-	Oid handler =
-		GetForeignDataWrapper(GetForeignServer(serverid)->fdwid)->fdwhandler;
-	HeapTuple tuple = SearchSysCache1(PROCOID, ObjectIdGetDatum(handler));
+	ForeignServer *server = GetForeignServerExtended(serverid, FSV_MISSING_OK);
+	ForeignDataWrapper *wrapper = NULL;
+	HeapTuple tuple;
 	Datum symbol;
 	bool isnull;
 	bool result;
 
+	/* The caller holds no lock, so any of these may just have been dropped. */
+	if (server != NULL)
+		wrapper = GetForeignDataWrapperExtended(server->fdwid, FDW_MISSING_OK);
+	if (wrapper == NULL)
+		return false;
+	tuple = SearchSysCache1(PROCOID, ObjectIdGetDatum(wrapper->fdwhandler));
 	if (!HeapTupleIsValid(tuple))
 		return false;
 	symbol = SysCacheGetAttr(PROCOID, tuple, Anum_pg_proc_prosrc, &isnull);
@@ -133,6 +140,13 @@ is_hivefdw_server(Oid serverid)
 bool
 is_hivefdw_table(Oid relid)
 {
-	return SearchSysCacheExists1(FOREIGNTABLEREL, ObjectIdGetDatum(relid)) &&
-		   is_hivefdw_server(GetForeignServerIdByRelId(relid));
+	HeapTuple tuple =
+		SearchSysCache1(FOREIGNTABLEREL, ObjectIdGetDatum(relid));
+	Oid serverid;
+
+	if (!HeapTupleIsValid(tuple))
+		return false;
+	serverid = ((Form_pg_foreign_table) GETSTRUCT(tuple))->ftserver;
+	ReleaseSysCache(tuple);
+	return is_hivefdw_server(serverid);
 }
