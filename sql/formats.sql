@@ -23,6 +23,16 @@ SELECT to_json(test.tree('warehouse/pending', true));
 INSERT INTO pending VALUES (4, 2);
 SELECT id, k FROM pending ORDER BY 1;
 
+-- A manifest of version 2.  The file that it merges has changed, so the compaction is revoked.
+SELECT count(*) FROM test.sh('cp -R @data@/formats/v2/. warehouse') \gset
+CREATE FOREIGN TABLE merging (id int) SERVER hive
+    OPTIONS (location '@scratch@/warehouse/merging', mode 'managed', table_id '22222222222222222222222222222222');
+UPDATE new_commit_row SET location = test.path('warehouse/merging'), hashtextextended = hashtextextended(test.path('warehouse/merging'), 0);
+CALL test.edit_journal('hivefdw.commit_journal', 'INSERT INTO hivefdw.commit_journal TABLE new_commit_row');
+SELECT id FROM merging ORDER BY 1;
+SELECT hivefdw.adopt('merging');
+SELECT name, to_json(test.read('warehouse/merging/' || name)) FROM test.tree('warehouse/merging') AS name;
+
 -- A directory in the trash, and its note.
 \set id fedcba9876543210fedcba9876543210
 CREATE TEMP TABLE new_trash_row AS
