@@ -90,40 +90,44 @@ find_renamed(char *path, const FileStatus *listed)
 }
 
 static bool
-is_listed_file(int fd, const char *path, const FileStatus *listed)
+is_listed_file(const LocalReader *reader, const FileStatus *status)
 {
-	FileStatus status = require_status(fd, path);
-
-	return S_ISREG(status.mode) && local_is_same_file(&status, listed);
+	return S_ISREG(status->mode) &&
+		   local_is_same_file(status, &reader->listed.status);
 }
 
+/* Opens the listed file under whichever name it has now. */
+static void
+open_renamed(LocalReader *reader)
+{
+	MemoryContext caller = MemoryContextSwitchTo(reader->context);
+	int *fd;
+
+	(void) local_open_file(find_renamed(reader->path, &reader->listed.status),
+						   READ_FLAGS, &fd);
+	reader->fd = *fd;
+	MemoryContextSwitchTo(caller);
+}
+
+/* The first read finds out whether we have opened the right file. */
 StoreReader *
 local_begin_read(Store *store, const StoreEntry *file, int64 offset,
 				 int64 expected)
 {
-	FileVersion listed = local_parse_version(file->version);
 	int *fd;
 	MemoryContext context = local_try_open_file(file->path, READ_FLAGS, &fd);
-	LocalReader *reader;
+	LocalReader *reader = MemoryContextAlloc(context, sizeof(LocalReader));
 
-	if (*fd < 0 || !is_listed_file(*fd, file->path, &listed.status))
-	{
-		MemoryContextDelete(context);
-		context = local_open_file(find_renamed(file->path, &listed.status),
-								  READ_FLAGS, &fd);
-		if (!is_listed_file(*fd, file->path, &listed.status))
-			report_changed(file->path, "Another file has taken its place.");
-	}
-
-	reader = MemoryContextAlloc(context, sizeof(LocalReader));
 	reader->base.store = store;
 	reader->context = context;
 	reader->path = MemoryContextStrdup(context, file->path);
 	reader->fd = *fd;
 	reader->offset = offset;
 	reader->size = file->size;
-	reader->listed = listed;
-	reader->verified = listed.status;
+	reader->listed = local_parse_version(file->version);
+	reader->verified = reader->listed.status;
+	if (reader->fd < 0)
+		open_renamed(reader);
 	return &reader->base;
 }
 
@@ -143,10 +147,9 @@ has_grown(const LocalReader *reader, FileStatus *now)
 
 /* Raises an error unless the file still begins with the listed content. */
 static void
-verify_content(LocalReader *reader)
+verify_content(LocalReader *reader, FileStatus now)
 {
 	const FileVersion *listed = &reader->listed;
-	FileStatus now = require_status(reader->fd, reader->path);
 	bool is_written = now.size != reader->verified.size ||
 					  now.modified != reader->verified.modified;
 
@@ -175,35 +178,61 @@ verify_content(LocalReader *reader)
 	reader->verified = now;
 }
 
+/* Returns 0, an errno, or EOF if the file ends too soon. */
+static int
+read_fully(const LocalReader *reader, char *buffer, size_t size)
+{
+	for (size_t done = 0; done < size;)
+	{
+		ssize_t count;
+
+		CHECK_FOR_INTERRUPTS();
+		count = pread(reader->fd, buffer + done, size - done,
+					  reader->offset + (int64) done);
+		if (count == 0)
+			return EOF;
+		if (count > 0)
+			done += count;
+		else if (errno != EINTR)
+			return errno;
+	}
+	return 0;
+}
+
 size_t
 local_read(StoreReader *base, char *buffer, size_t size)
 {
 	LocalReader *reader = (LocalReader *) base;
 	int64 left = Max(reader->size - reader->offset, 0);
 	size_t wanted = Min(size, (uint64) left);
-	size_t done = 0;
+	FileStatus now;
+	int failure;
 
-	while (done < wanted)
+	if (wanted == 0)
+		return 0;
+	failure = read_fully(reader, buffer, wanted);
+	now = require_status(reader->fd, reader->path);
+	if (!is_listed_file(reader, &now))
 	{
-		ssize_t count;
-
-		CHECK_FOR_INTERRUPTS();
-		count =
-			pread(reader->fd, buffer + done, wanted - done, reader->offset);
-		if (count < 0 && errno == EINTR)
-			continue;
-		if (count < 0)
-			ereport(ERROR,
-					(errcode_for_file_access(),
-					 errmsg("could not read file \"%s\": %m", reader->path)));
-		if (count == 0)
-			report_changed(reader->path, "It has become shorter.");
-		done += count;
-		reader->offset += count;
+		open_renamed(reader);
+		failure = read_fully(reader, buffer, wanted);
+		now = require_status(reader->fd, reader->path);
 	}
-	if (done > 0)
-		verify_content(reader);
-	return done;
+
+	if (!is_listed_file(reader, &now))
+		report_changed(reader->path, "Another file has taken its place.");
+	if (failure == EOF)
+		report_changed(reader->path, "It has become shorter.");
+	if (failure != 0)
+	{
+		errno = failure;
+		ereport(ERROR,
+				(errcode_for_file_access(),
+				 errmsg("could not read file \"%s\": %m", reader->path)));
+	}
+	verify_content(reader, now);
+	reader->offset += (int64) wanted;
+	return wanted;
 }
 
 bool
@@ -211,7 +240,7 @@ local_extend_read(StoreReader *base)
 {
 	LocalReader *reader = (LocalReader *) base;
 
-	verify_content(reader);
+	verify_content(reader, require_status(reader->fd, reader->path));
 	if (reader->verified.size <= reader->size)
 		return false;
 	reader->size = reader->verified.size;

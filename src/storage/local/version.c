@@ -36,7 +36,7 @@
  * and up to a larger number of those that were modified just now.
  */
 #define NEWEST_FILES 64
-#define MAX_ACTIVE_FILES 1024
+#define MAX_ACTIVE_FILES 256
 #define ACTIVE_INTERVAL (10 * USECS_PER_MINUTE)
 
 /* Fills in the size, time and version of a file's entry. */
@@ -106,7 +106,7 @@ static bool
 compute_fingerprint(int fd, int64 size, uint32 *fingerprint)
 {
 	char sample[2 * SAMPLE_SIZE];
-	int64 head = Min(size, SAMPLE_SIZE);
+	int64 head = size <= 2 * SAMPLE_SIZE ? size : SAMPLE_SIZE;
 	int64 tail = Min(size - head, SAMPLE_SIZE);
 	pg_crc32c crc;
 
