@@ -9,7 +9,7 @@
 
 /* Raises an error if a change to a file should keep us from committing. */
 extern void conflict_check_before_commit(const ChangeSet *set, Store *store);
-extern void conflict_report(const char *path) pg_attribute_noreturn();
+extern void conflict_report(const char *path);
 
 /*
  * The other functions are parts of publishing, in the order in which it calls

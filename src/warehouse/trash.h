@@ -18,8 +18,7 @@ extern Store *store_by_server_name(const char *path, const char *server);
 extern bool trash_holds(Store *store, const TrashNote *note);
 
 /* Raises the store's failure, that of a full disk, as that of a DROP. */
-extern void report_no_room_for_trash(const Store *store)
-	pg_attribute_noreturn();
+extern void report_no_room_for_trash(const Store *store);
 
 /* Remove expired directories: some, at a commit, or all, which are counted. */
 extern void trash_sweep_some(void);
