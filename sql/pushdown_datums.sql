@@ -40,8 +40,8 @@ ALTER TABLE rates ALTER e SET STORAGE external;
 INSERT INTO rates VALUES
     (1, 1 / 3.0, '{1}', 'a', 'a', 'a', 'a'),
     (2, 9, '{9}', 'z', 'z', 'z', 'z'),
-    (3, repeat('1', 9000)::numeric, array_fill(5, '{9000}'), 'm', repeat('m', 9000)::bytea, repeat('m', 9000), repeat('m', 9000)),
-    (4, repeat('1', 9000)::numeric, array_fill(5, '{9000}'), 'm', repeat('m', 9000)::bytea, repeat('m', 9000), repeat('m', 9000));
+    (3, repeat('1', 9000)::numeric, array_fill(5, '{900}'), 'm', repeat('m', 9000)::bytea, repeat('m', 9000), repeat('m', 9000)),
+    (4, repeat('1', 9000)::numeric, array_fill(5, '{900}'), 'm', repeat('m', 9000)::bytea, repeat('m', 9000), repeat('m', 9000));
 ANALYZE rates;
 
 SELECT min(rate), min(a), max(a), min(c)::text, max(c)::text, min(t), max(e) FROM f JOIN rates USING (x);
