@@ -101,6 +101,8 @@ eval_joined(VectorExpr *expr, const Selection *rows)
 static bool
 constant_might_fail(Node *node, ExprContext *econtext)
 {
+	if (node == NULL)
+		return false;
 	switch (nodeTag(node))
 	{
 		case T_Param:
