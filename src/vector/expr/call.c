@@ -206,7 +206,8 @@ call_each_row(VectorExpr *call, const Vector **args, const Selection *rows)
 	MemoryContextSwitchTo(previous);
 	call->program->slow_values += ncalls;
 
-	/* The memo is of no use if the argument has too many or too long values.
+	/*
+	 * The memo is of no use if the argument has too many or too long values.
 	 */
 	if (memo && (group_table_bytes(memo->table) > MEMO_MAX_BYTES ||
 				 (is_full && rows->count >= MEMO_MIN_ROWS &&

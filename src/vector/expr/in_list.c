@@ -122,7 +122,8 @@ test_rows(VectorExpr *expr, const Vector *arg, const Selection *rows)
 	foreach_row(row, rows)
 		result->ints[row] = (groups[row] != NULL) == is_in;
 
-	/* Where no element matches, a NULL on either side makes the result NULL.
+	/*
+	 * Where no element matches, a NULL on either side makes the result NULL.
 	 */
 	if (list->is_empty || !(arg->has_nulls || list->has_null))
 		return;

@@ -142,7 +142,8 @@ slices_begin(SliceLoop *loop, Program *program, const Selection *rows)
 {
 	Assert(!program->abandoned && !program->speculative);
 
-	/* Earlier results are worth keeping for reuse only while they are small.
+	/*
+	 * Earlier results are worth keeping for reuse only while they are small.
 	 */
 	if (slice_bytes(program) > program->slice_limit / 2)
 		program_forget(program);

@@ -114,8 +114,10 @@ leading_digit(int64 value, int scale, int *weight)
 
 	exponent = count_digits(magnitude) - 1;
 
-	/* The offset keeps the dividend positive, so that the division rounds
-	 * down. */
+	/*
+	 * The offset keeps the dividend positive, so that the division rounds
+	 * down.
+	 */
 	*weight =
 		(exponent - scale + 5 * NUMERIC_BASE_DIGITS) / NUMERIC_BASE_DIGITS - 5;
 	exponent = *weight * NUMERIC_BASE_DIGITS + scale;
