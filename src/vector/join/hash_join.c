@@ -335,12 +335,11 @@ hash_join_probe(HashedJoin *join, Batch *batch, const Selection *rows,
 {
 	JoinType type = join->spec->type;
 	MemoryContext outer = MemoryContextSwitchTo(join->round_memory);
-	Selection paired;
+	Selection paired = {0};
 	Selection result;
 	int row;
 
 	Assert((join->build == NULL) == (join->table == NULL));
-	paired.count = 0;
 	if (join->table != NULL && rows->count > 0)
 		find_first_partners(join, rows, &paired);
 	if (!needs_all_matches(join))
