@@ -4,10 +4,10 @@
  *		load into the server of an earlier one.
  *
  * Debian offers the headers of its latest minor releases only, so they are
- * often newer than the server that is installed.  The layouts of structs stay
- * the same within a major version, but a minor release may make a macro or an
- * inline function call something that earlier servers lack, and the library
- * would then fail to load.
+ * often newer than the server that is installed.  The members of structs that
+ * we use keep their places within a major version.  But a minor release may
+ * make a macro or an inline function call something that earlier servers lack,
+ * and the library would then fail to load.
  *
  * This file defines each such function.  The library does not export it, so
  * our own calls arrive here and dlsym() still finds the server's, if there is
