@@ -6,6 +6,7 @@
 -- those, and does not count a foreign table as one.  So nearly every base
 -- table here is a parent with one of our tables below it.
 --
+\set warehouse :files '/warehouse'
 CREATE EXTENSION hivefdw;
 CREATE SERVER hive FOREIGN DATA WRAPPER hivefdw OPTIONS (warehouse :'warehouse');
 CREATE ROLE smith LOGIN;
@@ -46,6 +47,8 @@ CREATE FOREIGN TABLE gzip_opencsv (id int, name text, day date) SERVER hive
 CREATE FOREIGN TABLE by_directory (:columns) SERVER hive OPTIONS (partitioned_by 'k,flag');
 CREATE FOREIGN TABLE by_day (id int, price numeric(12, 2), _filename text, day date) SERVER hive
     OPTIONS (partitioned_by 'day', compression 'zstd', on_error 'set_null');
+CREATE FOREIGN TABLE json_lines (:columns, numbers int[], pair pair) SERVER hive
+    OPTIONS (format 'json');
 CREATE FOREIGN TABLE empty (:columns) SERVER hive;
 CREATE FOREIGN TABLE nested (id int, numbers int[], words text[], pair pair, bytes bytea,
                              document jsonb, key uuid, span interval, address inet, clock time)
@@ -57,10 +60,20 @@ INSERT INTO gzip_opencsv SELECT id, code, date '2024-01-01' + id FROM source WHE
 INSERT INTO gzip_opencsv SELECT id, code, date '2024-01-01' + id FROM source WHERE id <= 20;
 INSERT INTO by_directory SELECT * FROM source WHERE id <= 5000;
 INSERT INTO by_day (id, price, day) SELECT id, price, day FROM source WHERE id % 400 < 12 AND id < 4000;
+INSERT INTO json_lines SELECT *, ARRAY[id, k], (k, code)::pair FROM source WHERE id <= 2000;
 INSERT INTO nested
 SELECT id, ARRAY[id, k, small], ARRAY[code, 'x'], (k, code)::pair, code::bytea,
        to_jsonb(k), md5(code)::uuid, at - timestamp '2024-01-01', inet '10.0.0.0' + k, at::time
 FROM source WHERE id <= 50;
+
+-- An external table, some of whose lines do not match.
+RESET ROLE;
+\set log :files '/log'
+COPY (SELECT concat(id, ' [', day, '] ', code) FROM source WHERE id <= 500) TO :'log';
+CREATE FOREIGN TABLE matched (id int, day date, code text) SERVER hive
+    OPTIONS (location :'log', format 'regex', pattern '(\d+) \[(.*)\] (\w+)', on_error 'ignore');
+GRANT SELECT ON matched TO smith;
+SET ROLE smith;
 
 -- Parents that mix indexed heap tables with ours.
 CREATE TABLE by_range (:columns) PARTITION BY RANGE (id);
