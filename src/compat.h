@@ -14,6 +14,7 @@
 #include "fmgr.h"
 #include "miscadmin.h"
 #include "optimizer/pathnode.h"
+#include "parser/parse_relation.h"
 #include "storage/latch.h"
 #include "utils/datetime.h"
 #include "utils/pg_locale.h"
@@ -60,6 +61,20 @@ compat_decode_zone_abbreviation(char *lower_case, int *offset, pg_tz **zone)
 	return kind;
 #else
 	return DecodeTimezoneAbbrev(0, lower_case, offset, zone);
+#endif
+}
+
+/* Makes a table of another query the only one of a new query. */
+static inline void
+compat_add_table(Query *query, const Query *source, RangeTblEntry *rte)
+{
+	RangeTblEntry *copy = copyObject(rte);
+
+	query->rtable = list_make1(copy);
+#if PG_VERSION_NUM >= 160000
+	query->rteperminfos = list_make1(
+		copyObject(getRTEPermissionInfo(source->rteperminfos, rte)));
+	copy->perminfoindex = 1;
 #endif
 }
 

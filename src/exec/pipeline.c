@@ -156,8 +156,8 @@ visit_scan(PlanCursor *cursor, PipelineScan *scan)
 
 	/*
 	 * These are evaluated on a tuple of the table, so they must not be
-	 * rewritten.  Each is also among the node's other conditions, through
-	 * which the plan depends on its parameters and functions.
+	 * rewritten.  Each is also among the node's other conditions, or repeats
+	 * a join, and so the plan depends on its parameters and functions.
 	 */
 	visit_list(cursor, &scan->prune_conditions);
 }

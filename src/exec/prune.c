@@ -10,6 +10,7 @@
  * because another condition guards it or because the partition has no rows.
  * An error in a condition is therefore caught, and means only that the path
  * cannot be ruled out.  If a row does reach the condition, the scan raises it.
+ * The exception is an error in a subquery, whose plan could not be run again.
  */
 #include "postgres.h"
 
@@ -46,9 +47,16 @@ typedef enum CodeKind
 
 typedef struct PruneCondition
 {
+	Node *clause;
 	ExprState *state;
 	CodeKind kind;
 	Bitmapset *params; /* from executor_params() */
+
+	/*
+	 * If the condition has a SubPlan, "state" only computes the value that is
+	 * looked up, to see whether that fails, and this is the whole condition.
+	 */
+	ExprState *lookup;
 } PruneCondition;
 
 typedef struct Pruner
@@ -88,15 +96,9 @@ condition_level(const TableDesc *table, Node *condition)
 }
 
 bool
-is_prune_condition(const TableDesc *table, RelOptInfo *rel,
-				   RestrictInfo *condition)
+is_path_expression(const TableDesc *table, Node *node)
 {
-	Node *clause = (Node *) condition->clause;
-
-	return (table->npartitions > 0 || table->filename != NULL) &&
-		   condition_level(table, clause) != NOT_IN_PATH &&
-		   restriction_is_securely_promotable(condition, rel) &&
-		   !contain_volatile_functions(clause) && !contain_subplans(clause);
+	return condition_level(table, node) != NOT_IN_PATH;
 }
 
 typedef struct ParamSearch
@@ -108,7 +110,8 @@ typedef struct ParamSearch
 static bool
 find_params(Node *node, ParamSearch *search)
 {
-	if (node == NULL)
+	/* The parameters in a SubPlan's test stand for the subquery's own rows. */
+	if (node == NULL || IsA(node, SubPlan))
 		return false;
 	if (IsA(node, Param) && ((Param *) node)->paramkind == PARAM_EXTERN)
 		search->has_external = true;
@@ -209,10 +212,81 @@ needs_subtransaction(Node *condition)
 	return classify_condition(condition) == CODE_USER;
 }
 
+/* Returns the SubPlan below any negations, or NULL if something else is. */
+static SubPlan *
+find_subplan(Node *condition)
+{
+	while (is_notclause(condition) || IsA(condition, BooleanTest))
+		condition = is_notclause(condition) ?
+						(Node *) get_notclausearg(condition) :
+						(Node *) ((BooleanTest *) condition)->arg;
+	return IsA(condition, SubPlan) ? (SubPlan *) condition : NULL;
+}
+
+/* Could the subquery, or one within it, give other rows when run again? */
+static bool
+is_unrepeatable(PlannerInfo *root, const SubPlan *subplan)
+{
+	List *subroots = root->glob->subroots;
+	const PlannerInfo *own = list_nth(subroots, subplan->plan_id - 1);
+	ListCell *cell;
+
+	foreach(cell, subroots)
+	{
+		const PlannerInfo *subroot = lfirst(cell);
+		const PlannerInfo *above = subroot;
+
+		while (above != NULL && above != own)
+			above = above->parent_root;
+		if (above != NULL &&
+			(subroot->parse->rowMarks != NIL ||
+			 subroot->parse->limitCount != NULL ||
+			 contain_volatile_functions((Node *) subroot->parse)))
+			return true;
+	}
+	return false;
+}
+
+bool
+is_subquery_condition(PlannerInfo *root, Node *condition)
+{
+	const SubPlan *subplan = find_subplan(condition);
+	OpExpr *test;
+	Node *sought;
+
+	if (subplan == NULL || subplan->parParam != NIL ||
+		!is_opclause(subplan->testexpr) || is_unrepeatable(root, subplan))
+		return false;
+	test = (OpExpr *) subplan->testexpr;
+	sought = linitial(test->args);
+
+	/* Nothing but the value that is sought may raise an error. */
+	set_opfuncid(test);
+	return test->opfuncid < FirstGenbkiObjectId &&
+		   get_func_leakproof(test->opfuncid) &&
+		   classify_condition(lsecond(test->args)) == CODE_COMPARISON &&
+		   !contain_subplans(sought) && executor_params(sought) == NULL &&
+		   !needs_subtransaction(sought);
+}
+
+bool
+is_prune_condition(PlannerInfo *root, const TableDesc *table, RelOptInfo *rel,
+				   RestrictInfo *condition)
+{
+	Node *clause = (Node *) condition->clause;
+
+	return (table->npartitions > 0 || table->filename != NULL) &&
+		   is_path_expression(table, clause) &&
+		   restriction_is_securely_promotable(condition, rel) &&
+		   !contain_volatile_functions(clause) &&
+		   (!contain_subplans(clause) || is_subquery_condition(root, clause));
+}
+
 bool
 can_prune_now(Node *condition, KnownParams known)
 {
-	return params_needed(condition) <= known &&
+	return find_subplan(condition) == NULL &&
+		   params_needed(condition) <= known &&
 		   !(IsInParallelMode() && needs_subtransaction(condition));
 }
 
@@ -302,6 +376,8 @@ may_hold(const PruneCondition *condition, ExprContext *econtext)
 
 	if (error != NULL && !is_catchable(condition->kind, error->sqlerrcode))
 		ReThrowError(error);
+	if (error == NULL && condition->lookup != NULL)
+		return ExecQual(condition->lookup, econtext);
 	return result;
 }
 
@@ -357,22 +433,74 @@ runs_subquery(const PruneCondition *condition, const ExprContext *econtext)
 		if (econtext->ecxt_param_exec_vals[id].execPlan != NULL)
 			return true;
 	}
-	return false;
+	return condition->lookup != NULL;
+}
+
+/* "tested" is the part of the clause whose errors are to be caught. */
+static PruneCondition *
+prepare_condition(Node *clause, Node *tested)
+{
+	PruneCondition *condition = palloc0(sizeof(PruneCondition));
+
+	tested = copyObject(tested);
+	fix_opfuncids(tested);
+	condition->clause = clause;
+	condition->state = ExecInitQual(list_make1(tested), NULL);
+	condition->kind = classify_condition(tested);
+	condition->params = executor_params(tested);
+	return condition;
+}
+
+List *
+prepare_subquery_conditions(List *conditions, PlanState *node)
+{
+	List *prepared = NIL;
+	ListCell *cell;
+
+	foreach(cell, conditions)
+	{
+		Node *clause = lfirst(cell);
+		const SubPlan *subplan = find_subplan(clause);
+		int nsubplans = list_length(node->subPlan);
+		const PlanState *subquery;
+		PruneCondition *condition;
+		NullTest *sought;
+
+		if (subplan == NULL)
+			continue;
+
+		/*
+		 * The scan's own copy of the condition runs the same plan, and only
+		 * one of the two would learn that a parameter has changed.
+		 */
+		subquery =
+			list_nth(node->state->es_subplanstates, subplan->plan_id - 1);
+		if (!bms_is_empty(subquery->plan->extParam))
+			continue;
+
+		sought = makeNode(NullTest);
+		sought->arg = linitial(castNode(OpExpr, subplan->testexpr)->args);
+		clause = copyObject(clause);
+		fix_opfuncids(clause);
+		condition = prepare_condition(clause, (Node *) sought);
+		condition->lookup = ExecInitQual(list_make1(clause), node);
+
+		/* A Gather above must not find the same plan below this node twice. */
+		if (subplan->parallel_safe)
+			node->subPlan = list_truncate(node->subPlan, nsubplans);
+		prepared = lappend(prepared, condition);
+	}
+	return prepared;
 }
 
 static void
-add_condition(Pruner *pruner, Node *clause)
+add_condition(Pruner *pruner, PruneCondition *condition)
 {
-	PruneCondition *condition = palloc(sizeof(PruneCondition));
-	int level = condition_level(pruner->table, clause);
+	int level = condition_level(pruner->table, condition->clause);
 	List **conditions = &pruner->conditions[level];
 	bool has_subquery;
 
 	Assert(level != NOT_IN_PATH);
-	fix_opfuncids(clause);
-	condition->state = ExecInitQual(list_make1(clause), NULL);
-	condition->kind = classify_condition(clause);
-	condition->params = executor_params(clause);
 
 	/* A subquery is not run for a path that another condition rules out. */
 	has_subquery = runs_subquery(condition, pruner->econtext);
@@ -393,7 +521,7 @@ add_condition(Pruner *pruner, Node *clause)
 
 ListingFilter *
 pruner_create(const TableDesc *table, TupleDesc tupdesc, List *conditions,
-			  KnownParams known, ExprContext *econtext)
+			  List *prepared, KnownParams known, ExprContext *econtext)
 {
 	Pruner *pruner = palloc0(offsetof(Pruner, conditions) +
 							 (table->npartitions + 1) * sizeof(List *));
@@ -404,8 +532,11 @@ pruner_create(const TableDesc *table, TupleDesc tupdesc, List *conditions,
 	foreach(cell, conditions)
 	{
 		if (can_prune_now(lfirst(cell), known))
-			add_condition(pruner, copyObject(lfirst(cell)));
+			add_condition(pruner,
+						  prepare_condition(lfirst(cell), lfirst(cell)));
 	}
+	foreach(cell, prepared)
+		add_condition(pruner, lfirst(cell));
 	if (pruner->filter.accepts_partition == NULL &&
 		pruner->filter.accepts_file == NULL)
 		return NULL;

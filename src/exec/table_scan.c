@@ -40,8 +40,9 @@ struct TableScan
 	Bitmapset *columns;
 
 	List *prune_conditions;
-	List *varying_conditions; /* those with parameters from other nodes */
-	Bitmapset *prune_params;  /* the ids of these parameters */
+	List *subquery_conditions; /* prepared; NIL until subqueries may run */
+	List *varying_conditions;  /* those with parameters from other nodes */
+	Bitmapset *prune_params;   /* the ids of these parameters */
 
 	/* These are made on first use. */
 	Store *store;
@@ -144,14 +145,15 @@ list_whole_table(TableScan *scan)
 }
 
 static ListingFilter *
-make_filter(TableScan *scan, List *conditions, KnownParams known)
+make_filter(TableScan *scan, List *conditions, List *prepared,
+			KnownParams known)
 {
 	if (conditions == NIL)
 		return NULL;
 	if (scan->prune_econtext == NULL)
 		scan->prune_econtext = CreateExprContext(scan->estate);
 	return pruner_create(scan->table, RelationGetDescr(scan->relation),
-						 conditions, known, scan->prune_econtext);
+						 conditions, prepared, known, scan->prune_econtext);
 }
 
 static Listing *
@@ -168,7 +170,8 @@ make_listing(TableScan *scan, KnownParams known)
 				 scan->table->name),
 			 errhint("Mark the function that reads it PARALLEL RESTRICTED.")));
 
-	filter = make_filter(scan, scan->prune_conditions, known);
+	filter = make_filter(scan, scan->prune_conditions,
+						 scan->subquery_conditions, known);
 	if (filter == NULL)
 		return list_whole_table(scan);
 	return list_table(scan->table, get_store(scan), filter);
@@ -214,7 +217,7 @@ current_files(TableScan *scan)
 
 	if (scan->listing_is_fixed)
 		scan->files = filter_partitions_and_files(
-			make_filter(scan, scan->varying_conditions, PARAMS_ALL),
+			make_filter(scan, scan->varying_conditions, NIL, PARAMS_ALL),
 			scan->listing->files);
 	else
 	{
@@ -253,8 +256,8 @@ list_before_parallel_mode(TableScan *scan)
 
 	foreach(cell, scan->prune_conditions)
 	{
-		if (needs_subtransaction(lfirst(cell)) &&
-			can_prune_now(lfirst(cell), PARAMS_EXTERNAL))
+		if (can_prune_now(lfirst(cell), PARAMS_EXTERNAL) &&
+			needs_subtransaction(lfirst(cell)))
 			fix_listing(scan, PARAMS_EXTERNAL);
 	}
 }
@@ -292,6 +295,9 @@ table_scan_begin(ForeignScanState *node, const PipelineScan *plan, int eflags)
 		request_parallel_callbacks(node);
 		list_before_parallel_mode(scan);
 	}
+	if (!IsParallelWorker())
+		scan->subquery_conditions =
+			prepare_subquery_conditions(plan->prune_conditions, &node->ss.ps);
 	return scan;
 }
 

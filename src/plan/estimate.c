@@ -135,8 +135,9 @@ measure_files(TableEstimate *estimate, RelOptInfo *rel, Relation relation,
 	double inflated;
 
 	if (conditions != NIL)
-		filter = pruner_create(table, RelationGetDescr(relation), conditions,
-							   PARAMS_NONE, CreateStandaloneExprContext());
+		filter =
+			pruner_create(table, RelationGetDescr(relation), conditions, NIL,
+						  PARAMS_NONE, CreateStandaloneExprContext());
 	files = estimate_listing(table, store, filter,
 							 likely_partition(table, conditions));
 
@@ -188,7 +189,8 @@ estimate_table(PlannerInfo *root, RelOptInfo *rel, Oid relid)
 	foreach(cell, rel->baserestrictinfo)
 	{
 		RestrictInfo *condition = lfirst(cell);
-		bool prunes = is_prune_condition(estimate->table, rel, condition);
+		bool prunes =
+			is_prune_condition(root, estimate->table, rel, condition);
 
 		if (prunes)
 			estimate->prune_conditions =

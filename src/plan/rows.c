@@ -14,6 +14,7 @@
 #include "compat.h"
 #include "plan/conditions.h"
 #include "plan/estimate.h"
+#include "plan/file_joins.h"
 #include "plan/limit.h"
 #include "plan/path.h"
 #include "plan/rows.h"
@@ -21,9 +22,12 @@
 void
 hiveGetForeignRelSize(PlannerInfo *root, RelOptInfo *baserel, Oid relid)
 {
+	TableEstimate *estimate = estimate_table(root, baserel, relid);
 	PipelineLimit limit;
 
-	baserel->fdw_private = estimate_table(root, baserel, relid);
+	baserel->fdw_private = estimate;
+	estimate->prune_conditions = list_concat(
+		estimate->prune_conditions, file_join_conditions(root, baserel));
 	limit = find_scan_limit(root, baserel);
 	baserel->rows = limited_rows(root, &limit, baserel->rows);
 }
