@@ -29,13 +29,13 @@ typedef struct Definition
 	TrashNote note;
 } Definition;
 
-/* In TopTransactionContext. */
+/* The Definitions, which last as long as the transaction. */
 static List *definitions;
 
 static Definition *
 find_definition(Oid relid)
 {
-	/* It is nearly always the last. */
+	/* The one that we want is nearly always the last. */
 	for (int i = list_length(definitions) - 1; i >= 0; i--)
 	{
 		Definition *definition = list_nth(definitions, i);
@@ -108,7 +108,7 @@ drop_table(const TableDesc *table)
 		return lifecycle_drop(table, &definition->note);
 	}
 
-	/* No later scan would finish what has committed there. */
+	/* Once an external table is gone, no scan would finish its last commit. */
 	if (table->writable && table->location != NULL)
 		cleanup_location(table->location, table->serverid);
 	return false;

@@ -7,7 +7,10 @@
 
 #include "table/table.h"
 
-/* Keeps a managed table's definition as it was when this command began. */
+/*
+ * Keeps a managed table's definition as it was when this command began, for
+ * undrop().  PostgreSQL drops a table's parts before the table itself.
+ */
 extern void remember_definition(Oid relid);
 extern void forget_definitions(void);
 
@@ -20,7 +23,7 @@ extern void remember_credentials(Oid mappingid);
 /* Returns true if the table's directory is to go at commit. */
 extern bool drop_table(const TableDesc *table);
 
-/* Of a table that has been dropped. */
+/* Warns if other tables read the directory of one that has been dropped. */
 extern void warn_of_readers(const char *name, const char *location);
 
 #endif /* HIVEFDW_DROP_H */

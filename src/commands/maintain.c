@@ -48,7 +48,10 @@ hivefdw_add_partition(PG_FUNCTION_ARGS)
 	spec = require_partition(table, PG_GETARG_JSONB_P(1));
 	partition = partition_spec_location(table, spec);
 
-	/* Hive scripts announce partitions that are there, also to readers. */
+	/*
+	 * Hive scripts add partitions that exist already, even to tables that are
+	 * not writable, so that must not be an error.
+	 */
 	if (find_partitions(table, spec) != NIL)
 		PG_RETURN_BOOL(false);
 	operation = stage_begin(table, GetUserId(), false);
@@ -110,7 +113,7 @@ hivefdw_adopt(PG_FUNCTION_ARGS)
 	PG_RETURN_VOID();
 }
 
-/* Anybody may, since it does only what is due anyway. */
+/* Any role may call this, since it does only what is due anyway. */
 Datum
 hivefdw_cleanup(PG_FUNCTION_ARGS)
 {

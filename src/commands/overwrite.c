@@ -20,6 +20,7 @@
 #include "storage/path.h"
 #include "warehouse/changeset.h"
 #include "warehouse/stage.h"
+#include "warehouse/string_table.h"
 #include "warehouse/view.h"
 
 typedef struct FoundFile

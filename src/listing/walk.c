@@ -10,6 +10,7 @@
 #include "listing/walk.h"
 #include "storage/path.h"
 #include "warehouse/changeset.h"
+#include "warehouse/string_table.h"
 
 typedef struct DeferredTest
 {

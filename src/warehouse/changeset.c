@@ -4,39 +4,11 @@
  */
 #include "postgres.h"
 
-#include "common/hashfn.h"
 #include "miscadmin.h"
 
 #include "storage/path.h"
 #include "warehouse/changeset.h"
-
-static uint32
-hash_string_key(const void *key, Size size)
-{
-	const char *string = *(const char *const *) key;
-
-	return hash_bytes((const unsigned char *) string, (int) strlen(string));
-}
-
-static int
-compare_string_keys(const void *a, const void *b, Size size)
-{
-	return strcmp(*(const char *const *) a, *(const char *const *) b);
-}
-
-HTAB *
-string_table_create(const char *name, size_t entry_size, MemoryContext context)
-{
-	HASHCTL control = {.keysize = sizeof(char *),
-					   .entrysize = entry_size,
-					   .hash = hash_string_key,
-					   .match = compare_string_keys,
-					   .hcxt = context};
-
-	return hash_create(name, 16, &control,
-					   HASH_ELEM | HASH_FUNCTION | HASH_COMPARE |
-						   HASH_CONTEXT);
-}
+#include "warehouse/string_table.h"
 
 ChangeSet *
 changeset_create(const char *location)
@@ -191,7 +163,9 @@ is_superseded(const ChangeSet *set, Store *store, const Change *change,
 	return found == FILE_UNCHANGED || found == FILE_APPENDED;
 }
 
-/* NULL if it has been published already. */
+/*
+ * Returns a staged file where it lies now, or NULL if it has been published.
+ */
 static StoreEntry *
 find_staged(const ChangeSet *set, Store *store, const StagedFile *file)
 {
@@ -205,7 +179,7 @@ find_staged(const ChangeSet *set, Store *store, const StagedFile *file)
 
 /* Has a move that was cut short left the file under its new name as well? */
 static bool
-has_arrived(Store *store, const StoreEntry *staged, const char *path)
+has_been_copied(Store *store, const StoreEntry *staged, const char *path)
 {
 	StoreStatus status = STORE_EXISTS;
 
@@ -255,10 +229,14 @@ changeset_overlay(const ChangeSet *set, Store *store, const char *directory,
 		else if (change->added != NULL)
 			entry = find_staged(set, store, change->added);
 
-		/* Only a commit gives tickets, so our own changes need no look. */
+		/*
+		 * Only a commit hands out tickets, so this costs our own changes
+		 * nothing.
+		 */
 		if (entry != NULL && !entry->is_directory &&
 			change->added->ticket != NULL &&
-			has_arrived(store, entry, path_join(set->location, change->path)))
+			has_been_copied(store, entry,
+							path_join(set->location, change->path)))
 			continue;
 
 		if (entry != NULL)

@@ -84,16 +84,12 @@ typedef struct ChangeSet
 	bool is_cleared;   /* the sources and removals have been dealt with */
 } ChangeSet;
 
-/* A hash table whose entries begin with their key, a pointer to a string. */
-extern HTAB *string_table_create(const char *name, size_t entry_size,
-								 MemoryContext context);
-
 extern ChangeSet *changeset_create(const char *location);
 
-/* Of a path below the location; "" is the location itself. */
+/* Returns the parent of a relative path.  "" is the location itself. */
 extern char *change_parent(const char *path);
 
-/* NULL if the name has no Change yet. */
+/* The first returns NULL if the path has no Change; the second makes one. */
 extern Change *changeset_find(const ChangeSet *set, const char *path);
 extern Change *changeset_enter(ChangeSet *set, const char *path);
 
@@ -118,7 +114,7 @@ extern bool changeset_unlinks(const ChangeSet *set, const char *path);
 extern List *changeset_overlay(const ChangeSet *set, Store *store,
 							   const char *directory, List *entries);
 
-/* Hive's name for a file whose own is taken: a.txt, a_copy_1.txt, ... */
+/* Returns Hive's name for a file whose own is taken, such as a_copy_1.txt. */
 extern char *copy_name(const char *path, int copy);
 
 #endif /* HIVEFDW_CHANGESET_H */

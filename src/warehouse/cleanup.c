@@ -1,8 +1,9 @@
 /*
  * cleanup.c
- *		Visits every directory in which work may have been left.
+ *		Does the work of cleanup() on the directories of a database.
  *
- * A failure gives a warning, so that one bad store does not hold up the rest.
+ * A failure gives only a warning, so that one store that is down does not hold
+ * up the others.
  */
 #include "postgres.h"
 
@@ -30,7 +31,8 @@ cleanup_commits(bool forget)
 		CHECK_FOR_INTERRUPTS();
 		if (store == NULL)
 			continue;
-		if (settle(store, row->location, SETTLE_READ) != STORE_OK)
+		if (recover_location(store, row->location, RECOVERY_FINISH) !=
+			STORE_OK)
 			store_report(store, WARNING);
 
 		/* A missing directory may only be on a disk that is not mounted. */
@@ -45,11 +47,14 @@ cleanup_location(const char *location, Oid serverid)
 {
 	Store *store = pending_store(location, serverid, GetUserId());
 
-	if (settle(store, location, SETTLE_WRITE) != STORE_OK)
+	if (recover_location(store, location, RECOVERY_DISCARD) != STORE_OK)
 		store_report(store, WARNING);
 }
 
-/* The warehouse and its schema directories: where default locations lie. */
+/*
+ * Returns the paths of the warehouse and of its schema directories, which are
+ * where tables lie by default.
+ */
 static List *
 warehouse_parents(Store *store, const ServerDesc *server)
 {
@@ -71,7 +76,9 @@ warehouse_parents(Store *store, const ServerDesc *server)
 	return parents;
 }
 
-/* The StoreEntries of each of those, or of a directory "within" each. */
+/*
+ * Lists the subdirectory "within" of each of those; "" lists them themselves.
+ */
 static List *
 list_warehouse(Store *store, const ServerDesc *server, const char *within)
 {
@@ -110,7 +117,7 @@ rediscover_trash(const ServerDesc *server)
 		if (journal_trash(entry->name) == NIL &&
 			note_read(store, entry->path, &note) == STORE_OK &&
 			strcmp(note->table_id, entry->name) == 0 &&
-			strcmp(note->seal, note_compute_seal(note)) == 0)
+			strcmp(note->signature, note_compute_signature(note)) == 0)
 			journal_add_trash(note);
 	}
 }
@@ -153,8 +160,8 @@ is_orphan(Store *store, const char *directory)
 }
 
 /*
- * They are never deleted: a point-in-time recovery leaves them too, and they
- * may hold the only copy of their rows.
+ * An orphan is never deleted.  A point-in-time recovery leaves orphans too,
+ * and they may hold the only copy of their rows.
  */
 void
 report_orphans(const ServerDesc *server)

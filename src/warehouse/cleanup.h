@@ -1,21 +1,25 @@
 /*
  * cleanup.h
- *		Visits every directory in which work may have been left.
+ *		Does the work of cleanup() on the directories of a database.
  */
 #ifndef HIVEFDW_CLEANUP_H
 #define HIVEFDW_CLEANUP_H
 
 #include "table/server.h"
 
-/* Finishes all that committed.  With "forget", also removes the spent rows. */
+/*
+ * Publishes every commit that was interrupted.  With "forget", it also removes
+ * the journal rows that are no longer needed.
+ */
 extern void cleanup_commits(bool forget);
 
-/* Finishes what committed in a location, and discards what did not. */
+/* Publishes what committed in one location, and discards what did not. */
 extern void cleanup_location(const char *location, Oid serverid);
 
 /*
- * Enters in the journal what this database has in the trash of a warehouse.
- * The journal goes with DROP EXTENSION, while the trash stays.
+ * Enters in the journal the tables that this database has in the trash of a
+ * warehouse.  That is needed because DROP EXTENSION removes the journal, but
+ * not the trash.
  */
 extern void rediscover_trash(const ServerDesc *server);
 

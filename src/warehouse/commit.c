@@ -12,9 +12,9 @@
  *
  * and a row in hivefdw.commit_journal that names this directory.
  *
- * 1. Statements put files in staging, and note all else in memory (stage.c).
- * 2. Just before commit, the manifest is written and all is flushed.  Under
- *	  the exclusive listing lock, the row is inserted.
+ * 1. Statements put files in staging, and note the rest in memory (stage.c).
+ * 2. Just before commit, we write the manifest and flush everything.  Then
+ *	  we take the exclusive listing lock and insert the row.
  * 3. PostgreSQL commits, synchronously.
  * 4. The commit callback publishes, and removes the staging directory.  Only
  *	  then is the lock released, so no listing sees a part of it.
@@ -28,6 +28,7 @@
  * - A directory has at most one pending commit, since the next one finishes
  *	 it first or fails.
  * - Removals name files and their versions, never "whatever is there".
+ *	 conflict.c says what happens if a file is no longer that version.
  *
  * There is one exception, so that a full disk can be emptied.  If a DROP with
  * no retention finds no room for a manifest, it commits without one, and
@@ -38,7 +39,9 @@
  */
 #include "postgres.h"
 
+#include "access/parallel.h"
 #include "access/xact.h"
+#include "miscadmin.h"
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
 
@@ -51,13 +54,19 @@
 #include "warehouse/pending.h"
 #include "warehouse/publish.h"
 #include "warehouse/recovery.h"
+#include "warehouse/string_table.h"
 #include "warehouse/trash.h"
 #include "warehouse/undo.h"
 
-/* The Pendings that have a row, once the transaction is about to commit. */
+/*
+ * The PendingDirectories to publish, once the transaction is about to commit.
+ */
 static List *recorded;
 
-/* After commit, a missing file would pass for one already published. */
+/*
+ * Fails if a staged file is missing.  After commit, we would take it for one
+ * that has been published.
+ */
 static void
 check_staged_files(const ChangeSet *set, Store *store)
 {
@@ -89,6 +98,7 @@ undo_moves(Store *store, const char *location, const char *unused)
 	return STORE_OK;
 }
 
+/* Lets a store that moves by copying make its copies before the commit. */
 static void
 prepare_moves(ChangeSet *set, Store *store)
 {
@@ -137,7 +147,7 @@ add_unsynced_file(List *paths, const StagedFile *file, bool replaces_files)
 
 /* Lists what must be durable before the commit record is. */
 static List *
-unsynced_paths(const Pending *pending)
+unsynced_paths(const PendingDirectory *pending)
 {
 	const ChangeSet *set = pending->set;
 	bool replaces_files = changeset_removes_files(set);
@@ -169,7 +179,7 @@ unsynced_paths(const Pending *pending)
  * DROP.  Publishing then needs nothing but renames.
  */
 static StoreStatus
-prepare_trash(Pending *pending)
+prepare_trash(PendingDirectory *pending)
 {
 	const ChangeSet *set = pending->set;
 	char *trash = path_parent(trash_path(set->location, set->drop->table_id));
@@ -183,14 +193,20 @@ prepare_trash(Pending *pending)
 
 /* Makes the last checks, and writes the manifest. */
 static void
-prepare_directory(Pending *pending)
+prepare_directory(PendingDirectory *pending)
 {
 	ChangeSet *set = pending->set;
 	Store *store = pending->store;
 	StoreStatus status = STORE_OK;
 
+	/* Only a directory whose marker we have checked may lose anything. */
+	Assert(pending->marker != NULL || (set->drop == NULL && !set->release &&
+									   !changeset_removes_files(set)));
+	Assert(set->staging != NULL ||
+		   (set->drop != NULL && !note_has_retention(set->drop)));
 	if (set->staging == NULL)
 		return;
+
 	conflict_check_before_commit(set, store);
 	if (set->changes != NIL)
 	{
@@ -206,6 +222,7 @@ prepare_directory(Pending *pending)
 	if (status == STORE_OK)
 		return;
 
+	/* A DROP with no retention can do without a manifest. */
 	if (set->drop == NULL || store_error_code(store) != ERRCODE_DISK_FULL)
 		store_report(store, ERROR);
 	else if (note_has_retention(set->drop))
@@ -214,17 +231,18 @@ prepare_directory(Pending *pending)
 	set->staging = NULL;
 }
 
+/* Locks the directory until the transaction is over, and inserts its row. */
 static void
-record_commit(Pending *pending)
+record_commit(PendingDirectory *pending)
 {
 	Store *store = pending->store;
 	Marker *marker;
 	ListCell *cell;
 
 	name_lock(LOCK_LISTING, pending->location, ExclusiveLock);
-	/* A commit that a full disk holds up goes with the rest of the directory.
-	 */
-	if (settle(store, pending->location, SETTLE_READ) != STORE_OK &&
+	/* A DROP without a manifest need not wait for an earlier commit. */
+	if (recover_location(store, pending->location, RECOVERY_FINISH) !=
+			STORE_OK &&
 		pending->set->staging != NULL)
 		store_report(store, ERROR);
 
@@ -244,7 +262,7 @@ record_commit(Pending *pending)
 	if (pending->set->staging == NULL)
 		return;
 
-	/* Having just settled, we know that the earlier rows are spent. */
+	/* Recovery has just finished any earlier commit, so its row can go. */
 	foreach(cell, journal_commits(pending->location))
 		journal_remove_commit(lfirst(cell));
 	journal_add_commit(pending->location, path_base(pending->set->staging),
@@ -253,32 +271,31 @@ record_commit(Pending *pending)
 		journal_add_trash(pending->set->drop);
 }
 
-/* Backwards, to publish a directory before one above it is dropped. */
+/*
+ * Sorts backwards, so that we publish a directory before we drop one above it.
+ */
 static int
 compare_locations(const ListCell *a, const ListCell *b)
 {
-	return strcmp(((const Pending *) lfirst(b))->location,
-				  ((const Pending *) lfirst(a))->location);
+	return strcmp(((const PendingDirectory *) lfirst(b))->location,
+				  ((const PendingDirectory *) lfirst(a))->location);
 }
 
-static void
-before_commit(void)
+/* Writes the manifests and flushes.  Returns the directories that change. */
+static List *
+prepare_directories(void)
 {
-	MemoryContext caller = MemoryContextSwitchTo(TopTransactionContext);
 	Store *disk = store_open_local();
 	List *changed = NIL;
 	List *unsynced = NIL;
 	ListCell *cell;
 
-	/* Long values in the journal need a snapshot. */
-	PushActiveSnapshot(GetTransactionSnapshot());
-	trash_sweep_some();
-
 	foreach(cell, pending_all())
 	{
-		Pending *pending = lfirst(cell);
+		PendingDirectory *pending = lfirst(cell);
 		ListCell *path;
 
+		/* A rollback to a savepoint may have removed some of these. */
 		foreach(path, pending->unsynced)
 		{
 			if (store_stat(disk, lfirst(path)) != NULL)
@@ -293,15 +310,37 @@ before_commit(void)
 		else if (pending->set->staging != NULL)
 			(void) remove_staging(pending->store, pending->set->staging);
 	}
+
+	/* With all paths in one call, the store can flush the whole disk once. */
 	if (store_sync(disk, unsynced) != STORE_OK)
 		store_report(disk, ERROR);
+	return changed;
+}
+
+void
+commit_record_changes(void)
+{
+	MemoryContext caller;
+	List *changed;
+	ListCell *cell;
+
+	if (pending_all() == NIL)
+		return;
+	Assert(!IsSubTransaction() && !IsParallelWorker());
+	Assert(recorded == NIL);
+
+	/* Long values in the journal need a snapshot. */
+	caller = MemoryContextSwitchTo(TopTransactionContext);
+	PushActiveSnapshot(GetTransactionSnapshot());
+	trash_sweep_some();
+	changed = prepare_directories();
 
 	/* A fixed order of locking keeps commits from deadlocking. */
 	list_sort(changed, compare_locations);
 	foreach(cell, changed)
 		record_commit(lfirst(cell));
 
-	/* Else a crash could bring back a table whose files are gone. */
+	/* Without this, a crash could bring back a table whose files are gone. */
 	if (changed != NIL)
 		ForceSyncCommit();
 
@@ -311,17 +350,13 @@ before_commit(void)
 	MemoryContextSwitchTo(caller);
 }
 
-void
-commit_record_changes(void)
-{
-	if (pending_all() != NIL)
-		before_commit();
-}
-
 static void
-after_commit(void *arg)
+publish_directory(void *arg)
 {
-	Pending *pending = arg;
+	PendingDirectory *pending = arg;
+
+	/* The commit record is written, and nothing can undo it. */
+	Assert(!IsTransactionState() && !INTERRUPTS_CAN_BE_PROCESSED());
 
 	if (publish_changes(pending->set, pending->store) != STORE_OK)
 		ereport(
@@ -354,7 +389,7 @@ transaction_callback(XactEvent event, void *arg)
 	else if (event == XACT_EVENT_COMMIT)
 	{
 		foreach(cell, recorded)
-			call_without_error(after_commit, lfirst(cell));
+			call_without_error(publish_directory, lfirst(cell));
 	}
 }
 

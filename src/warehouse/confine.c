@@ -2,9 +2,10 @@
  * confine.c
  *		Keeps a reader who relies on allowed_locations inside those roots.
  *
- * Such a reader may well be able to make links there, and to change them at
- * any time.  So each scan checks again, and it checks the very files that it
- * listed: opening one later fails unless it is still the same file.
+ * Such a reader may be able to make symbolic links there, and to change them
+ * at any time.  Every scan therefore checks again, and it checks the very
+ * files that it has listed.  Opening one of them later fails unless it is
+ * still the same file.
  */
 #include "postgres.h"
 
@@ -14,59 +15,23 @@
 #include "table/server.h"
 #include "warehouse/confine.h"
 #include "warehouse/marker.h"
+#include "warehouse/placement.h"
 
 struct Confinement
 {
 	Store *store;
 	const char *location;
 	const char *server;
-	List *roots; /* these and the next are without links */
+
+	/* These paths have no symbolic links. */
+	List *roots;
 	List *warehouses;
 	char *data_directory;
 };
 
-List *
-all_warehouses(void)
-{
-	List *warehouses = NIL;
-	ListCell *cell;
-
-	foreach(cell, all_hivefdw_servers())
-		warehouses = lappend(
-			warehouses,
-			store_resolve_path(describe_server(lfirst_oid(cell))->warehouse));
-	return warehouses;
-}
-
-bool
-path_is_reserved(const char *path)
-{
-	char *padded = psprintf("%s/", path);
-
-	return strstr(padded, "/" CONTROL_DIRECTORY "/") != NULL ||
-		   strstr(padded, "/" TRASH_DIRECTORY "/") != NULL;
-}
-
-static bool
-is_inside_any(const char *path, const List *directories)
-{
-	const ListCell *cell;
-
-	foreach(cell, directories)
-	{
-		if (path_is_inside(path, lfirst(cell)))
-			return true;
-	}
-	return false;
-}
-
-bool
-is_in_warehouse(const char *path)
-{
-	return is_inside_any(store_resolve_path(path), all_warehouses());
-}
-
-/* This does not say where the path leads, which may itself be a secret. */
+/*
+ * The message does not say where the path leads, which may itself be a secret.
+ */
 static void
 refuse(const Confinement *confinement, const char *what)
 {
@@ -84,9 +49,9 @@ refuse(const Confinement *confinement, const char *what)
 static void
 check_resolved(const Confinement *confinement, const char *resolved)
 {
-	if (!is_inside_any(resolved, confinement->roots))
+	if (!path_is_inside_any(resolved, confinement->roots))
 		refuse(confinement, "outside the allowed locations");
-	if (is_inside_any(resolved, confinement->warehouses))
+	if (path_is_inside_any(resolved, confinement->warehouses))
 		refuse(confinement, "the warehouse");
 	if (path_is_reserved(resolved))
 		refuse(confinement, "the trash or other files of hivefdw's own");
@@ -94,6 +59,7 @@ check_resolved(const Confinement *confinement, const char *resolved)
 		refuse(confinement, "the data directory");
 }
 
+/* Checks a path that may have links, and returns it without them. */
 static char *
 check_path(const Confinement *confinement, const char *path)
 {
@@ -125,6 +91,7 @@ confine_begin(Oid serverid, Store *store, const char *location)
 	return confinement;
 }
 
+/* Makes sure that the path which we checked is that of the file listed. */
 static void
 check_identity(const Confinement *confinement, const StoreEntry *entry,
 			   const char *resolved)

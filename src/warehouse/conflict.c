@@ -28,6 +28,7 @@
 #include "warehouse/identity.h"
 #include "warehouse/lock.h"
 #include "warehouse/manifest.h"
+#include "warehouse/string_table.h"
 
 /* An entry of a hash table of the files in a directory. */
 typedef struct ListedFile

@@ -1,6 +1,6 @@
 /*
  * identity.c
- *		What tells this database from every copy of it.
+ *		Tells this database from every copy of it.
  *
  * A template copy has the same system identifier and table OIDs as its
  * original.  A base backup has the same database OID too, and even the same
@@ -51,7 +51,9 @@ is_valid_id(const char *text)
 		   strspn(text, "0123456789abcdef") == ID_LENGTH;
 }
 
-/* If several sessions race to make the file, the first move wins. */
+/*
+ * Creates the file.  If several sessions race to do so, the first move wins.
+ */
 static void
 create_secret(Store *store, const char *path)
 {

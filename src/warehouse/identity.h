@@ -1,6 +1,6 @@
 /*
  * identity.h
- *		What tells this database from every copy of it.
+ *		Tells this database from every copy of it.
  */
 #ifndef HIVEFDW_IDENTITY_H
 #define HIVEFDW_IDENTITY_H
@@ -11,7 +11,7 @@
 extern char *random_id(void);
 extern bool is_valid_id(const char *text);
 
-/* A digest of "text" that no other database or cluster can produce. */
+/* Returns a digest of "text" that no other database or cluster can produce. */
 extern char *identity_digest(const char *text);
 
 #endif /* HIVEFDW_IDENTITY_H */

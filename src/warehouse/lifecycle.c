@@ -1,10 +1,16 @@
 /*
  * lifecycle.c
- *		How a managed table gets its directory, and how it gives it up.
+ *		Gives a managed table its directory, and takes it away again.
  *
- * What adds a directory happens at once, and a rollback takes it back: if a
- * crash comes in between, a directory is left over, and nothing is lost.  What
- * takes one away, or changes its owner, waits for commit.
+ * A directory is created, or taken out of the trash, at once, and a rollback
+ * reverses that.  A crash in between leaves a directory over, but loses
+ * nothing.  Removing a directory, or changing its owner, waits for commit.
+ *
+ * A rollback must not harm other transactions.  That of a CREATE removes only
+ * its marker and directories that are empty.  That of a restore moves the
+ * whole directory, so until it ends LOCK_TABLE_ID keeps other tables from
+ * claiming the directory, and LOCK_RESTORE keeps external tables from writing
+ * there.
  */
 #include "postgres.h"
 
@@ -15,7 +21,6 @@
 
 #include "storage/path.h"
 #include "table/server.h"
-#include "warehouse/confine.h"
 #include "warehouse/journal.h"
 #include "warehouse/lifecycle.h"
 #include "warehouse/lock.h"
@@ -27,26 +32,26 @@
 #include "warehouse/trash.h"
 #include "warehouse/undo.h"
 
-static Pending *
+static PendingDirectory *
 enter_location(const TableDesc *table, const char *location)
 {
 	return pending_enter(location, table->serverid, GetUserId());
 }
 
 static void
-require(const Pending *pending, StoreStatus status)
+check_status(const PendingDirectory *pending, StoreStatus status)
 {
 	if (status != STORE_OK)
 		store_report(pending->store, ERROR);
 }
 
 static void
-refuse_obstacle(const char *location, const char *obstacle)
+refuse_to_manage(const char *location, const char *problem)
 {
-	if (obstacle != NULL)
+	if (problem != NULL)
 		ereport(ERROR, (errcode(ERRCODE_INVALID_TABLE_DEFINITION),
 						errmsg("cannot manage directory \"%s\"", location),
-						errdetail("%s", obstacle)));
+						errdetail("%s", problem)));
 }
 
 /*
@@ -81,14 +86,15 @@ undo_restore(Store *store, const char *location, const char *marker)
 
 /* Makes a table's directory.  In a warehouse it gives "other" no access. */
 static StoreStatus
-make_location(Pending *pending)
+make_location(PendingDirectory *pending)
 {
 	return pending_make_directories(pending, pending->location,
 									is_in_warehouse(pending->location));
 }
 
+/* Writes a marker into a directory that has none. */
 static void
-create_marker(Pending *pending, const char *table_id, Oid relid)
+create_marker(PendingDirectory *pending, const char *table_id, Oid relid)
 {
 	Marker *marker = marker_make(table_id, relid);
 	char *path = path_join(pending->location, MARKER_FILE);
@@ -98,9 +104,9 @@ create_marker(Pending *pending, const char *table_id, Oid relid)
 	if (status != STORE_FAILED)
 		status = store_put(pending->store, path, marker_format(marker), false);
 	if (status == STORE_EXISTS)
-		refuse_obstacle(pending->location,
-						"Another table has just claimed it.");
-	require(pending, status);
+		refuse_to_manage(pending->location,
+						 "Another table has just claimed it.");
+	check_status(pending, status);
 
 	undo_add(undo_marker, pending->store, pending->location,
 			 marker_format(marker)->data);
@@ -109,16 +115,19 @@ create_marker(Pending *pending, const char *table_id, Oid relid)
 	pending_sync_later(pending, path_parent(path));
 }
 
-/* The caller has called pending_rely_on_marker(). */
+/*
+ * Makes the table the directory's owner: at once if there is no marker, and
+ * otherwise at commit.  The caller has called pending_rely_on_marker().
+ */
 static void
-set_marker(Pending *pending, const char *table_id, Oid relid)
+set_marker(PendingDirectory *pending, const char *table_id, Oid relid)
 {
 	if (pending->marker == NULL)
 	{
 		create_marker(pending, table_id, relid);
 		return;
 	}
-	require(pending, pending_make_staging(pending));
+	check_status(pending, pending_make_staging(pending));
 	undoable_set(pending->set->claim, marker_make(table_id, relid));
 	undoable_set(pending->set->release, false);
 	undoable_set(pending->set->drop, NULL);
@@ -149,7 +158,7 @@ lifecycle_create(const TableDesc *table, const char *table_id)
 	{
 		char *location = alternative_location(wanted, attempt);
 		StoreEntry *entry;
-		Pending *pending;
+		PendingDirectory *pending;
 		StoreStatus status = store_try_stat(store, location, &entry);
 
 		CHECK_FOR_INTERRUPTS();
@@ -158,7 +167,7 @@ lifecycle_create(const TableDesc *table, const char *table_id)
 		if (status == STORE_FAILED)
 			report_unwritable_warehouse(server, store);
 
-		refuse_obstacle(location, obstacle_around(store, location));
+		refuse_to_manage(location, problem_around(store, location));
 		pending = enter_location(table, location);
 		status = pending_make_directories(pending, location, true);
 		if (status == STORE_EXISTS)
@@ -175,7 +184,7 @@ lifecycle_create(const TableDesc *table, const char *table_id)
 bool
 lifecycle_make_location(const TableDesc *table)
 {
-	Pending *pending = enter_location(table, table->location);
+	PendingDirectory *pending = enter_location(table, table->location);
 	StoreStatus status;
 
 	if (store_stat(pending->store, table->location) != NULL)
@@ -186,16 +195,17 @@ lifecycle_make_location(const TableDesc *table)
 	return status == STORE_OK;
 }
 
+/* Fails if the directory belongs to a table, or is about to. */
 static void
-check_unclaimed(Pending *pending)
+check_unclaimed(PendingDirectory *pending)
 {
 	Marker *marker;
 
 	if (pending->set->drop != NULL)
-		refuse_obstacle(
+		refuse_to_manage(
 			pending->location,
 			"Its table was dropped in this transaction, so it goes at commit.");
-	require(pending, pending_rely_on_marker(pending, &marker));
+	check_status(pending, pending_rely_on_marker(pending, &marker));
 
 	/* If the marker changes before we have the lock, our commit will fail. */
 	if (marker != NULL &&
@@ -220,29 +230,32 @@ lifecycle_claim(const TableDesc *table, const char *table_id)
 		pending_store(table->location, table->serverid, GetUserId());
 	StoreEntry *entry = store_stat(store, table->location);
 	char *location = table->location;
-	Pending *pending;
+	PendingDirectory *pending;
 
-	/* DROP would take away only the link. */
+	/* If we stored the path of a link, DROP would take away only the link. */
 	if (entry != NULL && entry->is_link)
 		location = store_resolve_path(location);
 	if (entry != NULL ? !entry->is_directory : path_is_glob(location))
-		refuse_obstacle(location,
-						"A managed table's location is one directory.");
-	refuse_obstacle(location, obstacle_around(store, location));
+		refuse_to_manage(location,
+						 "A managed table's location is one directory.");
+	refuse_to_manage(location, problem_around(store, location));
 
 	pending = enter_location(table, location);
-	require(pending, pending_settle(pending));
+	check_status(pending, pending_recover(pending));
 	check_unclaimed(pending);
 	if (make_location(pending) == STORE_FAILED)
 		store_report(store, ERROR);
 	if (store_check_removable(store, location) != STORE_OK)
-		refuse_obstacle(location, psprintf("DROP could not remove it: %s.",
-										   store_error_message(store)));
+		refuse_to_manage(location, psprintf("DROP could not remove it: %s.",
+											store_error_message(store)));
 
-	/* Marker first, so that of two overlapping claims one sees the other. */
+	/*
+	 * The marker comes first, so that of two overlapping claims one sees the
+	 * other.
+	 */
 	set_marker(pending, table_id, table->relid);
-	refuse_obstacle(location, obstacle_around(store, location));
-	refuse_obstacle(location, obstacle_inside(store, location));
+	refuse_to_manage(location, problem_around(store, location));
+	refuse_to_manage(location, problem_inside(store, location));
 
 	if (entry != NULL)
 		ereport(
@@ -254,11 +267,11 @@ lifecycle_claim(const TableDesc *table, const char *table_id)
 	return location;
 }
 
-/* The directory with this id that is to be dropped at commit; or NULL. */
-static Pending *
+/* Finds a directory with the table's id that this transaction has dropped. */
+static PendingDirectory *
 find_pending_drop(const TableDesc *table)
 {
-	Pending *pending = pending_find(table->location);
+	PendingDirectory *pending = pending_find(table->location);
 	ListCell *cell;
 
 	if (pending != NULL && pending->set->drop != NULL &&
@@ -274,16 +287,20 @@ find_pending_drop(const TableDesc *table)
 	return NULL;
 }
 
-/* Moves a directory out of the trash, to its old place or next to that. */
-static Pending *
-take_from_trash(const TableDesc *table, Pending *pending, const char *entry,
-				const Marker *trashed, bool is_begun)
+/*
+ * Moves a directory out of the trash, to its old place or beside that.  On a
+ * store without rename, an earlier attempt may have moved a part of it.
+ */
+static PendingDirectory *
+take_from_trash(const TableDesc *table, PendingDirectory *pending,
+				const char *entry, const Marker *trashed, bool is_partly_moved)
 {
 	Store *store = pending->store;
 	char *location = table->location;
 	Marker *marker;
 
-	for (int attempt = 1; !is_begun && store_stat(store, location); attempt++)
+	for (int attempt = 1; !is_partly_moved && store_stat(store, location);
+		 attempt++)
 		location = alternative_location(table->location, attempt);
 	if (location != table->location)
 		ereport(NOTICE, (errmsg("table \"%s\" is restored to \"%s\"",
@@ -293,40 +310,44 @@ take_from_trash(const TableDesc *table, Pending *pending, const char *entry,
 
 	pending = enter_location(table, location);
 	name_lock(LOCK_RESTORE, store_resolve_path(location), ExclusiveLock);
-	require(pending, forget_drop(store, entry));
-	require(pending, move_marked_directory(store, entry, location));
+	check_status(pending, remove_drop_staging(store, entry));
+	check_status(pending, move_marked_directory(store, entry, location));
 	undo_add(undo_restore, store, location, marker_format(trashed)->data);
 	(void) store_remove_directory(store, path_parent(entry));
 	pending_sync_later(pending, path_parent(entry));
 	pending_sync_later(pending, path_parent(location));
 
-	require(pending, pending_rely_on_marker(pending, &marker));
+	check_status(pending, pending_rely_on_marker(pending, &marker));
 	return pending;
 }
 
 /*
- * Finds the directory that has the table's id, and makes the table its owner
- * if it has none or if "force".  Returns its location, or NULL.  *marker is
- * what was found at the table's location, and *trashed in the trash.
+ * Finds the directory that has the table's id, at its location or in the
+ * trash.  If the directory has no other owner, or with "force", the table
+ * becomes its owner and we return its location.  Otherwise we return NULL.
+ *
+ * For the caller's messages, *marker is set to the marker at the location, and
+ * *trashed to the one in the trash.
  */
 static char *
-recover_directory(const TableDesc *table, bool force, Marker **marker,
+reclaim_directory(const TableDesc *table, bool force, Marker **marker,
 				  Marker **trashed)
 {
-	Pending *pending = enter_location(table, table->location);
+	PendingDirectory *pending = enter_location(table, table->location);
 	char *entry;
 	bool is_here;
 	ListCell *cell;
 
 	if (path_parent(table->location) == NULL)
-		refuse_obstacle(table->location, "It is the root of its store.");
+		refuse_to_manage(table->location, "It is the root of its store.");
 	entry = trash_path(table->location, table->table_id);
 
 	name_lock(LOCK_TABLE_ID, table->table_id, ExclusiveLock);
-	require(pending, settle(pending->store, table->location,
-							force ? SETTLE_ADOPT : SETTLE_READ));
-	require(pending,
-			pending_read_marker(pending->store, table->location, marker));
+	check_status(pending,
+				 recover_location(pending->store, table->location,
+								  force ? RECOVERY_ADOPT : RECOVERY_FINISH));
+	check_status(pending,
+				 pending_read_marker(pending->store, table->location, marker));
 	if (marker_read(pending->store, entry, trashed) == STORE_FAILED)
 		store_report(pending->store, ERROR);
 
@@ -343,7 +364,7 @@ recover_directory(const TableDesc *table, bool force, Marker **marker,
 	if (*trashed != NULL)
 		pending = take_from_trash(table, pending, entry, *trashed, is_here);
 	else
-		require(pending, pending_rely_on_marker(pending, marker));
+		check_status(pending, pending_rely_on_marker(pending, marker));
 	set_marker(pending, table->table_id, table->relid);
 	foreach(cell, journal_trash(table->table_id))
 		journal_remove_trash(lfirst(cell));
@@ -353,7 +374,7 @@ recover_directory(const TableDesc *table, bool force, Marker **marker,
 char *
 lifecycle_restore(const TableDesc *table)
 {
-	Pending *dropped = find_pending_drop(table);
+	PendingDirectory *dropped = find_pending_drop(table);
 	Marker *marker;
 	Marker *trashed;
 	char *location;
@@ -363,7 +384,7 @@ lifecycle_restore(const TableDesc *table)
 		set_marker(dropped, table->table_id, table->relid);
 		return dropped->location;
 	}
-	location = recover_directory(table, false, &marker, &trashed);
+	location = reclaim_directory(table, false, &marker, &trashed);
 	if (location != NULL)
 		return location;
 
@@ -392,19 +413,19 @@ lifecycle_restore(const TableDesc *table)
 char *
 lifecycle_adopt(const TableDesc *table)
 {
-	Pending *pending = enter_location(table, table->location);
+	PendingDirectory *pending = enter_location(table, table->location);
 	Marker *marker;
 	Marker *trashed;
 	char *location;
 
 	if (!table->managed)
 	{
-		require(pending,
-				settle(pending->store, table->location, SETTLE_ADOPT));
+		check_status(pending, recover_location(pending->store, table->location,
+											   RECOVERY_ADOPT));
 		return table->location;
 	}
 
-	location = recover_directory(table, true, &marker, &trashed);
+	location = reclaim_directory(table, true, &marker, &trashed);
 	if (location != NULL)
 		return location;
 	if (marker != NULL)
@@ -416,12 +437,15 @@ lifecycle_adopt(const TableDesc *table)
 	return lifecycle_claim(table, table->table_id);
 }
 
-/* STORE_CHANGED means that the table does not own the directory. */
+/*
+ * Prepares to drop or release a directory.  Returns STORE_CHANGED if the table
+ * does not own it.
+ */
 static StoreStatus
-begin_giving_up(const TableDesc *table, Pending *pending)
+begin_release(const TableDesc *table, PendingDirectory *pending)
 {
 	Marker *marker;
-	StoreStatus recovered = pending_settle(pending);
+	StoreStatus recovered = pending_recover(pending);
 	int sqlstate = store_error_code(pending->store);
 	char *problem = pstrdup(store_error_message(pending->store));
 
@@ -441,12 +465,12 @@ begin_giving_up(const TableDesc *table, Pending *pending)
 void
 lifecycle_release(const TableDesc *table)
 {
-	Pending *pending = enter_location(table, table->location);
-	StoreStatus status = begin_giving_up(table, pending);
+	PendingDirectory *pending = enter_location(table, table->location);
+	StoreStatus status = begin_release(table, pending);
 
 	if (status == STORE_CHANGED)
 		return;
-	require(pending, status);
+	check_status(pending, status);
 	undoable_set(pending->set->release, true);
 }
 
@@ -469,7 +493,7 @@ check_trash(const TableDesc *table, Store *store)
 }
 
 static void
-warn_kept(const TableDesc *table, Store *store, StoreStatus status)
+warn_not_deleted(const TableDesc *table, Store *store, StoreStatus status)
 {
 	const char *reason = status == STORE_CHANGED ?
 							 "the table does not own it" :
@@ -487,8 +511,8 @@ warn_kept(const TableDesc *table, Store *store, StoreStatus status)
 bool
 lifecycle_drop(const TableDesc *table, TrashNote *note)
 {
-	Pending *pending = enter_location(table, table->location);
-	StoreStatus status = begin_giving_up(table, pending);
+	PendingDirectory *pending = enter_location(table, table->location);
+	StoreStatus status = begin_release(table, pending);
 	MemoryContext caller;
 	char *text;
 
@@ -504,7 +528,7 @@ lifecycle_drop(const TableDesc *table, TrashNote *note)
 	}
 	else if (status != STORE_OK)
 	{
-		warn_kept(table, pending->store, status);
+		warn_not_deleted(table, pending->store, status);
 		return false;
 	}
 
@@ -512,7 +536,7 @@ lifecycle_drop(const TableDesc *table, TrashNote *note)
 	note->location = table->location;
 	note->dropped = GetCurrentTimestamp();
 	note->expires = note->dropped + trash_retention * USECS_PER_SEC;
-	note->seal = note_compute_seal(note);
+	note->signature = note_compute_signature(note);
 	text = note_format(note)->data;
 
 	caller = MemoryContextSwitchTo(TopTransactionContext);

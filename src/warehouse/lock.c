@@ -2,8 +2,9 @@
  * lock.c
  *		Heavyweight locks on things that have a name but no OID.
  *
- * They are advisory locks on a hash, in a space that the SQL functions for
- * such locks cannot reach.
+ * They are advisory locks on a hash of the name.  The last field of the tag
+ * has values that PostgreSQL's functions for advisory locks never use, so no
+ * user's lock can collide with them.
  */
 #include "postgres.h"
 

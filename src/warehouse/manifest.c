@@ -15,7 +15,7 @@
  *		mkdir	 <path>
  *		add		 <path> <staged> <ticket>
  *		result	 <path> <staged> <ticket>		add a compaction's file (2)
- *		spare	 <path> <staged>				add it if that is revoked (2)
+ *		spare	 <path> <staged>				add this if it is revoked (2)
  *		claim	 <marker>
  *		release
  *		drop	 <note>
@@ -25,6 +25,7 @@
 #include "storage/path.h"
 #include "warehouse/manifest.h"
 #include "warehouse/record.h"
+#include "warehouse/string_table.h"
 
 /* No store has longer paths, and this bounds the depth of the changes. */
 #define MAX_PATH_LENGTH 8192

@@ -116,7 +116,10 @@ marker_find_above(Store *store, const char *path)
 		if (status == STORE_OK)
 			return above;
 
-		/* Our rights often end below a store's root, and so do our tables. */
+		/*
+		 * We may not be allowed to look as far up as a store's root.  No table
+		 * of ours can lie there either.
+		 */
 		if (status == STORE_FAILED &&
 			store_error_code(store) != ERRCODE_INSUFFICIENT_PRIVILEGE)
 			store_report(store, ERROR);

@@ -10,8 +10,9 @@
  * restore finds it from a dump's location and table_id alone.  Times are
  * microseconds since 2000.
  *
- * Other programs may be able to write the file.  Its SQL is therefore run only
- * from the copy in the journal, which it enters at the DROP or under its seal.
+ * Other programs may be able to write the file.  We therefore run its SQL only
+ * from the copy in the journal.  A note gets there at the DROP, or later if
+ *its signature, the line "seal", is right.
  */
 #include "postgres.h"
 
@@ -39,7 +40,7 @@ note_format(const TrashNote *note)
 	foreach(cell, note->statements)
 		record_add(record, "sql", linitial(lfirst(cell)),
 				   lsecond(lfirst(cell)), NULL);
-	record_add(record, "seal", note->seal, NULL);
+	record_add(record, "seal", note->signature, NULL);
 	record_end(record);
 	return record;
 }
@@ -70,7 +71,7 @@ note_from_lines(const List *lines)
 		strtoll(required_field(lines, "dropped", &complete), NULL, 10);
 	note->expires =
 		strtoll(required_field(lines, "expires", &complete), NULL, 10);
-	note->seal = required_field(lines, "seal", &complete);
+	note->signature = required_field(lines, "seal", &complete);
 
 	foreach(cell, lines)
 	{
@@ -112,12 +113,12 @@ note_read(Store *store, const char *directory, TrashNote **note)
 }
 
 char *
-note_compute_seal(const TrashNote *note)
+note_compute_signature(const TrashNote *note)
 {
-	TrashNote unsealed = *note;
+	TrashNote unsigned_note = *note;
 
-	unsealed.seal = "";
-	return identity_digest(note_format(&unsealed)->data);
+	unsigned_note.signature = "";
+	return identity_digest(note_format(&unsigned_note)->data);
 }
 
 char *

@@ -16,7 +16,7 @@ typedef struct TrashNote
 	char *name;
 	Oid owner;
 	TimestampTz dropped;
-	TimestampTz expires; /* the same if there is no retention */
+	TimestampTz expires; /* equals "dropped" if there is no retention */
 
 	/*
 	 * The SQL for undrop(): CREATE FOREIGN TABLE, then all else.  Each is a
@@ -24,7 +24,7 @@ typedef struct TrashNote
 	 */
 	List *statements;
 
-	char *seal; /* shows that this database wrote all of the above */
+	char *signature; /* proves that this database wrote the above */
 } TrashNote;
 
 /* Is the directory kept in the trash, rather than deleted at commit? */
@@ -36,14 +36,14 @@ note_has_retention(const TrashNote *note)
 
 extern StringInfo note_format(const TrashNote *note);
 
-/* NULL if the text is no note. */
+/* Returns NULL if the text is no note. */
 extern TrashNote *note_parse(const char *text);
 extern StoreStatus note_read(Store *store, const char *directory,
 							 TrashNote **note);
 
-extern char *note_compute_seal(const TrashNote *note);
+extern char *note_compute_signature(const TrashNote *note);
 
-/* Where the directory of a table with this location and id is kept. */
+/* Returns where the trash keeps a table with this location and id. */
 extern char *trash_path(const char *location, const char *table_id);
 
 #endif /* HIVEFDW_NOTE_H */

@@ -1,8 +1,8 @@
 /*
  * owner.c
- *		What a table may do to its directory.
+ *		Decides what a table may do to its directory.
  *
- * marker.c has the layout and the invariants.
+ * marker.c describes the marker and states the invariants.
  */
 #include "postgres.h"
 
@@ -32,7 +32,8 @@ table_is_owned(const TableDesc *table)
 	if (!table->managed || table->location == NULL || RecoveryInProgress())
 		return false;
 	store = pending_store(table->location, table->serverid, GetUserId());
-	return settle(store, table->location, SETTLE_READ) == STORE_OK &&
+	return recover_location(store, table->location, RECOVERY_FINISH) ==
+			   STORE_OK &&
 		   pending_read_marker(store, table->location, &marker) == STORE_OK &&
 		   table_owns(table, marker);
 }

@@ -1,6 +1,6 @@
 /*
  * owner.h
- *		What a table may do to its directory.
+ *		Decides what a table may do to its directory.
  */
 #ifndef HIVEFDW_OWNER_H
 #define HIVEFDW_OWNER_H
@@ -9,12 +9,15 @@
 #include "warehouse/marker.h"
 
 /*
- * Is the table managed, and may it write and delete?  False too if its store
- * cannot be reached.
+ * Is the table managed, and may it write and delete?  The answer is also no if
+ * its store cannot be reached.
  */
 extern bool table_is_owned(const TableDesc *table);
 
-/* "marker" is that of the table's location, or NULL if it has none. */
+/*
+ * In these, "marker" is that of the table's location, or NULL if it has none.
+ * Reading requires the table_id, and changing anything requires ownership.
+ */
 extern bool table_owns(const TableDesc *table, const Marker *marker);
 extern void require_table_id(const TableDesc *table, Store *store,
 							 const Marker *marker);
@@ -23,7 +26,7 @@ extern void require_ownership(const TableDesc *table, Store *store,
 
 extern void report_missing_location(const TableDesc *table);
 
-/* For use inside ereport(). */
+/* Adds the hint to call adopt(), inside an ereport(). */
 extern int errhint_adopt(const TableDesc *table);
 
 #endif /* HIVEFDW_OWNER_H */

@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "access/parallel.h"
 #include "foreign/foreign.h"
 #include "utils/memutils.h"
 
@@ -12,6 +13,7 @@
 #include "warehouse/pending.h"
 #include "warehouse/publish.h"
 #include "warehouse/recovery.h"
+#include "warehouse/string_table.h"
 #include "warehouse/undo.h"
 
 typedef struct SharedStore
@@ -22,10 +24,10 @@ typedef struct SharedStore
 	Store *store;
 } SharedStore;
 
-/* All of these are in TopTransactionContext. */
-static List *stores;
-static HTAB *by_location;
-static List *directories;
+/* All of these last as long as the transaction. */
+static List *stores;		   /* SharedStores */
+static HTAB *by_location;	   /* PendingDirectories */
+static List *directories;	   /* the same, in order of first use */
 static List *unchecked_tables; /* OIDs */
 
 Store *
@@ -62,7 +64,7 @@ pending_forget_stores(void)
 	stores = NIL;
 }
 
-Pending *
+PendingDirectory *
 pending_find(const char *location)
 {
 	if (by_location == NULL)
@@ -70,11 +72,13 @@ pending_find(const char *location)
 	return hash_search(by_location, &location, HASH_FIND, NULL);
 }
 
-Pending *
+PendingDirectory *
 pending_enter(const char *location, Oid serverid, Oid userid)
 {
 	Store *store = pending_store(location, serverid, userid);
-	Pending *pending = pending_find(location);
+	PendingDirectory *pending = pending_find(location);
+
+	Assert(!IsParallelWorker());
 
 	if (pending == NULL)
 	{
@@ -87,12 +91,13 @@ pending_enter(const char *location, Oid serverid, Oid userid)
 		{
 			undo_clear_at_end(&by_location);
 			undo_clear_at_end(&directories);
-			by_location = string_table_create(
-				"hivefdw directories", sizeof(Pending), TopTransactionContext);
+			by_location = string_table_create("hivefdw directories",
+											  sizeof(PendingDirectory),
+											  TopTransactionContext);
 		}
 		pending = hash_search(by_location, &set->location, HASH_ENTER, NULL);
-		*pending =
-			(Pending){.location = set->location, .server = server, .set = set};
+		*pending = (PendingDirectory){
+			.location = set->location, .server = server, .set = set};
 		directories = lappend(directories, pending);
 		MemoryContextSwitchTo(caller);
 	}
@@ -111,7 +116,7 @@ pending_drops(const char *path)
 {
 	for (const char *above = path; above; above = path_parent(above))
 	{
-		const Pending *pending = pending_find(above);
+		const PendingDirectory *pending = pending_find(above);
 
 		if (pending != NULL && pending->set->drop != NULL)
 			return true;
@@ -120,13 +125,14 @@ pending_drops(const char *path)
 }
 
 StoreStatus
-pending_settle(Pending *pending)
+pending_recover(PendingDirectory *pending)
 {
 	StoreStatus status = STORE_OK;
 
-	if (!pending->is_settled)
-		status = settle(pending->store, pending->location, SETTLE_WRITE);
-	pending->is_settled = status == STORE_OK;
+	if (!pending->is_recovered)
+		status = recover_location(pending->store, pending->location,
+								  RECOVERY_DISCARD);
+	pending->is_recovered = status == STORE_OK;
 	return status;
 }
 
@@ -141,7 +147,7 @@ undo_staging(Store *store, const char *path, const char *unused)
  * out of the trash.  If that rolled back, our rows would go to the trash too.
  */
 static StoreStatus
-check_not_being_restored(const Pending *pending)
+check_not_being_restored(const PendingDirectory *pending)
 {
 	for (char *above = store_resolve_path(pending->location); above != NULL;
 		 above = path_parent(above))
@@ -157,7 +163,7 @@ check_not_being_restored(const Pending *pending)
 }
 
 StoreStatus
-pending_make_staging(Pending *pending)
+pending_make_staging(PendingDirectory *pending)
 {
 	StoreStatus status = STORE_MISSING;
 	char *staging;
@@ -167,7 +173,10 @@ pending_make_staging(Pending *pending)
 	staging = staging_path(pending->location);
 	undo_add(undo_staging, pending->store, staging, NULL);
 
-	/* An external table has a control directory only while it has writers. */
+	/*
+	 * An external table has a control directory only while it has writers, so
+	 * another writer may remove it between our two steps.
+	 */
 	for (int attempt = 0; attempt < 10 && status == STORE_MISSING; attempt++)
 	{
 		if (pending->marker == NULL || attempt > 0)
@@ -196,7 +205,8 @@ undo_directory(Store *store, const char *path, const char *unused)
 }
 
 StoreStatus
-pending_make_directories(Pending *pending, const char *path, bool is_private)
+pending_make_directories(PendingDirectory *pending, const char *path,
+						 bool is_private)
 {
 	List *made = NIL;
 	StoreStatus status =
@@ -214,7 +224,7 @@ pending_make_directories(Pending *pending, const char *path, bool is_private)
 }
 
 void
-pending_sync_later(Pending *pending, const char *path)
+pending_sync_later(PendingDirectory *pending, const char *path)
 {
 	MemoryContext caller = MemoryContextSwitchTo(TopTransactionContext);
 
@@ -226,7 +236,7 @@ pending_sync_later(Pending *pending, const char *path)
 StoreStatus
 pending_read_marker(Store *store, const char *location, Marker **marker)
 {
-	Pending *pending = pending_find(location);
+	PendingDirectory *pending = pending_find(location);
 
 	if (pending != NULL && (pending->set->release || pending->set->claim))
 	{
@@ -239,7 +249,7 @@ pending_read_marker(Store *store, const char *location, Marker **marker)
 }
 
 StoreStatus
-pending_rely_on_marker(Pending *pending, Marker **marker)
+pending_rely_on_marker(PendingDirectory *pending, Marker **marker)
 {
 	StoreStatus status =
 		pending_read_marker(pending->store, pending->location, marker);

@@ -8,53 +8,59 @@
 #include "table/table.h"
 #include "warehouse/changeset.h"
 
-/* It lasts as long as the transaction.  Change it with undoable_set(). */
-typedef struct Pending
+/*
+ * One directory.  It lasts as long as the transaction, so change it with
+ * undoable_set().
+ */
+typedef struct PendingDirectory
 {
 	char *location; /* the hash key */
 	Store *store;
 	char *server;
 	ChangeSet *set;
 
-	bool is_settled;
-	Marker *marker; /* the one on disk that we rely on; or NULL */
-	List *unsynced; /* paths to flush at commit, if they still exist */
-} Pending;
+	bool is_recovered; /* pending_recover() has succeeded */
+	Marker *marker;	   /* the one on disk that we rely on; or NULL */
+	List *unsynced;	   /* paths to flush at commit, if they still exist */
+} PendingDirectory;
 
-/* A store that lasts as long as the transaction. */
+/* Returns a store that lasts as long as the transaction. */
 extern Store *pending_store(const char *path, Oid serverid, Oid userid);
 
-/* For when servers or user mappings have changed. */
+/* Call this when a server or a user mapping has changed. */
 extern void pending_forget_stores(void);
 
-extern Pending *pending_enter(const char *location, Oid serverid, Oid userid);
-extern Pending *pending_find(const char *location);
+extern PendingDirectory *pending_enter(const char *location, Oid serverid,
+									   Oid userid);
+extern PendingDirectory *pending_find(const char *location);
 extern List *pending_all(void);
 
 /* Is the path in or at a directory that is to be dropped at commit? */
 extern bool pending_drops(const char *path);
 
-/* Finishes and discards what others left, once in a transaction. */
-extern StoreStatus pending_settle(Pending *pending);
+/* Recovers what other transactions left there, once in a transaction. */
+extern StoreStatus pending_recover(PendingDirectory *pending);
 
 /* Makes the staging directory, unless there is one. */
-extern StoreStatus pending_make_staging(Pending *pending);
+extern StoreStatus pending_make_staging(PendingDirectory *pending);
 
 /*
  * Makes directories that a rollback removes again, if they are still empty.
  * Private ones give "other" no access.
  */
-extern StoreStatus pending_make_directories(Pending *pending, const char *path,
-											bool is_private);
+extern StoreStatus pending_make_directories(PendingDirectory *pending,
+											const char *path, bool is_private);
 
-extern void pending_sync_later(Pending *pending, const char *path);
+/* Has a path flushed at commit, if it still exists then. */
+extern void pending_sync_later(PendingDirectory *pending, const char *path);
 
-/* The marker as this transaction has made it; NULL if there is none. */
+/* Gets the marker as this transaction sees it, or NULL if there is none. */
 extern StoreStatus pending_read_marker(Store *store, const char *location,
 									   Marker **marker);
 
-/* The same, and commit fails if the one on disk changes meanwhile. */
-extern StoreStatus pending_rely_on_marker(Pending *pending, Marker **marker);
+/* Does the same, and has the commit fail if the marker changes on disk. */
+extern StoreStatus pending_rely_on_marker(PendingDirectory *pending,
+										  Marker **marker);
 
 /*
  * The right to a table's location is checked at the end of the statement that

@@ -1,10 +1,10 @@
 /*
  * placement.c
- *		Where a managed directory, or a warehouse, may lie.
+ *		Decides where a managed directory, or a warehouse, may lie.
  *
  * DROP deletes a managed directory whole, so nothing that belongs to anyone
- * else may be in it.  Other managed tables are found by their markers, which
- * holds across databases and clusters too.
+ * else may be in it.  We find other managed tables by their markers, which
+ * works across databases and clusters too.
  */
 #include "postgres.h"
 
@@ -12,17 +12,18 @@
 #include "utils/lsyscache.h"
 
 #include "storage/path.h"
-#include "warehouse/confine.h"
+#include "table/server.h"
 #include "warehouse/identity.h"
 #include "warehouse/marker.h"
 #include "warehouse/placement.h"
 
-/* After this many, a random suffix saves trying them all. */
+/* After this many numbered suffixes, a random one saves trying them all. */
 #define MAX_NUMBERED_LOCATIONS 9
 
 /*
- * A name must not leave its parent, be hidden, or look like a schema's
- * directory.  Nor should Hive take it for a glob, a partition or a URL.
+ * Escapes a table's or a schema's name for use as a directory's.  The result
+ * does not leave its parent, is not hidden, and does not end in ".db".  Nor
+ * can Hive take it for a glob, a partition or a URL.
  */
 static char *
 escape_name(const char *name)
@@ -64,6 +65,47 @@ alternative_location(const char *location, int attempt)
 	return psprintf("%s_%.8s", location, random_id());
 }
 
+List *
+all_warehouses(void)
+{
+	List *warehouses = NIL;
+	ListCell *cell;
+
+	foreach(cell, all_hivefdw_servers())
+		warehouses = lappend(
+			warehouses,
+			store_resolve_path(describe_server(lfirst_oid(cell))->warehouse));
+	return warehouses;
+}
+
+bool
+path_is_inside_any(const char *path, const List *directories)
+{
+	const ListCell *cell;
+
+	foreach(cell, directories)
+	{
+		if (path_is_inside(path, lfirst(cell)))
+			return true;
+	}
+	return false;
+}
+
+bool
+is_in_warehouse(const char *path)
+{
+	return path_is_inside_any(store_resolve_path(path), all_warehouses());
+}
+
+bool
+path_is_reserved(const char *path)
+{
+	char *padded = psprintf("%s/", path);
+
+	return strstr(padded, "/" CONTROL_DIRECTORY "/") != NULL ||
+		   strstr(padded, "/" TRASH_DIRECTORY "/") != NULL;
+}
+
 static bool
 overlaps(const char *resolved, const char *path)
 {
@@ -91,7 +133,7 @@ overlap_with_cluster(const char *path)
 }
 
 const char *
-obstacle_around(Store *store, const char *location)
+problem_around(Store *store, const char *location)
 {
 	char *resolved = store_resolve_path(location);
 	const char *overlap = overlap_with_cluster(resolved);
@@ -143,7 +185,7 @@ find_marker_below(Store *store, const char *directory, bool is_top)
 }
 
 const char *
-obstacle_inside(Store *store, const char *location)
+problem_inside(Store *store, const char *location)
 {
 	const char *managed = find_marker_below(store, location, true);
 

@@ -1,28 +1,38 @@
 /*
  * placement.h
- *		Where a managed directory, or a warehouse, may lie.
+ *		Decides where a managed directory, or a warehouse, may lie.
  */
 #ifndef HIVEFDW_PLACEMENT_H
 #define HIVEFDW_PLACEMENT_H
 
 #include "table/table.h"
 
-/* Where a table with no location goes, unless something is there already. */
+/* Returns where a table with no location goes, if that place is free. */
 extern char *default_location(const TableDesc *table, const char *warehouse);
 
-/* The same with a suffix; the first attempt, number 0, has none. */
+/* Adds a suffix to a location that is taken.  Attempt 0 adds none. */
 extern char *alternative_location(const char *location, int attempt);
 
+/* Returns the warehouses of this database's servers, without links. */
+extern List *all_warehouses(void);
+extern bool is_in_warehouse(const char *path);
+extern bool path_is_inside_any(const char *path, const List *directories);
+
+/* Does the path go through a control directory or the trash? */
+extern bool path_is_reserved(const char *path);
+
 /*
- * If the path is in, at or above the data directory or a tablespace, a
- * sentence that says so; else NULL.
+ * If the path is in, at or above the data directory or a tablespace, returns a
+ * sentence that says so.  Otherwise returns NULL.
  */
 extern const char *overlap_with_cluster(const char *path);
 
-/* Why no table can manage this directory, as a sentence; or NULL. */
-extern const char *obstacle_around(Store *store, const char *location);
-
-/* The same for what is in it. */
-extern const char *obstacle_inside(Store *store, const char *location);
+/*
+ * These return a sentence on why no table can manage a directory, or NULL.
+ * The first looks at what is above the directory, and the second at what is in
+ * it.
+ */
+extern const char *problem_around(Store *store, const char *location);
+extern const char *problem_inside(Store *store, const char *location);
 
 #endif /* HIVEFDW_PLACEMENT_H */

@@ -24,6 +24,7 @@
 #include "warehouse/conflict.h"
 #include "warehouse/lock.h"
 #include "warehouse/publish.h"
+#include "warehouse/string_table.h"
 
 /* The directories that have changed since they were last flushed. */
 typedef struct DirtyDirectories
@@ -114,6 +115,9 @@ rename_source(ChangeSet *set, Store *store, LoadSource *source,
 	return store_move(store, source->path, source->staged);
 }
 
+/*
+ * Moves a staged file to its path, or to the first free copy_name() of that.
+ */
 static StoreStatus
 add_file(Store *store, const char *staged, const char *path)
 {
@@ -210,6 +214,9 @@ remove_old_files(ChangeSet *set, Store *store, bool merged_only,
 	List *steps = NIL;
 	bool has_conflict = false;
 
+	/* Repeating this phase could remove a file that the next has added. */
+	Assert(!set->is_cleared);
+
 	if (conflict_resolve_merges(set, store) != STORE_OK)
 		return STORE_FAILED;
 
@@ -218,6 +225,7 @@ remove_old_files(ChangeSet *set, Store *store, bool merged_only,
 	{
 		const Change *change = list_nth(set->changes, i);
 
+		Assert(change->remove_file || !change->is_merged);
 		if (merged_only && !change->is_merged)
 			continue;
 		if (change->remove_file)
@@ -252,7 +260,7 @@ sync_remaining(Store *store, const DirtyDirectories *dirty)
 	return store_sync(store, paths);
 }
 
-/* The first phase. */
+/* Runs the first phase, and records that it is over if that matters. */
 static StoreStatus
 remove_files(ChangeSet *set, Store *store)
 {
@@ -300,7 +308,7 @@ remove_files(ChangeSet *set, Store *store)
 	return store_sync(store, list_make1(set->staging));
 }
 
-/* The second phase. */
+/* Runs the second phase. */
 static StoreStatus
 add_files(const ChangeSet *set, Store *store)
 {

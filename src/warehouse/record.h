@@ -15,26 +15,26 @@
 
 extern void record_begin(StringInfo record, const char *kind);
 
-/* Adds a line of strings; NULL ends the arguments. */
+/* Adds a line with a key and its fields.  NULL ends the arguments. */
 extern void record_add(StringInfo record, const char *key, ...);
 extern void record_end(StringInfo record);
 
 /*
- * *lines becomes a list of lists of strings.  Returns NULL, or what is wrong
- * with the text.
+ * Sets *lines to a list of lists of strings.  Returns NULL on success, and
+ * otherwise what is wrong with the text.
  */
 extern const char *record_parse(const char *kind, const char *text,
 								size_t length, List **lines);
 extern StoreStatus record_read(Store *store, const char *path,
 							   const char *kind, List **lines);
 
-/* For a record that parses but makes no sense. */
+/* Records the failure of a file that parses but makes no sense. */
 extern StoreStatus record_damaged(Store *store, const char *path);
 
 /* Does the line have this key, and this many fields after it? */
 extern bool record_line_is(const List *line, const char *key, int nfields);
 
-/* The only field of the first line with this key; NULL if there is none. */
+/* Returns the field of the first line with this key and one field, or NULL. */
 extern char *record_field(const List *lines, const char *key);
 
 #endif /* HIVEFDW_RECORD_H */

@@ -8,11 +8,11 @@
  *		stage-<digest>-<token>
  *
  * The token stands for a transaction.  The digest is of the location, under
- * this database's identity: staging with another digest belongs to a copy of
- * the database, or to a table that spells the location differently, and the
- * absence of a journal row says nothing about it.
+ * this database's identity.  A staging directory with another digest belongs
+ *to a copy of the database, or to a table that spells the location
+ *differently, so the lack of a row in our journal says nothing about it.
  *
- * Finishing writes no row, so a read-only transaction can do it.
+ * Finishing a commit writes no row, so a read-only transaction can do it.
  */
 #include "postgres.h"
 
@@ -32,7 +32,7 @@
 #define STAGING_PREFIX "stage-"
 #define DIGEST_LENGTH 16
 
-/* NULL until this transaction stages something. */
+/* This is NULL until the transaction stages something. */
 static char *our_token;
 
 static char *
@@ -73,7 +73,7 @@ staging_path(const char *location)
 					 psprintf("%s%s", our_prefix(location), our_token));
 }
 
-/* The StoreEntries of other transactions' staging directories. */
+/* Gets the StoreEntries of other transactions' staging directories. */
 static StoreStatus
 list_staging(Store *store, const char *location, List **found)
 {
@@ -98,7 +98,10 @@ list_staging(Store *store, const char *location, List **found)
 	return STORE_OK;
 }
 
-/* The one whose transaction committed, if any; there cannot be two. */
+/*
+ * Returns the staging directory whose transaction committed, or NULL.  There
+ * cannot be two, since each commit first finishes the one before.
+ */
 static StoreEntry *
 find_committed(const char *location, const List *staging)
 {
@@ -126,6 +129,9 @@ finish_staging(Store *store, const char *location, const char *staging)
 	ChangeSet *set;
 	StoreStatus status;
 
+	/* A standby shares the files, but only the primary changes them. */
+	Assert(!RecoveryInProgress());
+
 	name_lock(LOCK_LISTING, location, ExclusiveLock);
 	status = manifest_read(store, location, staging, &set);
 	if (status == STORE_OK)
@@ -142,6 +148,7 @@ discard_staging(Store *store, const char *location, const char *staging)
 	ChangeSet *set;
 	ListCell *cell;
 
+	Assert(name_is_locked(LOCK_TOKEN, token_of(staging), ExclusiveLock));
 	if (manifest_read(store, location, staging, &set) == STORE_OK)
 	{
 		foreach(cell, set->changes)
@@ -173,7 +180,10 @@ discard_if_abandoned(Store *store, const char *location, StoreEntry *staging)
 	name_unlock(LOCK_TOKEN, token, ExclusiveLock);
 }
 
-/* Without a manifest it cannot have committed anywhere. */
+/*
+ * Discards another database's staging directory if it has no manifest, for
+ * then it cannot have committed.
+ */
 static void
 discard_foreign(Store *store, const StoreEntry *staging)
 {
@@ -191,7 +201,7 @@ discard_foreign(Store *store, const StoreEntry *staging)
 
 static void
 discard_leftovers(Store *store, const char *location, const List *staging,
-				  SettleMode mode)
+				  RecoveryMode mode)
 {
 	char *prefix = our_prefix(location);
 	const ListCell *cell;
@@ -202,32 +212,34 @@ discard_leftovers(Store *store, const char *location, const List *staging,
 
 		if (has_prefix(entry->name, prefix))
 			discard_if_abandoned(store, location, entry);
-		else if (mode == SETTLE_ADOPT)
+		else if (mode == RECOVERY_ADOPT)
 			discard_foreign(store, entry);
 	}
 }
 
-/* Why a committed staging directory is not for us to finish; or NULL. */
+/* Returns why we may not finish a commit, or NULL if we may. */
 static const char *
-why_not_ours(const char *location, const StoreEntry *staging, SettleMode mode)
+why_not_finish(const char *location, const StoreEntry *staging,
+			   RecoveryMode mode)
 {
 	if (RecoveryInProgress())
 		return "this server is a standby";
-	if (mode != SETTLE_ADOPT &&
+	if (mode != RECOVERY_ADOPT &&
 		!has_prefix(staging->name, our_prefix(location)))
 		return "it needs hivefdw.adopt() first, since this database is a copy";
 	return NULL;
 }
 
 StoreStatus
-settle_and_lock(Store *store, const char *location, SettleMode mode,
-				ChangeSet **unfinished)
+recover_and_lock(Store *store, const char *location, RecoveryMode mode,
+				 ChangeSet **unfinished)
 {
 	char *tried = "";
-	const char *obstacle = NULL;
+	const char *problem = NULL;
 	int sqlstate = ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE;
 	List *staging;
 
+	/* After each attempt to finish a commit, we look again. */
 	*unfinished = NULL;
 	for (;;)
 	{
@@ -240,9 +252,10 @@ settle_and_lock(Store *store, const char *location, SettleMode mode,
 		if (committed == NULL)
 			break;
 
+		/* If it is the one that we have just tried, "problem" says why. */
 		if (strcmp(committed->name, tried) != 0)
-			obstacle = why_not_ours(location, committed, mode);
-		if (obstacle != NULL)
+			problem = why_not_finish(location, committed, mode);
+		if (problem != NULL)
 		{
 			if (manifest_read(store, location, committed->path, unfinished) ==
 				STORE_FAILED)
@@ -250,7 +263,7 @@ settle_and_lock(Store *store, const char *location, SettleMode mode,
 			(void) store_fail(
 				store, STORE_FAILED, sqlstate,
 				"could not finish a committed change to \"%s\": %s", location,
-				obstacle);
+				problem);
 			return STORE_OK;
 		}
 
@@ -258,29 +271,32 @@ settle_and_lock(Store *store, const char *location, SettleMode mode,
 		name_unlock(LOCK_LISTING, location, ShareLock);
 		tried = committed->name;
 		(void) finish_staging(store, location, committed->path);
-		obstacle = pstrdup(store_error_message(store));
+		problem = pstrdup(store_error_message(store));
 		if (store_error_code(store) == ERRCODE_DISK_FULL)
 			sqlstate = ERRCODE_DISK_FULL;
 	}
 
-	if (staging != NIL && mode != SETTLE_READ && journal_exists())
+	if (staging != NIL && mode != RECOVERY_FINISH && journal_exists())
 		discard_leftovers(store, location, staging, mode);
 	return STORE_OK;
 }
 
 StoreStatus
-settle(Store *store, const char *location, SettleMode mode)
+recover_location(Store *store, const char *location, RecoveryMode mode)
 {
 	ChangeSet *unfinished;
-	StoreStatus status = settle_and_lock(store, location, mode, &unfinished);
+	StoreStatus status = recover_and_lock(store, location, mode, &unfinished);
 
 	name_unlock(LOCK_LISTING, location, ShareLock);
 	return unfinished != NULL ? STORE_FAILED : status;
 }
 
-/* Back at its location, the staging of the DROP would count as pending. */
+/*
+ * If the directory came back with the staging of its DROP, recovery would drop
+ * it again.
+ */
 StoreStatus
-forget_drop(Store *store, const char *entry)
+remove_drop_staging(Store *store, const char *entry)
 {
 	List *staging;
 	StoreStatus status = list_staging(store, entry, &staging);

@@ -7,28 +7,33 @@
 
 #include "warehouse/changeset.h"
 
-/* How far settling goes.  Each includes the one before. */
-typedef enum SettleMode
+/* How far recovery goes.  Each mode includes the one before. */
+typedef enum RecoveryMode
 {
-	SETTLE_READ,  /* finish what this database committed */
-	SETTLE_WRITE, /* discard what it did not */
-	SETTLE_ADOPT  /* treat what its original committed as its own */
-} SettleMode;
+	RECOVERY_FINISH,  /* finish what this database committed */
+	RECOVERY_DISCARD, /* discard what it did not */
+	RECOVERY_ADOPT	  /* treat what its original committed as its own */
+} RecoveryMode;
 
-/* This transaction's staging directory for a location.  Locks its token. */
+/*
+ * Returns the path of this transaction's staging directory in a location.  The
+ * first call locks the transaction's token.
+ */
 extern char *staging_path(const char *location);
 
 /*
- * Returns with the shared listing lock held, also on failure.  *unfinished is
- * committed work that we could not or may not finish, or NULL.
+ * Recovers a location, and returns with its shared listing lock held, even on
+ * failure. *unfinished is set to a commit that we could not or may not
+ * publish, or to NULL.
  */
-extern StoreStatus settle_and_lock(Store *store, const char *location,
-								   SettleMode mode, ChangeSet **unfinished);
+extern StoreStatus recover_and_lock(Store *store, const char *location,
+									RecoveryMode mode, ChangeSet **unfinished);
 
-/* Keeps no lock, and counts unfinished work as a failure. */
-extern StoreStatus settle(Store *store, const char *location, SettleMode mode);
+/* Does the same, but keeps no lock, and fails if a commit stays unfinished. */
+extern StoreStatus recover_location(Store *store, const char *location,
+									RecoveryMode mode);
 
 /* Removes what a finished DROP may have left in a directory in the trash. */
-extern StoreStatus forget_drop(Store *store, const char *entry);
+extern StoreStatus remove_drop_staging(Store *store, const char *entry);
 
 #endif /* HIVEFDW_RECOVERY_H */

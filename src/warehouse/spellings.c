@@ -1,21 +1,22 @@
 /*
  * spellings.c
- *		Which names in a large directory stand for the same value.
+ *		Remembers which names in a large directory stand for the same value.
  *
- * Only a listing can show that month=3 is also there as month=03.  With one
- * for each statement, a script that works through a table's partitions would
- * take quadratic time, so a transaction remembers the first.
+ * Only a listing can show that the partition month=3 is also there as
+ * month=03.  If every statement listed the directory, a script that works
+ * through all partitions would take quadratic time.  A transaction therefore
+ * remembers its first listing.
  */
 #include "postgres.h"
 
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-#include "warehouse/changeset.h"
 #include "warehouse/spellings.h"
+#include "warehouse/string_table.h"
 #include "warehouse/undo.h"
 
-/* A smaller directory is as quickly listed again. */
+/* A directory with fewer entries is not worth remembering. */
 #define MIN_ENTRIES 32
 
 typedef struct Spellings
@@ -28,12 +29,12 @@ typedef struct KnownDirectory
 {
 	char *path; /* the hash key */
 	bool is_valid;
-	MemoryContext context; /* of the rest */
+	MemoryContext context; /* holds the fields below */
 	char *rules;
 	HTAB *spellings;
 } KnownDirectory;
 
-/* In TopTransactionContext. */
+/* The KnownDirectories, which last as long as the transaction. */
 static HTAB *directories;
 
 static KnownDirectory *

@@ -2,7 +2,7 @@
  * stage.c
  *		Changes to a table's files that take effect if the transaction commits.
  *
- * Whatever could keep a change from being published is looked for here, while
+ * We look here for whatever could keep a change from being published, because
  * an error can still roll the transaction back.
  */
 #include "postgres.h"
@@ -18,62 +18,67 @@
 #include "warehouse/owner.h"
 #include "warehouse/pending.h"
 #include "warehouse/stage.h"
+#include "warehouse/string_table.h"
 #include "warehouse/undo.h"
 
-/* Left free in a file's name, should it need a _copy_N at commit. */
+/* This much of a file's name is left free, in case it needs a _copy_N. */
 #define COPY_SUFFIX_ROOM 12
 
 struct StageOperation
 {
 	MemoryContext context;
 	const TableDesc *table;
-	Pending *pending;
+	PendingDirectory *pending;
 	ChangeSet *set;
 	Store *store;
 	bool removes;
 	bool merges;
-	char *unique;	 /* part of the name of each file written */
-	List *unentered; /* Origins of the files written, until the end */
+	char *unique;  /* part of the name of each file written */
+	List *written; /* FileAtPaths, which stage_end() makes visible */
 };
 
-/* Leads from where a staged or loaded file lies now to what is to happen. */
-typedef struct Origin
+/*
+ * A listing shows a staged file where it lies now, in staging or at its
+ * source.  This leads from that path back to the Change that adds it.
+ */
+typedef struct FileAtPath
 {
 	char *path; /* the hash key */
 	Change *change;
 	StagedFile *file;
-} Origin;
+} FileAtPath;
 
-static HTAB *origins;
+static HTAB *files_by_path;
 static uint64 file_counter;
 
 static char *
-lasting(const char *text)
+transaction_strdup(const char *text)
 {
 	return text ? MemoryContextStrdup(TopTransactionContext, text) : NULL;
 }
 
-static Origin *
-find_origin(const char *path)
+static FileAtPath *
+find_file(const char *path)
 {
-	return origins ? hash_search(origins, &path, HASH_FIND, NULL) : NULL;
+	return files_by_path ? hash_search(files_by_path, &path, HASH_FIND, NULL) :
+						   NULL;
 }
 
-static Origin *
-enter_origin(char *path, Change *change, StagedFile *file)
+static FileAtPath *
+remember_file(char *path, Change *change, StagedFile *file)
 {
-	Origin *origin;
+	FileAtPath *known;
 
-	if (origins == NULL)
+	if (files_by_path == NULL)
 	{
-		undo_clear_at_end(&origins);
-		origins = string_table_create("hivefdw origins", sizeof(Origin),
-									  TopTransactionContext);
+		undo_clear_at_end(&files_by_path);
+		files_by_path = string_table_create(
+			"hivefdw staged paths", sizeof(FileAtPath), TopTransactionContext);
 	}
-	origin = hash_search(origins, &path, HASH_ENTER, NULL);
-	origin->change = change;
-	origin->file = file;
-	return origin;
+	known = hash_search(files_by_path, &path, HASH_ENTER, NULL);
+	known->change = change;
+	known->file = file;
+	return known;
 }
 
 static void
@@ -120,7 +125,7 @@ StageOperation *
 stage_begin(const TableDesc *table, Oid userid, bool removes)
 {
 	StageOperation *operation = palloc0(sizeof(StageOperation));
-	Pending *pending;
+	PendingDirectory *pending;
 	Marker *marker;
 
 	require_checked_table(table);
@@ -128,7 +133,7 @@ stage_begin(const TableDesc *table, Oid userid, bool removes)
 		check_external(table, removes);
 
 	pending = pending_enter(table->location, table->serverid, userid);
-	if (pending_settle(pending) != STORE_OK)
+	if (pending_recover(pending) != STORE_OK)
 		store_report(pending->store, ERROR);
 	if (!table->managed)
 		check_external_location(table, pending->store);
@@ -154,7 +159,10 @@ require_staging(const StageOperation *operation)
 		store_report(operation->store, ERROR);
 }
 
-/* Could something be published under this path, and then be seen? */
+/*
+ * Fails unless something could be published under this path, and be seen
+ * there.
+ */
 static void
 check_name(const StageOperation *operation, const char *path, size_t room)
 {
@@ -175,7 +183,7 @@ check_name(const StageOperation *operation, const char *path, size_t room)
 						errdetail("%s", problem)));
 }
 
-/* What will be at a path once the removals are done; NULL if nothing. */
+/* Returns what will be at a path once the removals are done, or NULL. */
 static StoreEntry *
 stat_remaining(const StageOperation *operation, const char *below)
 {
@@ -200,7 +208,10 @@ require_real_directory(const StoreEntry *entry)
 										 errdetail("It is not a directory.")));
 }
 
-/* Checks once that we can write in the directory, and makes it if need be. */
+/*
+ * Checks, once, that we can write in a directory.  If the directory is
+ * missing, it will be made at commit.
+ */
 static Change *
 enter_directory(StageOperation *operation, const char *below)
 {
@@ -251,10 +262,10 @@ new_staged_file(const StageOperation *operation)
 	StagedFile *file =
 		MemoryContextAllocZero(TopTransactionContext, sizeof(StagedFile));
 
-	file->staged = lasting(psprintf("%s/" UINT64_FORMAT,
-									operation->set->staging, ++file_counter));
+	file->staged = transaction_strdup(psprintf(
+		"%s/" UINT64_FORMAT, operation->set->staging, ++file_counter));
 
-	/* Otherwise it goes with the whole staging directory. */
+	/* A rollback of the whole transaction removes all of staging anyway. */
 	if (IsSubTransaction())
 		undo_add(undo_file, operation->store, file->staged, NULL);
 	return file;
@@ -266,7 +277,7 @@ stage_add_file(StageOperation *operation, const char *partition,
 {
 	StagedFile *file;
 	char *below;
-	Origin *origin;
+	FileAtPath *known;
 	MemoryContext caller;
 
 	(void) enter_directory(operation, partition);
@@ -276,14 +287,14 @@ stage_add_file(StageOperation *operation, const char *partition,
 		psprintf(
 			WRITTEN_FILE_PREFIX "%016lld-%.8s-%05d%s",
 			(long long) (GetCurrentTimestamp() - time_t_to_timestamptz(0)),
-			operation->unique, list_length(operation->unentered), extension));
+			operation->unique, list_length(operation->written), extension));
 	check_name(operation, path_join(operation->set->location, below),
 			   COPY_SUFFIX_ROOM);
-	origin = enter_origin(file->staged, changeset_enter(operation->set, below),
+	known = remember_file(file->staged, changeset_enter(operation->set, below),
 						  file);
 
 	caller = MemoryContextSwitchTo(operation->context);
-	operation->unentered = lappend(operation->unentered, origin);
+	operation->written = lappend(operation->written, known);
 	MemoryContextSwitchTo(caller);
 	return store_begin_write(operation->store, file->staged);
 }
@@ -293,20 +304,21 @@ stage_end(StageOperation *operation)
 {
 	ListCell *cell;
 
-	foreach(cell, operation->unentered)
+	foreach(cell, operation->written)
 	{
-		Origin *origin = lfirst(cell);
+		FileAtPath *known = lfirst(cell);
 
 		/* The partition may have been removed meanwhile. */
-		(void) enter_directory(operation, change_parent(origin->change->path));
-		origin->file->is_merge_result = operation->merges;
-		undoable_set(origin->change->added, origin->file);
+		(void) enter_directory(operation, change_parent(known->change->path));
+		Assert(known->change->added == NULL);
+		known->file->is_merge_result = operation->merges;
+		undoable_set(known->change->added, known->file);
 	}
-	operation->unentered = NIL;
+	operation->written = NIL;
 }
 
 static bool
-is_taken(const StageOperation *operation, const char *below)
+name_is_in_use(const StageOperation *operation, const char *below)
 {
 	const Change *change = changeset_find(operation->set, below);
 
@@ -318,8 +330,9 @@ is_taken(const StageOperation *operation, const char *below)
 }
 
 /*
- * The numbers in use normally run from 1 without a gap, so a binary search
- * finds the next.  With gaps it still finds a free one.
+ * Finds a copy_name() that is free.  The numbers in use normally run from 1
+ * without a gap, so a binary search finds the next.  If there are gaps, it
+ * still finds a free one.
  */
 static char *
 choose_name(const StageOperation *operation, const char *below)
@@ -327,7 +340,7 @@ choose_name(const StageOperation *operation, const char *below)
 	int taken = -1;
 	int vacant = 0;
 
-	while (is_taken(operation, copy_name(below, vacant)))
+	while (name_is_in_use(operation, copy_name(below, vacant)))
 	{
 		taken = vacant;
 		vacant = Max(vacant * 2, 1);
@@ -336,7 +349,7 @@ choose_name(const StageOperation *operation, const char *below)
 	{
 		int middle = taken + (vacant - taken) / 2;
 
-		if (is_taken(operation, copy_name(below, middle)))
+		if (name_is_in_use(operation, copy_name(below, middle)))
 			taken = middle;
 		else
 			vacant = middle;
@@ -347,16 +360,17 @@ choose_name(const StageOperation *operation, const char *below)
 bool
 stage_has_moved(const char *path)
 {
-	const Origin *origin = find_origin(path);
+	const FileAtPath *known = find_file(path);
 
-	return origin != NULL && origin->file->source != NULL &&
-		   origin->file->source->is_active;
+	return known != NULL && known->file->source != NULL &&
+		   known->file->source->is_active;
 }
 
 /*
- * A hard link is best, since the table then has the file whatever happens to
- * its old name.  Where there is none to be had, but a rename will do, the file
- * stays where it is until after commit.
+ * Decides how the source of a moving load gets into staging.  A hard link is
+ * best, since the table then has the file whatever happens to its old name.
+ * Failing that, we rename the file after commit if we can.  Otherwise the
+ * caller copies it.
  */
 static LoadSource *
 add_source(StageOperation *operation, Store *store, const StoreEntry *entry,
@@ -405,13 +419,13 @@ stage_load_file(StageOperation *operation, const char *partition,
 	if (move)
 	{
 		file->source = add_source(operation, source_store, source, file);
-		(void) enter_origin(file->source->path, change, file);
+		(void) remember_file(file->source->path, change, file);
 	}
 	if (!move || !(file->source->is_linked || file->source->is_renamed))
 		store_copy(source_store, source, 0, operation->store, file->staged,
 				   progress);
 
-	(void) enter_origin(file->staged, change, file);
+	(void) remember_file(file->staged, change, file);
 	undoable_set(change->added, file);
 }
 
@@ -434,8 +448,9 @@ remove_published(StageOperation *operation, const char *below,
 		conflict_report(file->path);
 	undoable_set(change->remove_file, true);
 	undoable_set(change->is_merged, is_merged);
-	undoable_set(change->version,
-				 lasting(version != NULL ? version : file->version));
+	undoable_set(
+		change->version,
+		transaction_strdup(version != NULL ? version : file->version));
 }
 
 /* Once a merge result is discarded, its inputs must not come back either. */
@@ -469,12 +484,12 @@ remove_staged(StageOperation *operation, Change *change, bool is_merged)
 static void
 remove_file(StageOperation *operation, const StoreEntry *file, bool is_merged)
 {
-	const Origin *origin = find_origin(file->path);
+	const FileAtPath *known = find_file(file->path);
 	const char *below = path_below(file->path, operation->set->location);
 
 	require_removal(operation);
-	if (origin != NULL && origin->change->added == origin->file)
-		remove_staged(operation, origin->change, is_merged);
+	if (known != NULL && known->change->added == known->file)
+		remove_staged(operation, known->change, is_merged);
 	else if (below != NULL && below[0] != '\0' && !path_is_hidden(below))
 	{
 		(void) enter_directory(operation, change_parent(below));
@@ -521,8 +536,9 @@ remove_staged_below(const Change *directory)
 }
 
 /*
- * Hidden files such as _SUCCESS go only with their directory.  Hidden
- * directories never do, since another writer may be at work in them.
+ * Removes what is on disk below a directory.  Hidden files such as _SUCCESS go
+ * only if their directory does.  Hidden directories never go, since another
+ * program may be writing in them.
  */
 static void
 remove_published_below(StageOperation *operation, const char *below,

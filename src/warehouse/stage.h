@@ -18,19 +18,19 @@
 typedef struct StageOperation StageOperation;
 
 /*
- * Refuses a table that is external and not writable, or managed and not owned.
- * With "removes" it refuses every external table, and the caller must hold
- * AccessExclusiveLock.  "userid" chooses the user mapping.
+ * Begins an operation.  This refuses an external table that is not writable,
+ * and a managed one that does not own its directory.  With "removes" it
+ * refuses every external table, and the caller must hold AccessExclusiveLock.
+ * "userid" chooses the user mapping.
  */
 extern StageOperation *stage_begin(const TableDesc *table, Oid userid,
 								   bool removes);
 
 /*
- * A new file, to be published under a unique name that starts with
+ * Begins a new file, to be published under a unique name that starts with
  * WRITTEN_FILE_PREFIX and ends with "extension" (".csv.gz", or "").  Names
  * sort in the order in which they were made.  The writer lives in the current
- * memory context; the caller ends it with store_end_write() before
- * stage_end().
+ * memory context, and the caller must end it before stage_end().
  */
 extern StoreWriter *stage_add_file(StageOperation *operation,
 								   const char *partition,
@@ -38,8 +38,8 @@ extern StoreWriter *stage_add_file(StageOperation *operation,
 
 /*
  * Takes in an existing file under its own name, or with Hive's _copy_N if that
- * is taken.  With "move", the source is removed at commit unless it changed.
- * Its store must come from pending_store().
+ * is taken.  With "move", the source is removed at commit.  Its store must
+ * come from pending_store().
  */
 extern void stage_load_file(StageOperation *operation, const char *partition,
 							Store *source_store, const StoreEntry *source,
@@ -57,22 +57,22 @@ extern void stage_remove_file(StageOperation *operation,
 							  const StoreEntry *file);
 
 /*
- * The same for a file whose rows this operation has copied to a new file in
- * the same directory.  If the file changes before the commit is published, it
- * stays after all, as do the others that were merged there, and the new files
- * go.
+ * Removes a file whose rows this operation has copied to a new file in the
+ * same directory.  If the file changes before the commit is published, all
+ * files that were merged there stay after all, and the new ones go.
  */
 extern void stage_merge_file(StageOperation *operation,
 							 const StoreEntry *file);
 
 /*
- * Removes a partition and all that is visible in it, but not what this
- * operation is writing.  With "" it is TRUNCATE.  False if it does not exist.
+ * Removes a partition and all that is visible in it, except what this
+ * operation is writing.  With "" this is TRUNCATE.  Returns false if there is
+ * no such partition.
  */
 extern bool stage_remove_partition(StageOperation *operation,
 								   const char *partition);
 
-/* The same, but the partition is there afterwards, with its hidden files. */
+/* Does the same, but leaves the partition, with its hidden files. */
 extern void stage_empty_partition(StageOperation *operation,
 								  const char *partition);
 

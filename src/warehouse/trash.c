@@ -1,10 +1,11 @@
 /*
  * trash.c
- *		The directories of dropped tables, until they expire.
+ *		Keeps the directories of dropped tables until they expire.
  *
- * note.c shows the layout.  The journal has a row for each directory so that
- * expired ones are found without listing anything, but a row proves nothing:
- * a copy of the database has it too.  The marker and the note decide.
+ * note.c shows the layout.  The journal has a row for each directory, so that
+ * we find the expired ones without listing anything.  But a row proves
+ * nothing, since a copy of the database has it too.  The marker and the note
+ * decide whether a directory is ours to delete.
  */
 #include "postgres.h"
 
@@ -22,7 +23,7 @@
 #include "warehouse/recovery.h"
 #include "warehouse/trash.h"
 
-/* How many expired directories a commit removes in passing. */
+/* A commit removes at most this many expired directories. */
 #define SWEEP_LIMIT 100
 #define RETRY_INTERVAL USECS_PER_HOUR
 
@@ -72,7 +73,9 @@ trash_holds(Store *store, const TrashNote *note)
 					&marker) != STORE_MISSING)
 		return true;
 
-	/* A crash interrupted the DROP, or a restore. */
+	/*
+	 * It is at its old location if a crash interrupted the DROP, or a restore.
+	 */
 	(void) marker_read(store, note->location, &marker);
 	return marker_has_id(marker, note->table_id);
 }
@@ -92,7 +95,10 @@ return_to_trash(Store *store, const TrashNote *note, const char *entry)
 	return move_marked_directory(store, note->location, entry);
 }
 
-/* Sets *purged if there was anything to remove. */
+/*
+ * Removes a directory in the trash, unless it is another database's or was
+ * dropped again later.  Sets *purged if there was anything to remove.
+ */
 static StoreStatus
 purge_if_ours(Store *store, const TrashNote *note, bool *purged)
 {
@@ -101,19 +107,24 @@ purge_if_ours(Store *store, const TrashNote *note, bool *purged)
 	TrashNote *current;
 	Marker *marker;
 
+	Assert(name_is_locked(LOCK_TABLE_ID, note->table_id, ExclusiveLock));
+
 	/* If the disk is not mounted, an absence proves nothing. */
 	if (store_has_mounts(store) &&
 		store_try_stat(store, path_parent(note->location), &found) != STORE_OK)
 		return STORE_MISSING;
 
-	if (settle(store, note->location, SETTLE_READ) != STORE_OK ||
+	if (recover_location(store, note->location, RECOVERY_FINISH) != STORE_OK ||
 		return_to_trash(store, note, entry) != STORE_OK ||
 		store_try_stat(store, entry, &found) == STORE_FAILED ||
 		marker_read(store, entry, &marker) == STORE_FAILED ||
 		note_read(store, entry, &current) == STORE_FAILED)
 		return STORE_FAILED;
 
-	/* Both files go last, so a directory without them is half purged. */
+	/*
+	 * The marker and the note go last, so a directory without them is one
+	 * whose purge was interrupted.
+	 */
 	if (found == NULL || (marker != NULL && !marker_is_ours(marker)) ||
 		(current != NULL && current->dropped != note->dropped))
 		return STORE_OK;
@@ -121,7 +132,10 @@ purge_if_ours(Store *store, const TrashNote *note, bool *purged)
 	return purge_trash_entry(store, entry);
 }
 
-/* Returns false if the row has to stay.  Adds to *npurged. */
+/*
+ * Purges the directory of an expired row, and removes the row.  Returns false
+ * if the row has to stay.
+ */
 static bool
 sweep_row(TrashRow *row, int *npurged)
 {
@@ -151,7 +165,7 @@ sweep_row(TrashRow *row, int *npurged)
 	if (status != STORE_OK)
 		return false;
 
-	/* Those rows were there before we settled, so they are spent. */
+	/* Recovery came after we read those rows, so their work is done. */
 	foreach(cell, commits)
 		journal_remove_commit(lfirst(cell));
 	journal_remove_trash(row);
@@ -161,7 +175,7 @@ sweep_row(TrashRow *row, int *npurged)
 
 /* A commit should not wait for a remote store that it has no need of. */
 static bool
-is_in_reach(const TrashNote *note)
+store_is_in_use(const TrashNote *note)
 {
 	ListCell *cell;
 
@@ -169,7 +183,7 @@ is_in_reach(const TrashNote *note)
 		return true;
 	foreach(cell, pending_all())
 	{
-		const Pending *pending = lfirst(cell);
+		const PendingDirectory *pending = lfirst(cell);
 
 		if (store_needs_server(pending->location) &&
 			strcmp(pending->server, note->server) == 0)
@@ -185,13 +199,16 @@ trash_sweep_some(void)
 	int npurged = 0;
 	ListCell *cell;
 
-	/* A row that stays must neither warn at each commit nor block the rest. */
+	/*
+	 * We postpone a row that has to stay, so that it neither gives a warning
+	 * at each commit nor keeps us from getting to the other rows.
+	 */
 	foreach(cell, rows)
 	{
 		TrashRow *row = lfirst(cell);
 
-		if (is_in_reach(row->note) ? !sweep_row(row, &npurged) :
-									 list_length(rows) == SWEEP_LIMIT)
+		if (store_is_in_use(row->note) ? !sweep_row(row, &npurged) :
+										 list_length(rows) == SWEEP_LIMIT)
 			journal_postpone_trash(row,
 								   GetCurrentTimestamp() + RETRY_INTERVAL);
 	}

@@ -8,8 +8,8 @@
 #include "storage/store.h"
 
 /*
- * Call before changing a variable that lasts as long as the transaction: a
- * rollback to an earlier savepoint puts the old value back.
+ * Call this before changing a variable that lasts as long as the transaction.
+ * A rollback to an earlier savepoint then puts the old value back.
  */
 extern void undo_save(void *variable, size_t size);
 
@@ -34,12 +34,12 @@ extern void undo_add(UndoAction action, Store *store, const char *path,
 /* Is there an action that a rollback would call? */
 extern bool undo_has_actions(void);
 
-/* Undoes, newest first, all since that subtransaction began. */
+/* Undoes all that was done since a subtransaction began, newest first. */
 extern void undo_rollback(SubTransactionId subtransaction);
 
 /*
- * Calls a function where an error must not be raised, at commit or abort.  The
- * stores raise none by design, but memory can still run out.
+ * Calls a function at commit or abort, and turns an error into a warning.  The
+ * stores raise none there by design, but memory can still run out.
  */
 extern void call_without_error(void (*function)(void *arg), void *arg);
 

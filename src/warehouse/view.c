@@ -2,11 +2,13 @@
  * view.c
  *		A table's directory as the current transaction should see it.
  *
- * That is what is on disk, with up to two sets of changes laid over it: one
- * that committed but that we cannot publish, as on a standby, and our own.
+ * That is what is on disk, with up to two sets of changes laid over it.  The
+ * first has committed but cannot be published by us, as on a standby.  The
+ * second is our own.
  */
 #include "postgres.h"
 
+#include "access/parallel.h"
 #include "miscadmin.h"
 
 #include "storage/path.h"
@@ -35,9 +37,10 @@ view_open(const TableDesc *table, Store *store)
 {
 	DirectoryView *view = palloc0(sizeof(DirectoryView));
 	ChangeSet *unfinished = NULL;
-	Pending *pending;
+	PendingDirectory *pending;
 	Marker *marker;
 
+	Assert(!IsParallelWorker());
 	require_checked_table(table);
 	view->table = table;
 	view->store = store;
@@ -45,10 +48,11 @@ view_open(const TableDesc *table, Store *store)
 		view->confinement =
 			confine_begin(table->serverid, store, table->location);
 
-	/* Any other table has no commits of its own to wait for. */
+	/* We never write to any other table, so there is no commit to wait for. */
 	view->is_locked = table->managed || table->writable;
-	if (view->is_locked && settle_and_lock(store, table->location, SETTLE_READ,
-										   &unfinished) != STORE_OK)
+	if (view->is_locked &&
+		recover_and_lock(store, table->location, RECOVERY_FINISH,
+						 &unfinished) != STORE_OK)
 		store_report(store, ERROR);
 	if (unfinished != NULL)
 		view->overlays = list_make1(unfinished);
@@ -172,7 +176,7 @@ view_list(DirectoryView *view, const char *directory)
 	List *visible = NIL;
 	ListCell *cell;
 
-	/* What the transaction has seen, view_find() must find. */
+	/* view_find() must not miss a directory that this listing shows. */
 	spellings_forget(directory);
 
 	if (view->confinement != NULL)
@@ -215,8 +219,9 @@ has_directory(const DirectoryView *view, const char *path)
 }
 
 /*
- * The usual name is always looked up afresh, since it is the one that this and
- * other transactions write to.  False if it takes a listing to be sure.
+ * Answers view_find() from memory, or returns false if it takes a listing to
+ * be sure.  The usual name is always looked up afresh, since that is the one
+ * which this and other transactions write to.
  */
 static bool
 find_remembered(const DirectoryView *view, const char *directory,
@@ -237,7 +242,10 @@ find_remembered(const DirectoryView *view, const char *directory,
 	if (is_listed || !has_directory(view, usual_path))
 		return true;
 
-	/* A file system that ignores case may have found another value's. */
+	/*
+	 * If we did not stage it, a file system that ignores case may have shown
+	 * us another value's directory.
+	 */
 	*names = lappend(*names, pstrdup(usual));
 	return is_staged_directory(view, usual_path);
 }
@@ -250,7 +258,7 @@ view_find(DirectoryView *view, const char *directory,
 	List *names;
 	ListCell *cell;
 
-	/* Confinement checks whole listings. */
+	/* Confinement can check only whole listings. */
 	if (view->confinement != NULL)
 		respelling = NULL;
 	if (respelling != NULL &&

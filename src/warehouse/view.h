@@ -4,7 +4,8 @@
  *
  * Opening a view checks the directory's table_id, finishes work that others
  * committed but did not publish, and keeps commits on the table out until the
- * view is closed.  Never used in a parallel worker.
+ * view is closed.  A parallel worker cannot open one, because it does not know
+ * what its transaction has staged.
  */
 #ifndef HIVEFDW_VIEW_H
 #define HIVEFDW_VIEW_H
@@ -17,41 +18,45 @@ typedef struct DirectoryView DirectoryView;
 extern DirectoryView *view_open(const TableDesc *table, Store *store);
 
 /*
- * The StoreEntries that the location names: one directory, one file, or the
- * matches of a glob.  It is an error if there are none.
+ * Returns the StoreEntries that the location names: one directory, one file,
+ * or the matches of a glob.  It is an error if there are none.
  */
 extern List *view_roots(DirectoryView *view);
 
 /*
- * The StoreEntries of such a directory or one below it, without hidden
- * names, with this transaction's own additions and removals applied.  The path
- * of a file that is still staged is where it lies now; its name is the one
- * that it will be published under.
+ * Returns the StoreEntries of such a directory, or of one below it.  Hidden
+ * names are left out, and this transaction's own changes are applied.  The
+ * path of a staged file is where it lies now, and its name is the one that it
+ * will be published under.
  */
 extern List *view_list(DirectoryView *view, const char *directory);
 
 /*
- * The names of the subdirectories that may be spellings of "usual"; the caller
- * checks each.  If "respelling" is NULL, that is all of them.  Otherwise the
- * directory is not listed each time, and one that another program has made
- * under an unusual name is missed until the transaction next lists it.
+ * Returns the names of the subdirectories that may be spellings of "usual",
+ * for the caller to check.  If "respelling" is NULL, that is all of them.
+ * Otherwise we do not list the directory each time, and so can miss one that
+ * another program has made under an unusual name since the transaction last
+ * listed it.
  */
 extern List *view_find(DirectoryView *view, const char *directory,
 					   const Respelling *respelling, const char *usual);
 
-/* Says which directories, as paths, are going to be listed next, in order. */
+/*
+ * Announces the paths of the directories that will be listed next, in order.
+ */
 extern void view_prefetch(DirectoryView *view, List *directories);
 
 /*
- * The view of a table that we write to holds its listing lock.  A caller that
- * can do with a part of a commit may let go of it early and go on listing.
+ * The view of a managed or writable table holds its listing lock.  A caller
+ * that does not mind seeing a part of a commit may release the lock early, and
+ * go on listing.
  */
 extern bool view_is_locked(const DirectoryView *view);
 extern void view_unlock(DirectoryView *view);
 
 extern void view_close(DirectoryView *view);
 
-/* False also if the location is missing. */
+/* Returns false also if the location is missing. */
 extern bool table_has_files(const TableDesc *table, Store *store);
 
 #endif /* HIVEFDW_VIEW_H */
