@@ -8,6 +8,7 @@
 #include "miscadmin.h"
 
 #include "commands/arguments.h"
+#include "table/run_as.h"
 #include "write/compact.h"
 
 PG_FUNCTION_INFO_V1(hivefdw_compact);
@@ -15,9 +16,15 @@ PG_FUNCTION_INFO_V1(hivefdw_compact);
 Datum
 hivefdw_compact(PG_FUNCTION_ARGS)
 {
+	Oid userid = GetUserId();
 	TableDesc *table;
+	SavedRole caller;
+	int64 nmerged;
 
 	require_writable_transaction("compact");
 	table = table_argument(PG_GETARG_OID(0), AS_OWNER, AccessExclusiveLock);
-	PG_RETURN_INT64(compact_table(table, GetUserId()));
+	caller = run_as_table_owner(table->relid);
+	nmerged = compact_table(table, userid);
+	restore_role(caller);
+	PG_RETURN_INT64(nmerged);
 }

@@ -45,7 +45,7 @@
 #include "commands/fields.h"
 #include "commands/hooks.h"
 #include "commands/places.h"
-#include "commands/run_as.h"
+#include "table/run_as.h"
 #include "table/table.h"
 #include "warehouse/cleanup.h"
 #include "warehouse/commit.h"

@@ -13,15 +13,16 @@
 
 #include "commands/arguments.h"
 #include "commands/partition_spec.h"
-#include "value/printable.h"
 #include "scan/scan.h"
-#include "warehouse/owner.h"
+#include "table/run_as.h"
+#include "value/printable.h"
 
 typedef struct Inspection
 {
 	TableDesc *table;
 	Store *store;
 	Listing *listing;
+	SavedRole caller;
 
 	ReturnSetInfo *result;
 	MemoryContext row_memory;
@@ -39,8 +40,8 @@ typedef struct PartitionTotal
 PG_FUNCTION_INFO_V1(hivefdw_files);
 PG_FUNCTION_INFO_V1(hivefdw_partitions);
 PG_FUNCTION_INFO_V1(hivefdw_errors);
-PG_FUNCTION_INFO_V1(hivefdw_is_owned);
 
+/* Lists the table's files.  The caller must end with restore_role(). */
 static Inspection
 begin_inspection(FunctionCallInfo fcinfo)
 {
@@ -56,6 +57,7 @@ begin_inspection(FunctionCallInfo fcinfo)
 	inspection.table = table;
 	inspection.store =
 		store_open(table->location, table->serverid, GetUserId());
+	inspection.caller = run_as_table_owner(table->relid);
 	inspection.listing = list_table(table, inspection.store, NULL);
 	return inspection;
 }
@@ -97,6 +99,7 @@ hivefdw_files(PG_FUNCTION_ARGS)
 		values[4] = JsonbPGetDatum(partition_jsonb(file->partition));
 		end_row(&inspection, values, nulls);
 	}
+	restore_role(inspection.caller);
 	return (Datum) 0;
 }
 
@@ -142,6 +145,7 @@ hivefdw_partitions(PG_FUNCTION_ARGS)
 		values[3] = Int64GetDatum(totals[i].size);
 		end_row(&inspection, values, nulls);
 	}
+	restore_role(inspection.caller);
 	return (Datum) 0;
 }
 
@@ -171,26 +175,6 @@ hivefdw_errors(PG_FUNCTION_ARGS)
 	scan_start(scan, inspection.listing->files);
 	scan_find_bad_input(scan, add_error, &inspection);
 	scan_end(scan);
+	restore_role(inspection.caller);
 	return (Datum) 0;
-}
-
-/*
- * This serves the view hivefdw.tables, which must neither fail for a table
- * that is dropped meanwhile nor reach into a store for a role that may not
- * read from it.
- */
-Datum
-hivefdw_is_owned(PG_FUNCTION_ARGS)
-{
-	Oid relid = PG_GETARG_OID(0);
-	TableDesc *table;
-
-	if (!is_hivefdw_table(relid))
-		PG_RETURN_NULL();
-	table = describe_table_options(relid);
-	if (!table->managed)
-		PG_RETURN_BOOL(false);
-	if (pg_class_aclcheck(relid, GetUserId(), ACL_SELECT) != ACLCHECK_OK)
-		PG_RETURN_NULL();
-	PG_RETURN_BOOL(table_is_owned(table));
 }

@@ -291,7 +291,7 @@ empty_partition(const TableDesc *table, StageOperation *operation,
 	ListCell *cell;
 
 	redaction_begin(&redaction, hidden_directory(table));
-	foreach(cell, find_partitions(table, choice))
+	foreach(cell, partition_spec_matches(table, choice))
 	{
 		const Partition *existing = lfirst(cell);
 

@@ -52,7 +52,7 @@ hivefdw_add_partition(PG_FUNCTION_ARGS)
 	 * Hive scripts add partitions that exist already, even to tables that are
 	 * not writable, so that must not be an error.
 	 */
-	if (find_partitions(table, spec) != NIL)
+	if (partition_spec_matches(table, spec) != NIL)
 		PG_RETURN_BOOL(false);
 	operation = stage_begin(table, GetUserId(), false);
 	stage_add_partition(operation, partition);
@@ -73,7 +73,7 @@ hivefdw_drop_partition(PG_FUNCTION_ARGS)
 	table = table_argument(PG_GETARG_OID(0), AS_OWNER, AccessExclusiveLock);
 	operation = stage_begin(table, GetUserId(), true);
 	spec = require_partition(table, PG_GETARG_JSONB_P(1));
-	foreach(cell, find_partitions(table, spec))
+	foreach(cell, partition_spec_matches(table, spec))
 		found |= stage_remove_partition(
 			operation, ((Partition *) lfirst(cell))->location);
 	stage_end(operation);

@@ -60,7 +60,7 @@ add_files(List *files, DirectoryView *view, const char *directory,
 static List *
 find_files(const TableDesc *table, const PartitionChoice *spec)
 {
-	List *partitions = find_partitions(table, spec);
+	List *partitions = partition_spec_matches(table, spec);
 	List *files = NIL;
 	Redaction redaction;
 	DirectoryView *view;
@@ -211,8 +211,7 @@ hivefdw_insert_overwrite(PG_FUNCTION_ARGS)
 	stage_end(stage_begin(table, GetUserId(), true));
 
 	spec = partition_argument(table, partition);
-	named = scheme_print_location(scheme_create(table), spec->nleading,
-								  spec->values, spec->nulls);
+	named = partition_spec_prefix(table, spec);
 
 	/* Below those levels, the rows that are written decide what goes. */
 	spec->depth = table->npartitions;
@@ -251,7 +250,7 @@ hivefdw_truncate_partition(PG_FUNCTION_ARGS)
 	spec = partition_argument(table, PG_GETARG_JSONB_P(1));
 	spec->depth = table->npartitions;
 	redaction_begin(&redaction, hidden_directory(table));
-	foreach(cell, find_partitions(table, spec))
+	foreach(cell, partition_spec_matches(table, spec))
 		stage_empty_partition(operation,
 							  ((Partition *) lfirst(cell))->location);
 	stage_end(operation);

@@ -3,11 +3,13 @@
  *		Partitions as the SQL functions take and give them: JSON objects.
  *
  * Their values are spelled as in SQL, whatever options such as date_format say
- * of the names of directories.
+ * of the names of directories.  Converting one may run the checks of a domain,
+ * which we do as the table's owner.
  */
 #include "postgres.h"
 
 #include "mb/pg_wchar.h"
+#include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/guc.h"
 #include "utils/lsyscache.h"
@@ -15,6 +17,7 @@
 #include "commands/definition.h"
 #include "commands/partition_spec.h"
 #include "table/partition.h"
+#include "table/run_as.h"
 #include "value/jsonb_string.h"
 #include "value/printable.h"
 
@@ -70,6 +73,7 @@ add_value(const TableDesc *table, PartitionChoice *spec, const char *name,
 	Oid collation;
 	Oid input;
 	Oid parameter;
+	SavedRole caller;
 
 	if (spec->given[level])
 		ereport(ERROR, (errcode(ERRCODE_DUPLICATE_COLUMN),
@@ -80,7 +84,9 @@ add_value(const TableDesc *table, PartitionChoice *spec, const char *name,
 						  &collation);
 	getTypeInputInfo(type, &input, &parameter);
 	spec->given[level] = true;
+	caller = run_as_table_owner(table->relid);
 	spec->values[level] = OidInputFunctionCall(input, text, parameter, typmod);
+	restore_role(caller);
 	spec->nulls[level] = text == NULL;
 	spec->depth = Max(spec->depth, level + 1);
 }
@@ -128,8 +134,29 @@ partition_spec_location(const TableDesc *table, const PartitionChoice *spec)
 					table->partitions[spec->nleading]->name, table->name),
 			 errhint(
 				 "Give one for each partition column, as in partition => '{\"day\": \"2024-01-31\"}'.")));
-	return scheme_print_location(scheme_create(table), table->npartitions,
-								 spec->values, spec->nulls);
+	return partition_spec_prefix(table, spec);
+}
+
+char *
+partition_spec_prefix(const TableDesc *table, const PartitionChoice *spec)
+{
+	SavedRole caller = run_as_table_owner(table->relid);
+	char *path = scheme_print_location(scheme_create(table), spec->nleading,
+									   spec->values, spec->nulls);
+
+	restore_role(caller);
+	return path;
+}
+
+List *
+partition_spec_matches(const TableDesc *table, const PartitionChoice *spec)
+{
+	Store *store = store_open(table->location, table->serverid, GetUserId());
+	SavedRole caller = run_as_table_owner(table->relid);
+	List *partitions = find_partitions(table, store, spec);
+
+	restore_role(caller);
+	return partitions;
 }
 
 char *

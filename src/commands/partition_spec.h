@@ -24,6 +24,15 @@ extern PartitionChoice *partition_argument(const TableDesc *table,
 extern char *partition_spec_location(const TableDesc *table,
 									 const PartitionChoice *spec);
 
+/* Returns the relative path that the leading values of "spec" give. */
+extern char *partition_spec_prefix(const TableDesc *table,
+								   const PartitionChoice *spec);
+
+/* Like find_partitions(), with the current user's credentials for the store.
+ */
+extern List *partition_spec_matches(const TableDesc *table,
+									const PartitionChoice *spec);
+
 /*
  * Returns the values of a partition as an object such as {"a": 1, "b": "x"}.
  */

@@ -34,7 +34,7 @@
 #include "commands/define.h"
 #include "commands/definition.h"
 #include "commands/recreate.h"
-#include "commands/run_as.h"
+#include "table/run_as.h"
 
 typedef struct NewTable
 {

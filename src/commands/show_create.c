@@ -11,6 +11,7 @@
 #include "format/delimited/options.h"
 #include "hive/to_hiveql.h"
 #include "listing/listing.h"
+#include "table/run_as.h"
 
 PG_FUNCTION_INFO_V1(hivefdw_show_create_table);
 
@@ -19,9 +20,12 @@ static void
 check_file_names(const TableDesc *table)
 {
 	Store *store = store_open(table->location, table->serverid, GetUserId());
+	SavedRole caller = run_as_table_owner(table->relid);
+	const Listing *listing = list_table(table, store, NULL);
 	ListCell *cell;
 
-	foreach(cell, list_table(table, store, NULL)->files)
+	restore_role(caller);
+	foreach(cell, listing->files)
 	{
 		const TableFile *file = lfirst(cell);
 

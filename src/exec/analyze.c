@@ -19,6 +19,7 @@
 #include "exec/emit.h"
 #include "format/describe.h"
 #include "scan/scan.h"
+#include "table/run_as.h"
 
 /* This many bytes are read for each row that ANALYZE wants. */
 #define SAMPLE_BYTES_PER_ROW 1024
@@ -92,6 +93,7 @@ static int
 acquire_sample_rows(Relation relation, int elevel, HeapTuple *tuples,
 					int wanted, double *totalrows, double *totaldeadrows)
 {
+	SavedRole caller = run_as_role(relation->rd_rel->relowner);
 	const TableDesc *table = describe_table(relation);
 	Store *store = open_as_owner(relation, table);
 	FileScan *scan = scan_begin(table, store, all_columns(table));
@@ -115,6 +117,7 @@ acquire_sample_rows(Relation relation, int elevel, HeapTuple *tuples,
 	}
 	ExecDropSingleTupleTableSlot(slot);
 	scan_end(scan);
+	restore_role(caller);
 
 	*totalrows = floor(reservoir.seen / fraction + 0.5);
 	*totaldeadrows = 0;
@@ -127,13 +130,20 @@ acquire_sample_rows(Relation relation, int elevel, HeapTuple *tuples,
 	return reservoir.count;
 }
 
+/*
+ * Listing converts partition values, which may run the owner's domain checks.
+ * ANALYZE has not switched to the owner yet, and for a child table it will
+ * switch to the parent's owner, so both callbacks switch for themselves.
+ */
 bool
 hiveAnalyzeForeignTable(Relation relation, AcquireSampleRowsFunc *func,
 						BlockNumber *totalpages)
 {
 	const TableDesc *table = describe_table(relation);
+	SavedRole caller = run_as_role(relation->rd_rel->relowner);
 	Listing *listing = list_table(table, open_as_owner(relation, table), NULL);
 
+	restore_role(caller);
 	*func = acquire_sample_rows;
 
 	/* The planner scales the row count by how far this size has changed. */

@@ -145,15 +145,15 @@ search_level(PartitionSearch *search, int level, const List *parents)
 }
 
 List *
-find_partitions(const TableDesc *table, const PartitionChoice *spec)
+find_partitions(const TableDesc *table, Store *store,
+				const PartitionChoice *spec)
 {
 	PartitionSearch search = {table, spec, scheme_create(table)};
 	List *matches = list_make1(partition_create(0));
 
 	Assert(spec->depth <= table->npartitions);
 	redaction_begin(&search.redaction, hidden_directory(table));
-	search.view = view_open(
-		table, store_open(table->location, table->serverid, GetUserId()));
+	search.view = view_open(table, store);
 
 	/* Reading a value may run a domain's constraints. */
 	view_unlock(search.view);

@@ -22,7 +22,7 @@ typedef struct PartitionChoice
  * any spelling: month=01 as well as month=1.  Commits are not kept out
  * meanwhile, so a caller that needs all of them must have locked the table.
  */
-extern List *find_partitions(const TableDesc *table,
+extern List *find_partitions(const TableDesc *table, Store *store,
 							 const PartitionChoice *spec);
 
 #endif /* HIVEFDW_LISTING_FIND_H */

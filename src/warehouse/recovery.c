@@ -17,6 +17,7 @@
 #include "postgres.h"
 
 #include "access/xlog.h"
+#include "commands/extension.h"
 #include "utils/memutils.h"
 #include "utils/resowner.h"
 
@@ -48,6 +49,25 @@ token_of(const char *name)
 	return strrchr(name, '-') + 1;
 }
 
+/*
+ * A token ends in the OID of the extension, whose journal alone knows whether
+ * the transaction committed.  The tokens of release 1.0 lack this suffix.
+ */
+static char *
+token_suffix(void)
+{
+	return psprintf(".%u", get_extension_oid("hivefdw", true));
+}
+
+/* Was the journal that knew this token dropped, along with the extension? */
+static bool
+is_from_dropped_journal(const char *name)
+{
+	const char *suffix = strchr(name, '.');
+
+	return suffix != NULL && strcmp(suffix, token_suffix()) != 0;
+}
+
 static bool
 has_prefix(const char *name, const char *prefix)
 {
@@ -60,7 +80,9 @@ staging_path(const char *location)
 	if (our_token == NULL)
 	{
 		ResourceOwner owner = CurrentResourceOwner;
-		char *token = MemoryContextStrdup(TopTransactionContext, random_id());
+		char *token =
+			MemoryContextStrdup(TopTransactionContext,
+								psprintf("%s%s", random_id(), token_suffix()));
 
 		/* The lock must outlast any savepoint. */
 		CurrentResourceOwner = TopTransactionResourceOwner;
@@ -210,7 +232,8 @@ discard_leftovers(Store *store, const char *location, const List *staging,
 	{
 		StoreEntry *entry = lfirst(cell);
 
-		if (has_prefix(entry->name, prefix))
+		if (has_prefix(entry->name, prefix) &&
+			!is_from_dropped_journal(entry->name))
 			discard_if_abandoned(store, location, entry);
 		else if (mode == RECOVERY_ADOPT)
 			discard_foreign(store, entry);

@@ -3,11 +3,12 @@
 use strict;
 use warnings;
 
+use Faults qw(interrupt_commit);
 use HiveTest qw(hive_node sql_error tree write_file);
 use Installation qw(installed_path replace_file restore_file);
 use Test::More;
 
-my ($node, $scratch) = hive_node('main');
+my ($node, $scratch) = hive_node('main', allows_streaming => 1);
 my $library = installed_path($node, 'PKGLIBDIR', 'hivefdw.so');
 
 sub succeeds_quietly
@@ -36,6 +37,7 @@ $node->safe_psql('postgres', <<~"SQL");
 	CREATE OPERATOR trap.= (LEFTARG = text, RIGHTARG = text, FUNCTION = trap.differs);
 	CREATE DOMAIN trap.text AS text CHECK (trap.differs(VALUE, VALUE));
 	SQL
+interrupt_commit($node, 'postgres', 'INSERT INTO parent VALUES (1, 3)');
 my @files = tree("$scratch/warehouse", hidden => 1);
 
 my $other_ddl = <<~'SQL';
@@ -94,12 +96,19 @@ like($stderr, qr/WARNING: .* leaves the directories of managed tables/, 'and say
 is_deeply([ tree("$scratch/warehouse", hidden => 1) ], \@files, 'every file is kept');
 
 restore_file($library);
-is($node->safe_psql('postgres', <<~"SQL"), '1|2', 'a new table takes the directory over');
+(undef, my $rows, $stderr) = $node->psql('postgres', <<~"SQL");
 	CREATE EXTENSION hivefdw;
 	CREATE SERVER hive FOREIGN DATA WRAPPER hivefdw OPTIONS (warehouse '$scratch/warehouse');
 	CREATE FOREIGN TABLE archive.t (id int, c int) SERVER hive
 		OPTIONS (location '$scratch/warehouse/archive.db/t', mode 'managed');
-	TABLE archive.t;
+	INSERT INTO archive.t VALUES (1, 4);
+	SELECT hivefdw.cleanup() \\gset
+	TABLE archive.t ORDER BY c;
 	SQL
+is($rows, "1|2\n1|4", 'a new table takes the directory over');
+
+# Whether the interrupted INSERT committed was lost with the journal.
+like($stderr, qr/WARNING: +keeping ".*stage-/, 'an interrupted commit is reported');
+is(scalar(grep { m{/stage-.*/1$} } tree("$scratch/warehouse", hidden => 1)), 1, 'and its rows are kept');
 
 done_testing();

@@ -13,11 +13,11 @@
 #include "access/htup_details.h"
 #include "catalog/pg_class.h"
 #include "miscadmin.h"
+#include "table/run_as.h"
 #include "utils/acl.h"
 #include "utils/guc.h"
 #include "utils/syscache.h"
 
-#include "commands/run_as.h"
 
 SavedRole
 run_as_role(Oid roleid)
