@@ -40,7 +40,7 @@ BEGIN
     END IF;
     RETURN 1;
 END $$;
-CREATE DOMAIN theirs.checked AS int CHECK (theirs.tell('a domain') = 1);
+CREATE DOMAIN theirs.checked AS int CHECK (theirs.tell('a domain on ' || VALUE) = 1);
 CREATE FOREIGN TABLE theirs.t (
     id int CHECK (id <> ALL ('{0}'::theirs.checked[])),
     next int GENERATED ALWAYS AS (id + theirs.tell('a generated column')) STORED,
@@ -64,14 +64,16 @@ DROP FOREIGN TABLE theirs.t;
 RESET ROLE;
 
 -- The owner's code cannot take the caller's role back.
-CREATE FUNCTION theirs.escape() RETURNS int IMMUTABLE LANGUAGE plpgsql AS $$
+CREATE FUNCTION theirs.escape() RETURNS int LANGUAGE plpgsql AS $$
 BEGIN
     IF current_setting('regress.escape', true) = 'on' THEN
         PERFORM set_config('role', 'none', false);
     END IF;
     RETURN 1;
 END $$;
-CREATE FOREIGN TABLE theirs.u (id int, one int GENERATED ALWAYS AS (theirs.escape()) STORED) SERVER hive;
+CREATE DOMAIN theirs.escaping AS int CHECK (theirs.escape() = 1);
+CREATE FOREIGN TABLE theirs.u (id int, one int GENERATED ALWAYS AS (cardinality('{7}'::theirs.escaping[])) STORED)
+    SERVER hive;
 INSERT INTO theirs.u VALUES (5);
 ALTER FOREIGN TABLE theirs.u OWNER TO regress_owner;
 DROP FOREIGN TABLE theirs.u;

@@ -128,14 +128,18 @@ hivefdw_cleanup(PG_FUNCTION_ARGS)
 		const Place *place = lfirst(cell);
 
 		CHECK_FOR_INTERRUPTS();
-		if (place->is_managed || place->is_writable)
+
+		/* The table, and its server, may have been dropped since the listing.
+		 */
+		if ((place->is_managed || place->is_writable) &&
+			is_hivefdw_table(place->relid))
 			cleanup_location(place->location, place->serverid);
 	}
 
-	foreach(cell, is_trusted ? all_hivefdw_servers() : NIL)
-		rediscover_trash(describe_server(lfirst_oid(cell)));
+	foreach(cell, is_trusted ? describe_all_servers() : NIL)
+		rediscover_trash(lfirst(cell));
 	npurged = trash_sweep_all();
-	foreach(cell, is_trusted ? all_hivefdw_servers() : NIL)
-		report_orphans(describe_server(lfirst_oid(cell)));
+	foreach(cell, is_trusted ? describe_all_servers() : NIL)
+		report_orphans(lfirst(cell));
 	PG_RETURN_INT32(npurged);
 }

@@ -71,10 +71,10 @@ all_warehouses(void)
 	List *warehouses = NIL;
 	ListCell *cell;
 
-	foreach(cell, all_hivefdw_servers())
+	foreach(cell, describe_all_servers())
 		warehouses = lappend(
 			warehouses,
-			store_resolve_path(describe_server(lfirst_oid(cell))->warehouse));
+			store_resolve_path(((ServerDesc *) lfirst(cell))->warehouse));
 	return warehouses;
 }
 

@@ -9,8 +9,8 @@
  *
  * The token stands for a transaction.  The digest is of the location, under
  * this database's identity.  A staging directory with another digest belongs
- *to a copy of the database, or to a table that spells the location
- *differently, so the lack of a row in our journal says nothing about it.
+ * to a copy of the database, or to a table that spells the location
+ * differently, so the lack of a row in our journal says nothing about it.
  *
  * Finishing a commit writes no row, so a read-only transaction can do it.
  */
@@ -203,20 +203,19 @@ discard_if_abandoned(Store *store, const char *location, StoreEntry *staging)
 }
 
 /*
- * Discards another database's staging directory if it has no manifest, for
- * then it cannot have committed.
+ * Discards a staging directory of which our journal knows nothing, but only if
+ * it has no manifest, for then it cannot have committed.
  */
 static void
-discard_foreign(Store *store, const StoreEntry *staging)
+discard_foreign(Store *store, const StoreEntry *staging, const char *origin)
 {
 	if (store_stat(store, path_join(staging->path, MANIFEST_FILE)) != NULL)
 		ereport(
 			WARNING,
 			(errcode(ERRCODE_OBJECT_IN_USE),
-			 errmsg("keeping \"%s\", which another database left",
-					staging->path),
+			 errmsg("keeping \"%s\", which %s left", staging->path, origin),
 			 errdetail(
-				 "It may hold rows which that database committed but did not publish.")));
+				 "It may hold rows that were committed but not published.")));
 	else if (remove_staging(store, staging->path) != STORE_OK)
 		store_report(store, WARNING);
 }
@@ -232,11 +231,16 @@ discard_leftovers(Store *store, const char *location, const List *staging,
 	{
 		StoreEntry *entry = lfirst(cell);
 
-		if (has_prefix(entry->name, prefix) &&
-			!is_from_dropped_journal(entry->name))
+		if (!has_prefix(entry->name, prefix))
+		{
+			if (mode == RECOVERY_ADOPT)
+				discard_foreign(store, entry, "another database");
+		}
+		else if (is_from_dropped_journal(entry->name))
+			discard_foreign(store, entry,
+							"an earlier installation of hivefdw");
+		else
 			discard_if_abandoned(store, location, entry);
-		else if (mode == RECOVERY_ADOPT)
-			discard_foreign(store, entry);
 	}
 }
 
