@@ -6,12 +6,13 @@ import sys
 import textwrap
 from pathlib import Path
 
-from . import chart, compare, everywhere, reads, report, stores, writes
+from . import chart, compare, everywhere, formats, reads, report, stores, writes
 from .measure import Bench, Verdict
 
 # A suite is a module with run(bench), which measures, and verdicts(bench), which judges.
-SUITES = {"reads": reads, "writes": writes, "stores": stores, "everywhere": everywhere}
-DEFAULT_SUITES = ["reads", "writes", "stores"]
+SUITES = {"reads": reads, "writes": writes, "stores": stores, "formats": formats,
+          "everywhere": everywhere}
+DEFAULT_SUITES = ["reads", "writes", "stores", "formats"]
 
 PAGE = Path("docs/performance.md")
 

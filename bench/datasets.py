@@ -29,6 +29,12 @@ def cache_directory() -> Path:
     return Path(os.environ.get("HIVEFDW_BENCH_DATA", "/var/tmp/hivefdw-bench"), version[:8])
 
 
+def warm(path: Path) -> None:
+    with open(path, "rb", buffering=0) as file:
+        while file.read(1 << 20):
+            pass
+
+
 @dataclass(frozen=True)
 class Dataset:
     name: str
@@ -95,9 +101,7 @@ class Dataset:
     def warm(self) -> None:
         """Bring the files into the page cache."""
         for path in self.paths():
-            with open(path, "rb", buffering=0) as file:
-                while file.read(1 << 20):
-                    pass
+            warm(path)
 
     def copy_options(self) -> str:
         """The options that COPY, file_fdw and hivefdw spell alike."""
