@@ -220,7 +220,7 @@ value_read_time(ValueReader *reader, const TypeReader *node, Span text,
 
 	if (format != NULL && !format->is_hive)
 		status = parse_by_format(format, text, &moment);
-	else if (reader->hive)
+	else if (reader->hive || format != NULL)
 		status = parse_as_hive(reader, node, text, &moment);
 	else
 		status = moment_parse(text, &moment);

@@ -18,11 +18,16 @@
 #include "format/lines.h"
 #include "format/text/cut.h"
 #include "format/text/estimate.h"
+#include "table/time_format.h"
 #include "text/cursor.h"
 
 static const char *const json_names[] = {"json", NULL};
 
-static const ValidOption json_options[] = {LINE_OPTIONS, {NULL}};
+static const ValidOption json_options[] = {
+	LINE_OPTIONS,
+	{"hive_timestamp_formats", ON_TABLE, "timestamp.formats"},
+	{NULL},
+};
 
 static const void *
 json_parse_options(const TableDesc *table, ValueSyntax *syntax)
@@ -42,6 +47,10 @@ json_parse_options(const TableDesc *table, ValueSyntax *syntax)
 	syntax->delimiter = span_make("", 0);
 	syntax->escape = NO_BYTE;
 	syntax->as_json = true;
+	syntax->hive_timestamp_formats =
+		option_string(table->options, "hive_timestamp_formats");
+	if (syntax->hive_timestamp_formats != NULL)
+		(void) time_format_compile_hive(syntax->hive_timestamp_formats);
 	return options;
 }
 
