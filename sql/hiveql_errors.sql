@@ -66,7 +66,7 @@ CREATE TABLE t (a int) STORED AS INPUTFORMAT 'org.apache.hadoop.hive.ql.io.orc.O
 CREATE TABLE t (a int) STORED BY 'org.apache.hadoop.hive.hbase.HBaseStorageHandler'
 CREATE TABLE t (a int) STORED BY ICEBERG
 CREATE TABLE t (a int) USING csv
-CREATE TABLE t (a int) ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.RegexSerDe'
+CREATE TABLE t (a int) ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.avro.AvroSerDe'
 CREATE TABLE t (a int) ROW FORMAT DELIMITED LINES TERMINATED BY ';'
 CREATE TABLE t (a int) SKEWED BY (a) ON (1) STORED AS DIRECTORIES
 CREATE TABLE t (a int) TBLPROPERTIES ('transactional'='true')

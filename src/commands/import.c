@@ -72,7 +72,8 @@ check_columns(const HiveTable *table)
 		int32 typmod;
 
 		(void) hive_type_to_postgres(type, &typid, &typmod);
-		(void) describe_type(column->name, typid, typmod, type, true);
+		if (!serde_is_json(table->serde))
+			(void) describe_type(column->name, typid, typmod, type, true);
 	}
 }
 

@@ -116,7 +116,8 @@ script_add_columns(Script *script, const HiveStatement *statement)
 {
 	const ScriptTable *table = script_table(script, statement->table.name);
 	const TableDesc *desc = table->desc;
-	HiveSerde serde = delimited_options(desc)->kind == FORMAT_OPENCSV ?
+	HiveSerde serde = hive_serde_of(desc) == SERDE_OPENCSV &&
+							  delimited_options(desc)->kind == FORMAT_OPENCSV ?
 						  SERDE_OPENCSV :
 						  SERDE_LAZY;
 	bool move_keys = desc->npartitions > 0 && keys_can_move(desc);
@@ -189,7 +190,9 @@ script_alter_options(Script *script, const HiveStatement *statement)
 	List *options;
 	const char *sql;
 
-	change.serde = hive_serde_of(desc);
+	/* A table does not record which SerDe for JSON it was made with. */
+	change.serde =
+		serde_is_json(hive_serde_of(desc)) ? SERDE_OPENX : hive_serde_of(desc);
 	options = hive_apply_properties(&change, desc->options, NOTICE);
 	options = change_mode(
 		desc, options, hive_get_property(change.table_properties, "EXTERNAL"));

@@ -111,8 +111,8 @@ row_format_options(const TableDesc *source)
 
 	for (size_t i = 0; i < lengthof(others); i++)
 		options = option_set(options, others[i], NULL);
-	if (delimited_options(source)->lines.header_lines == 0 &&
-		delimited_options(source)->lines.footer_lines == 0)
+	if (line_options(source)->header_lines == 0 &&
+		line_options(source)->footer_lines == 0)
 		return options;
 
 	ereport(
@@ -121,7 +121,7 @@ row_format_options(const TableDesc *source)
 		errhint(
 			"Repeat them in TBLPROPERTIES if the new table's files have such lines."));
 	options = option_set(options, "footer", NULL);
-	return delimited_options(source)->lines.header_match ?
+	return line_options(source)->header_match ?
 			   options :
 			   option_set(options, "header", NULL);
 }
@@ -159,8 +159,12 @@ columns_from_relation(HiveTable *table, Oid relid, bool has_row_format)
 		make_partition_key(table, source->partitions[i]->name);
 	if (has_row_format)
 		return NIL;
-	if (delimited_options(source)->kind != FORMAT_CSV)
-		table->serde = hive_serde_of(source);
+	table->serde = hive_serde_of(source);
+
+	/* Unlike OpenCSVSerde, format csv keeps the types of the columns. */
+	if (table->serde == SERDE_OPENCSV &&
+		delimited_options(source)->kind == FORMAT_CSV)
+		table->serde = SERDE_LAZY;
 	return row_format_options(source);
 }
 

@@ -8,7 +8,7 @@
 #include "utils/builtins.h"
 
 #include "commands/arguments.h"
-#include "format/delimited/options.h"
+#include "format/text/line_options.h"
 #include "hive/to_hiveql.h"
 #include "listing/listing.h"
 #include "table/run_as.h"
@@ -49,8 +49,8 @@ hivefdw_show_create_table(PG_FUNCTION_ARGS)
 
 	if (table->compression != CODEC_NONE)
 		check_file_names(table);
-	if (delimited_options(table)->lines.header_lines > 0 ||
-		delimited_options(table)->lines.footer_lines > 0)
+	if (line_options(table)->header_lines > 0 ||
+		line_options(table)->footer_lines > 0)
 		ereport(
 			NOTICE,
 			errmsg(

@@ -25,6 +25,11 @@ hive_serde_from_class(const char *class_name)
 		{"org.apache.hadoop.hive.contrib.serde2.MultiDelimitSerDe",
 		 SERDE_MULTI},
 		{OPENCSV_SERDE, SERDE_OPENCSV},
+		{REGEX_SERDE, SERDE_REGEX},
+		{"org.apache.hadoop.hive.contrib.serde2.RegexSerDe", SERDE_REGEX},
+		{JSON_SERDE, SERDE_JSON},
+		{"org.apache.hadoop.hive.serde2.JsonSerDe", SERDE_JSON},
+		{OPENX_SERDE, SERDE_OPENX},
 	};
 
 	for (int i = 0; i < (int) lengthof(known); i++)

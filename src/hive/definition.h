@@ -16,6 +16,9 @@
 #define LAZY_SERDE "org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe"
 #define MULTI_SERDE "org.apache.hadoop.hive.serde2.MultiDelimitSerDe"
 #define OPENCSV_SERDE "org.apache.hadoop.hive.serde2.OpenCSVSerde"
+#define REGEX_SERDE "org.apache.hadoop.hive.serde2.RegexSerDe"
+#define JSON_SERDE "org.apache.hive.hcatalog.data.JsonSerDe"
+#define OPENX_SERDE "org.openx.data.jsonserde.JsonSerDe"
 
 #define OWN_LOCATION_HINT                                                     \
 	"A partition is always the column=value directory below its table's "     \
@@ -26,8 +29,17 @@ typedef enum HiveSerde
 	SERDE_LAZY,
 	SERDE_MULTI,
 	SERDE_OPENCSV,
+	SERDE_REGEX,
+	SERDE_JSON,
+	SERDE_OPENX,
 	SERDE_UNSUPPORTED
 } HiveSerde;
+
+static inline bool
+serde_is_json(HiveSerde serde)
+{
+	return serde == SERDE_JSON || serde == SERDE_OPENX;
+}
 
 typedef struct HiveColumn
 {

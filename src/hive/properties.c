@@ -4,18 +4,30 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "nodes/parsenodes.h"
 
 #include "format/delimited/options.h"
+#include "format/format.h"
+#include "hive/java_pattern.h"
 #include "hive/properties.h"
+#include "table/hive_type.h"
 #include "table/options.h"
+#include "value/names.h"
 
 /* These bits say which SerDes use a property. */
 #define LAZY (1 << SERDE_LAZY)
 #define MULTI (1 << SERDE_MULTI)
 #define OPENCSV (1 << SERDE_OPENCSV)
+#define REGEX (1 << SERDE_REGEX)
+#define JSON (1 << SERDE_JSON)
+#define OPENX (1 << SERDE_OPENX)
+#define ANY_SERDE (~0)
+
+#define MAPPING_PREFIX "mapping."
+#define IGNORE_CASE_PROPERTY "input.regex.case.insensitive"
 
 /* How Hive reads a property's value. */
 typedef enum PropertyKind
@@ -24,7 +36,9 @@ typedef enum PropertyKind
 	PROPERTY_CHARACTER, /* text of which only the first character counts */
 	PROPERTY_BYTES,		/* a delimiter of any length */
 	PROPERTY_TEXT,
+	PROPERTY_PATTERN,
 	PROPERTY_FLAG,
+	PROPERTY_LENIENCE, /* a flag that lets bad input through */
 	PROPERTY_COUNT
 } PropertyKind;
 
@@ -58,17 +72,20 @@ static const PropertyRule rules[] = {
 	{"serialization.null.format", LAZY | MULTI, PROPERTY_TEXT, "null"},
 	{"serialization.last.column.takes.rest", LAZY | MULTI, PROPERTY_FLAG,
 	 "last_column_takes_rest"},
-	{"timestamp.formats", LAZY, PROPERTY_TEXT, "hive_timestamp_formats"},
+	{"timestamp.formats", LAZY | JSON | OPENX, PROPERTY_TEXT,
+	 "hive_timestamp_formats"},
 	{EXTENDED_BOOLEAN_PROPERTY, LAZY, PROPERTY_FLAG,
 	 "hive_extended_boolean_literal"},
 	{"separatorChar", OPENCSV, PROPERTY_CHARACTER, "delimiter"},
 	{"quoteChar", OPENCSV, PROPERTY_CHARACTER, "quote"},
 	{"escapeChar", OPENCSV, PROPERTY_CHARACTER, "escape"},
-	{"serialization.encoding", LAZY | MULTI, PROPERTY_TEXT, "encoding"},
-	{"skip.header.line.count", LAZY | MULTI | OPENCSV, PROPERTY_COUNT,
-	 "header"},
-	{"skip.footer.line.count", LAZY | MULTI | OPENCSV, PROPERTY_COUNT,
-	 "footer"},
+	{"input.regex", REGEX, PROPERTY_PATTERN, "pattern"},
+	{"ignore.malformed.json", OPENX, PROPERTY_LENIENCE, "on_error"},
+	{"use.null.for.invalid.data", OPENX, PROPERTY_LENIENCE, "on_error"},
+	{"serialization.encoding", LAZY | MULTI | REGEX, PROPERTY_TEXT,
+	 "encoding"},
+	{"skip.header.line.count", ANY_SERDE, PROPERTY_COUNT, "header"},
+	{"skip.footer.line.count", ANY_SERDE, PROPERTY_COUNT, "footer"},
 };
 
 static void
@@ -153,6 +170,10 @@ option_value(const PropertyRule *rule, Span value, int elevel)
 			return option_spell_bytes(value);
 		case PROPERTY_FLAG:
 			return hive_is_true(value) ? "true" : NULL;
+		case PROPERTY_LENIENCE:
+			return hive_is_true(value) ? "set_null" : NULL;
+		case PROPERTY_PATTERN:
+			return hive_to_server(java_pattern_to_pcre(value));
 		case PROPERTY_COUNT:
 			if (!read_integer(value, 0, PG_INT32_MAX, &count))
 				invalid_property(rule->key, "It must be a number of lines.");
@@ -239,18 +260,128 @@ report_ignored(const char *key, int elevel)
 		detail = "Only PURGE and hivefdw.trash_retention bypass the trash.";
 	else if (pg_strcasecmp(key, "EXTERNAL") == 0)
 		detail = "Hive too knows this property only as EXTERNAL, in capitals.";
-	else if (is_used_by(key, LAZY | MULTI | OPENCSV))
+	else if (is_used_by(key, ANY_SERDE))
 		detail = "It means nothing to this table's SerDe.";
 
 	ereport(elevel, errmsg("property \"%s\" is ignored", key),
 			detail ? errdetail("%s", detail) : 0);
 }
 
+static List *
+all_properties(const HiveTable *table)
+{
+	return list_concat_copy(table->serde_properties, table->table_properties);
+}
+
+char *
+hive_mapped_key(const HiveTable *table, const char *column)
+{
+	char *result = NULL;
+	ListCell *cell;
+
+	if (table->serde != SERDE_OPENX)
+		return NULL;
+	foreach(cell, all_properties(table))
+	{
+		const HiveProperty *property = lfirst(cell);
+
+		if (pg_strcasecmp(property->key,
+						  psprintf(MAPPING_PREFIX "%s", column)) == 0)
+			result = hive_to_server(property->value);
+	}
+	return result;
+}
+
+static bool
+has_member(const HiveType *type, const char *name)
+{
+	for (int i = 0; i < type->nchildren; i++)
+	{
+		if ((type->kind == HIVE_STRUCT &&
+			 pg_strcasecmp(type->child_names[i], name) == 0) ||
+			has_member(type->children[i], name))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * A mapping becomes an option of its column.  OpenX also applies it to the
+ * members of structs, which have no options.
+ */
+static void
+check_mapping(const HiveTable *table, const HiveProperty *property)
+{
+	const char *name = property->key + strlen(MAPPING_PREFIX);
+	bool is_column = false;
+	bool is_member = false;
+	ListCell *cell;
+
+	foreach(cell, table->columns)
+	{
+		const HiveColumn *column = lfirst(cell);
+
+		is_column |= pg_strcasecmp(column->name, name) == 0;
+		is_member |= column->type != NULL &&
+					 has_member(hive_type_parse(column->type), name);
+	}
+	if ((is_member || !is_column) &&
+		!names_match(span_from_string(name), property->value))
+		ereport(
+			ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+			errmsg(
+				"property \"%s\" is supported only for a column of a new table",
+				property->key),
+			errhint(
+				"Name a struct's member as its key.  For an existing column, set option \"header_name\"."));
+}
+
+/* Is it a property that has its effect without a rule? */
+static bool
+is_handled_apart(const HiveTable *table, const HiveProperty *property)
+{
+	const char *key = property->key;
+
+	if (table->serde == SERDE_OPENX &&
+		strncmp(key, MAPPING_PREFIX, strlen(MAPPING_PREFIX)) == 0)
+	{
+		check_mapping(table, property);
+		return true;
+	}
+
+	/* A key binds whatever its case and dots.  AWS Glue adds "paths". */
+	if (serde_is_json(table->serde))
+		return strcmp(key, "case.insensitive") == 0 ||
+			   strcmp(key, "dots.in.keys") == 0 || strcmp(key, "paths") == 0;
+	return table->serde == SERDE_REGEX &&
+		   strcmp(key, IGNORE_CASE_PROPERTY) == 0;
+}
+
+/* Our pattern says with a prefix whether it ignores case. */
+static List *
+apply_letter_case(List *options, const char *old_pattern, Span ignore_case)
+{
+	const char *prefix = "(?i)";
+	const char *pattern = option_string(options, "pattern");
+	bool ignored = old_pattern != NULL &&
+				   strncmp(old_pattern, prefix, strlen(prefix)) == 0;
+
+	if (pattern == NULL)
+		invalid_property("input.regex", "RegexSerDe needs it.");
+	else if (ignored && strcmp(pattern, old_pattern) == 0)
+		pattern += strlen(prefix);
+	if (ignore_case.data != NULL)
+		ignored = hive_is_true(ignore_case);
+	return option_set(options, "pattern",
+					  psprintf("%s%s", ignored ? prefix : "", pattern));
+}
+
 List *
 hive_apply_properties(const HiveTable *table, List *options, int elevel)
 {
-	List *properties =
-		list_concat_copy(table->serde_properties, table->table_properties);
+	List *properties = all_properties(table);
+	const char *old_pattern = option_string(options, "pattern");
+	bool lenient = false;
 	int serde = 1 << table->serde;
 	bool has_delimiter =
 		option_string(options, "delimiter") != NULL ||
@@ -266,7 +397,8 @@ hive_apply_properties(const HiveTable *table, List *options, int elevel)
 
 		CHECK_FOR_INTERRUPTS();
 		refuse_unsupported(property);
-		if (!is_used_by(property->key, serde) && !is_bookkeeping(property))
+		if (!is_used_by(property->key, serde) && !is_bookkeeping(property) &&
+			!is_handled_apart(table, property))
 			report_ignored(property->key, elevel);
 	}
 
@@ -275,19 +407,56 @@ hive_apply_properties(const HiveTable *table, List *options, int elevel)
 	{
 		Span value = hive_get_property(properties, rules[i].key);
 
-		if ((rules[i].serdes & serde) && value.data != NULL)
-			options = option_set(options, rules[i].option,
-								 option_value(&rules[i], value, elevel));
+		if (!(rules[i].serdes & serde) || value.data == NULL)
+			continue;
+
+		/* One property for lenience is enough, whatever the other says. */
+		if (rules[i].kind == PROPERTY_LENIENCE && lenient)
+			continue;
+		lenient |= rules[i].kind == PROPERTY_LENIENCE && hive_is_true(value);
+		options = option_set(options, rules[i].option,
+							 option_value(&rules[i], value, elevel));
 	}
+	if (table->serde == SERDE_REGEX)
+		options = apply_letter_case(
+			options, old_pattern,
+			hive_get_property(properties, IGNORE_CASE_PROPERTY));
 	return options;
+}
+
+/*
+ * Only OpenX's SerDe can read past bad input, find a column under another key,
+ * and give an object as a string.
+ */
+static bool
+needs_openx(const TableDesc *table)
+{
+	for (int i = 0; i < table->ndata; i++)
+	{
+		const ColumnDesc *column = table->data[i];
+		const TypeDesc *type = column->type;
+
+		if (column->header_name != NULL ||
+			(type->class == TYPE_OTHER &&
+			 (type->base_typid == JSONOID || type->base_typid == JSONBOID)))
+			return true;
+	}
+	return table->on_error != ON_ERROR_STOP;
 }
 
 HiveSerde
 hive_serde_of(const TableDesc *table)
 {
-	const DelimitedOptions *options = delimited_options(table);
+	const char *format = table->format->names[0];
+	const DelimitedOptions *options;
 
-	if (options->kind != FORMAT_TEXT)
+	if (strcmp(format, "regex") == 0)
+		return SERDE_REGEX;
+	if (strcmp(format, "json") == 0)
+		return needs_openx(table) ? SERDE_OPENX : SERDE_JSON;
+
+	options = delimited_options(table);
+	if (has_quoting(options))
 		return SERDE_OPENCSV;
 	return options->delimiter.len > 1 ? SERDE_MULTI : SERDE_LAZY;
 }
@@ -310,7 +479,6 @@ byte_property(char byte)
 static Span
 property_value(const PropertyRule *rule, const TableDesc *table)
 {
-	const DelimitedOptions *options = delimited_options(table);
 	Span none = span_make(NULL, 0);
 	Span bytes;
 
@@ -319,6 +487,11 @@ property_value(const PropertyRule *rule, const TableDesc *table)
 
 	switch (rule->kind)
 	{
+		case PROPERTY_LENIENCE:
+			return table->on_error != ON_ERROR_STOP ?
+					   span_from_string("true") :
+					   none;
+		case PROPERTY_PATTERN:
 		case PROPERTY_TEXT:
 			if (strcmp(rule->option, "encoding") != 0)
 				return option_text(table->options, rule->option);
@@ -336,8 +509,8 @@ property_value(const PropertyRule *rule, const TableDesc *table)
 		case PROPERTY_COUNT:
 			return span_from_string(
 				psprintf("%d", strcmp(rule->option, "header") == 0 ?
-								   options->lines.header_lines :
-								   options->lines.footer_lines));
+								   line_options(table)->header_lines :
+								   line_options(table)->footer_lines));
 		default:
 			bytes =
 				option_bytes(table->options, rule->option, table->encoding);
@@ -349,8 +522,6 @@ property_value(const PropertyRule *rule, const TableDesc *table)
 void
 hive_derive_properties(const TableDesc *table, HiveTable *result)
 {
-	const DelimitedOptions *options = delimited_options(table);
-
 	result->serde = hive_serde_of(table);
 
 	for (size_t i = 1; i < lengthof(rules); i++)
@@ -368,11 +539,24 @@ hive_derive_properties(const TableDesc *table, HiveTable *result)
 			*list = hive_add_property(*list, rule->key, value);
 	}
 
+	for (int i = 0; result->serde == SERDE_OPENX && i < table->ndata; i++)
+	{
+		const ColumnDesc *column = table->data[i];
+
+		if (column->header_name != NULL)
+			result->serde_properties = hive_add_property(
+				result->serde_properties,
+				psprintf(MAPPING_PREFIX "%s", column->name),
+				span_from_string(linitial(header_spellings(column))));
+	}
+
 	/*
 	 * A backslash is data in CSV, but OpenCSVSerde escapes with it by default.
 	 * Make its escape NUL, which never occurs in the data.
 	 */
-	if (options->kind == FORMAT_CSV && options->escape == options->quote)
+	if (result->serde == SERDE_OPENCSV &&
+		delimited_options(table)->kind == FORMAT_CSV &&
+		delimited_options(table)->escape == delimited_options(table)->quote)
 	{
 		ListCell *cell;
 

@@ -6,7 +6,7 @@
 #define HIVEFDW_PROPERTIES_H
 
 #include "hive/definition.h"
-#include "table/table.h"
+#include "format/text/line_options.h"
 
 #define EXTENDED_BOOLEAN_PROPERTY "hive.lazysimple.extended_boolean_literal"
 
@@ -23,5 +23,11 @@ extern HiveSerde hive_serde_of(const TableDesc *table);
 
 /* Sets the SerDe and the properties that say what the table's options do. */
 extern void hive_derive_properties(const TableDesc *table, HiveTable *result);
+
+/*
+ * Returns the key that OpenX's property "mapping.<column>" gives a column, or
+ * NULL.
+ */
+extern char *hive_mapped_key(const HiveTable *table, const char *column);
 
 #endif /* HIVEFDW_PROPERTIES_H */

@@ -11,10 +11,12 @@
 #include "utils/lsyscache.h"
 
 #include "format/delimited/options.h"
+#include "format/regex/pattern.h"
 #include "hive/properties.h"
 #include "hive/to_hiveql.h"
 #include "storage/path.h"
 #include "table/types.h"
+#include "value/names.h"
 
 static void
 refuse_table(const TableDesc *table, const char *what)
@@ -47,6 +49,10 @@ check_column(const TableDesc *table, const ColumnDesc *column)
 	bool has_fraction = has_class(type, TYPE_FLOAT4, TYPE_FLOAT8) ||
 						has_class(type, TYPE_NUMERIC, TYPE_NUMERIC);
 
+	if (table->syntax.as_json && list_length(header_spellings(column)) > 1)
+		refuse_table(table, "several keys in option \"header_name\"");
+	if (type_is_nested(type) && hive_serde_of(table) == SERDE_REGEX)
+		refuse_table(table, "a nested type in format 'regex'");
 	if (column->nnull_values > 0)
 		refuse_table(table, "option \"null_values\"");
 	if (column->date_format && has_class(type, TYPE_DATE, TYPE_DATE))
@@ -66,18 +72,14 @@ check_column(const TableDesc *table, const ColumnDesc *column)
 }
 
 static void
-check_table(const TableDesc *table)
+check_delimited(const TableDesc *table)
 {
 	const DelimitedOptions *options = delimited_options(table);
 
-	if (options->lines.header_match)
-		refuse_table(table, "header 'match'");
-	if (options->lines.comment.len > 0)
-		refuse_table(table, "option \"comment\"");
-	if (table->syntax.trim)
-		refuse_table(table, "option \"trim\"");
-	if (!table->managed && path_is_glob(table->location))
-		refuse_table(table, "a location with wildcards");
+	if (options->kind == FORMAT_COPY)
+		refuse_table(table, "format 'copy'");
+	if (option_bool(table->options, "merge_delimiters"))
+		refuse_table(table, "option \"merge_delimiters\"");
 	if (options->kind == FORMAT_TEXT)
 		return;
 
@@ -97,16 +99,68 @@ check_table(const TableDesc *table)
 				"Use format 'text' for a table that Hive or Spark will read."));
 }
 
+/* Java would take [:digit:] for a list of characters. */
+static bool
+has_posix_class(const char *pattern)
+{
+	while ((pattern = strstr(pattern, "[:")) != NULL)
+	{
+		size_t len;
+
+		pattern += 2;
+		len = strspn(pattern, "^abcdefghijklmnopqrstuvwxyz");
+		if (len > 0 && strncmp(pattern + len, ":]", 2) == 0)
+			return true;
+	}
+	return false;
+}
+
+static void
+check_regex(const TableDesc *table)
+{
+	if (has_posix_class(option_string(table->options, "pattern")))
+		refuse_table(table, "POSIX's character classes");
+	if (table_has_option(table, "null"))
+		refuse_table(table, "option \"null\" in format 'regex'");
+	if (pattern_group_count(pattern_compile(
+			option_text(table->options, "pattern"))) != table->ndata)
+		refuse_table(table,
+					 "a pattern with more or fewer groups than columns");
+}
+
+static void
+check_table(const TableDesc *table)
+{
+	HiveSerde serde = hive_serde_of(table);
+	const LineOptions *lines = line_options(table);
+
+	if (lines->header_match)
+		refuse_table(table, "header 'match'");
+	if (lines->comment.len > 0)
+		refuse_table(table, "option \"comment\"");
+	if (table->syntax.trim)
+		refuse_table(table, "option \"trim\"");
+	if (!table->managed && path_is_glob(table->location))
+		refuse_table(table, "a location with wildcards");
+
+	if (serde == SERDE_REGEX)
+		check_regex(table);
+	else if (!serde_is_json(serde))
+		check_delimited(table);
+	else if (table->encoding != NULL)
+		refuse_table(table, "option \"encoding\" for JSON");
+}
+
 HiveColumn *
 hive_describe_column(const TableDesc *table, const ColumnDesc *column)
 {
 	HiveColumn *result = palloc0(sizeof(HiveColumn));
 
 	result->name = column->name;
-	result->type = column->role == COLUMN_DATA &&
-						   delimited_options(table)->kind != FORMAT_TEXT ?
-					   pstrdup("string") :
-					   hive_type_name(hive_type_of(column->type));
+	result->type =
+		column->role == COLUMN_DATA && hive_serde_of(table) == SERDE_OPENCSV ?
+			pstrdup("string") :
+			hive_type_name(hive_type_of(column->type));
 	result->comment =
 		GetComment(table->relid, RelationRelationId, column->attnum);
 	return result;
@@ -242,9 +296,11 @@ append_properties(StringInfo out, const char *keyword, const List *properties)
 char *
 hive_create_table_hiveql(const HiveTable *table)
 {
-	static const char *const classes[] = {[SERDE_LAZY] = LAZY_SERDE,
-										  [SERDE_MULTI] = MULTI_SERDE,
-										  [SERDE_OPENCSV] = OPENCSV_SERDE};
+	static const char *const classes[] = {
+		[SERDE_LAZY] = LAZY_SERDE,		 [SERDE_MULTI] = MULTI_SERDE,
+		[SERDE_OPENCSV] = OPENCSV_SERDE, [SERDE_REGEX] = REGEX_SERDE,
+		[SERDE_JSON] = JSON_SERDE,		 [SERDE_OPENX] = OPENX_SERDE,
+	};
 	StringInfoData out;
 
 	Assert(table->external && table->serde != SERDE_UNSUPPORTED);

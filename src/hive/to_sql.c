@@ -29,14 +29,17 @@ hive_resolve_path(const ServerDesc *server, const char *path)
 List *
 hive_format_options(const HiveTable *table, List *options, int elevel)
 {
+	static const char *const formats[] = {
+		[SERDE_LAZY] = "text",		 [SERDE_MULTI] = "text",
+		[SERDE_OPENCSV] = "opencsv", [SERDE_REGEX] = "regex",
+		[SERDE_JSON] = "json",		 [SERDE_OPENX] = "json",
+	};
 	StringInfoData keys;
 	ListCell *cell;
 
 	/* An explicit format 'text' also tells the scan that quotes are data. */
 	if (option_string(options, "format") == NULL)
-		options =
-			option_set(options, "format",
-					   table->serde == SERDE_OPENCSV ? "opencsv" : "text");
+		options = option_set(options, "format", formats[table->serde]);
 	options = hive_apply_properties(table, options, elevel);
 
 	initStringInfo(&keys);
@@ -45,7 +48,15 @@ hive_format_options(const HiveTable *table, List *options, int elevel)
 						 ((HiveColumn *) lfirst(cell))->name);
 	if (keys.len > 0)
 		options = option_set(options, "partitioned_by", keys.data);
-	return option_set(options, "on_error", "hive");
+
+	/*
+	 * Our "hive" has the rules of LazySimpleSerDe.  RegexSerDe simply gives
+	 * NULL for bad input, and the SerDes for JSON stop at it.
+	 */
+	if (serde_is_json(table->serde))
+		return options;
+	return option_set(options, "on_error",
+					  table->serde == SERDE_REGEX ? "set_null" : "hive");
 }
 
 HiveColumn *
@@ -152,10 +163,14 @@ hive_create_table_sql(const HiveTable *table, const char *server,
 		/* The SerDe never sees a partition column. */
 		HiveSerde serde =
 			i < list_length(table->columns) ? table->serde : SERDE_LAZY;
+		HiveColumn *column = hive_column_to_sql(lfirst(cell), serde);
+		const char *key =
+			serde == SERDE_OPENX ? hive_mapped_key(table, column->name) : NULL;
 
-		appendStringInfo(
-			&out, "%s\n  %s", i > 0 ? "," : "",
-			hive_column_sql(hive_column_to_sql(lfirst(cell), serde)));
+		if (key != NULL)
+			column->options = option_set(column->options, "header_name", key);
+		appendStringInfo(&out, "%s\n  %s", i > 0 ? "," : "",
+						 hive_column_sql(column));
 	}
 	appendStringInfo(&out, "\n) SERVER %s%s", quote_identifier(server),
 					 options_sql(options));

@@ -33,7 +33,7 @@ my %tables = (
 # What is wrong with each of these, and with the last partition of the next.
 my %skipped = (
 	orc => [ 'ORC tables', input => "$lib.ql.io.orc.OrcInputFormat" ],
-	json => [ 'JsonSerDe" tables', serde => "$lib.serde2.JsonSerDe" ],
+	binary => [ 'LazyBinarySerDe" tables', serde => "$lib.serde2.lazybinary.LazyBinarySerDe" ],
 	a_view => [ 'views', type => 'VIRTUAL_VIEW' ],
 	acid => [ 'transactional', properties => [ transactional => 'TRUE' ] ],
 	spark => [ 'USING csv', properties => [ 'spark.sql.sources.provider' => 'csv' ] ],

@@ -294,7 +294,7 @@ refuse_json_lines(Window *window)
 	if (lines->nrows > 0)
 		refuse_to_guess(
 			window->file, "what the columns are",
-			"For a JSON document on each line, declare one column of type jsonb.");
+			"For a JSON object on each line, set option \"format\" to 'json', without options for fields.");
 }
 
 /*

@@ -14,8 +14,8 @@
 #define MAX_TYPE_DEPTH 32
 
 #define FORMAT_HINT                                                           \
-	"hivefdw reads delimited text: STORED AS TEXTFILE, with "                 \
-	"LazySimpleSerDe, MultiDelimitSerDe or OpenCSVSerde."
+	"hivefdw reads text: STORED AS TEXTFILE, with LazySimpleSerDe, "          \
+	"MultiDelimitSerDe, OpenCSVSerde, RegexSerDe or JsonSerDe."
 
 /*
  * Returns a type's text as hive_type_parse_prefix() takes it: each token
@@ -260,6 +260,12 @@ parse_stored(Lexer *lexer, HiveStatement *statement)
 		expect_class(lexer, hive_is_text_input_format);
 		expect_keywords(lexer, "OUTPUTFORMAT");
 		expect_class(lexer, hive_is_text_output_format);
+	}
+	else if (accept_keywords(lexer, "JSONFILE"))
+	{
+		if (!statement->has_row_format)
+			statement->table.serde = SERDE_JSON;
+		statement->has_row_format = true;
 	}
 	else if (!accept_keywords(lexer, "TEXTFILE"))
 		refuse_format(lexer);
