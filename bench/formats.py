@@ -102,7 +102,7 @@ LOG = Form(
                   "delim = '\\t', quote = '', escape = ''))",
         "clickhouse": clickhouse_file(
             "Regexp", ", ".join(in_log_order(FLAT_CLICKHOUSE)),
-            f" SETTINGS format_regexp = $${LOG_PATTERN}$$")})
+            f" SETTINGS format_regexp = $re${LOG_PATTERN}$re$")})
 
 COPY = Form("copy", "COPY (SELECT ts, ip, user_id, method, url, status, bytes, latency, country, "
             "nullif(agent, 'curl/8.5.0') FROM source) TO STDOUT", SOURCE.column_list,

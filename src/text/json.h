@@ -34,7 +34,8 @@ typedef struct JsonItems
 static inline bool
 json_is_space(char c)
 {
-	return c == ' ' || c == '\t' || c == '\n' || c == '\r';
+	return (unsigned char) c <= ' ' &&
+		   (c == ' ' || c == '\t' || c == '\n' || c == '\r');
 }
 
 static inline Span

@@ -71,26 +71,33 @@ string_bytes(BlockOps ops, uint64_t quotes, uint64_t line_ends,
 	return strings;
 }
 
+static ALWAYS_INLINE uint64_t
+either(BlockOps ops, const char *block, char a, char b)
+{
+	return ops.either != NULL ? ops.either(block, a, b) :
+								ops.equal(block, a) | ops.equal(block, b);
+}
+
 static ALWAYS_INLINE void
 index_blocks(BlockOps ops, JsonIndex *index)
 {
 	const JsonIndex out = *index;
-	int32_t *next_mark = out.marks;
+	size_t nmarks = 0;
 	Carries carry = {0};
-	uint64_t any_fault = 0;
-	bool any_escape = false;
+
+	index->has_faults = index->has_escapes = false;
 
 	/* What lies beyond the last line end gives marks that nobody looks at. */
-	for (int base = 0; base < out.text.len; base += BLOCK_SIZE)
+	for (size_t base = 0; base < (size_t) out.text.len; base += BLOCK_SIZE)
 	{
 		const char *block = out.text.data + base;
 		uint64_t backslashes = ops.equal(block, '\\');
 		uint64_t quotes = ops.equal(block, '"');
-		uint64_t line_ends = ops.equal(block, '\n') | ops.equal(block, '\r');
-		uint64_t spaces = ops.equal(block, ' ') | ops.equal(block, '\t');
-		uint64_t opens = ops.equal(block, '{') | ops.equal(block, '[');
-		uint64_t closes = ops.equal(block, '}') | ops.equal(block, ']');
-		uint64_t separators = ops.equal(block, ':') | ops.equal(block, ',');
+		uint64_t line_ends = either(ops, block, '\n', '\r');
+		uint64_t spaces = either(ops, block, ' ', '\t');
+		uint64_t opens = either(ops, block, '{', '[');
+		uint64_t closes = either(ops, block, '}', ']');
+		uint64_t separators = either(ops, block, ':', ',');
 		uint64_t faults = 0;
 		uint64_t outside;
 		uint64_t stops;
@@ -100,7 +107,7 @@ index_blocks(BlockOps ops, JsonIndex *index)
 		if ((backslashes | carry.escaped) != 0)
 		{
 			quotes &= ~escaped_bytes(backslashes, &carry.escaped);
-			any_escape = true;
+			index->has_escapes = true;
 		}
 		outside =
 			~string_bytes(ops, quotes, line_ends, &carry.in_string, &faults);
@@ -116,13 +123,25 @@ index_blocks(BlockOps ops, JsonIndex *index)
 			next_tokens(separators & outside, spaces, &carry.after_separator) &
 			stops;
 		out.faults[base / BLOCK_SIZE] = faults;
-		any_fault |= faults & block_extent(out.text, base);
+		if (__builtin_expect(faults != 0, false))
+			index->has_faults |=
+				(faults & block_extent(out.text, (int) base)) != 0;
 
-		ops.offsets(marks, base, next_mark);
-		next_mark += __builtin_popcountll(marks);
+		ops.offsets(marks, (int32_t) base, out.marks + nmarks);
+		if (ops.compress != NULL)
+			ops.compress(block, marks, out.bytes + nmarks);
+		nmarks += __builtin_popcountll(marks);
 	}
-	index->has_faults = any_fault != 0;
-	index->has_escapes = any_escape;
+
+	if (ops.compress == NULL)
+	{
+#pragma GCC unroll 4
+		for (size_t mark = 0; mark < nmarks; mark++)
+			out.bytes[mark] = out.text.data[out.marks[mark]];
+	}
+
+	/* json_closing_mark() reads a whole word. */
+	memset(out.bytes + nmarks, '\n', sizeof(uint64_t));
 }
 
 static inline uint64_t
@@ -136,21 +155,25 @@ scalar_equal(const char *block, char byte)
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): "target" is an attribute */
-#define DEFINE_SIMD_LEVEL(cpu, target, running_xor, offsets)                  \
+#define DEFINE_SIMD_LEVEL(cpu, target, running_xor, offsets, either,          \
+						  compress)                                           \
 	target __attribute__((flatten)) static void index_##cpu(JsonIndex *index) \
 	{                                                                         \
-		index_blocks((BlockOps){cpu##_equal, NULL, running_xor, offsets},     \
+		index_blocks((BlockOps){cpu##_equal, NULL, running_xor, offsets,      \
+								either, compress},                            \
 					 index);                                                  \
 	}
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-DEFINE_SIMD_LEVEL(scalar, , portable_running_xor, portable_offsets)
+DEFINE_SIMD_LEVEL(scalar, , portable_running_xor, portable_offsets, NULL, NULL)
 #if defined(__x86_64__)
-DEFINE_SIMD_LEVEL(sse2, , portable_running_xor, portable_offsets)
-DEFINE_SIMD_LEVEL(avx2, TARGET_AVX2, clmul_running_xor, avx2_offsets)
-DEFINE_SIMD_LEVEL(avx512, TARGET_AVX512, clmul_running_xor, avx512_offsets)
+DEFINE_SIMD_LEVEL(sse2, , portable_running_xor, portable_offsets, NULL, NULL)
+DEFINE_SIMD_LEVEL(avx2, TARGET_AVX2, clmul_running_xor, avx2_offsets,
+				  avx2_either, NULL)
+DEFINE_SIMD_LEVEL(avx512, TARGET_AVX512, clmul_running_xor, avx512_offsets,
+				  avx512_either, avx512_compress)
 #elif defined(HAVE_NEON)
-DEFINE_SIMD_LEVEL(neon, , portable_running_xor, portable_offsets)
+DEFINE_SIMD_LEVEL(neon, , portable_running_xor, portable_offsets, NULL, NULL)
 #endif
 
 void

@@ -5,6 +5,7 @@
 #ifndef HIVEFDW_TEXT_JSON_INDEX_H
 #define HIVEFDW_TEXT_JSON_INDEX_H
 
+#include "text/fast_number.h"
 #include "text/tokenizer.h"
 
 /*
@@ -22,7 +23,8 @@
 typedef struct JsonIndex
 {
 	Span text;
-	int32_t *marks;	  /* has room for text.len + INDEX_SLACK */
+	int32_t *marks;	  /* has room for text.len + 2 * INDEX_SLACK */
+	char *bytes;	  /* the byte at each mark; has as much room */
 	uint64_t *faults; /* has room for a bit for each byte, and a word more */
 
 	bool has_faults;
@@ -38,7 +40,7 @@ extern bool json_index_has_fault(const JsonIndex *index, int start, int end);
 static inline char
 json_mark_byte(const JsonIndex *index, int mark)
 {
-	return index->text.data[index->marks[mark]];
+	return index->bytes[mark];
 }
 
 /* Returns the text between a mark and the next one. */
@@ -66,21 +68,36 @@ json_mark_closes(char byte)
 /*
  * Returns the mark that closes the array or object which "mark" opens, or -1
  * if the line ends first.
+ *
+ * We take eight marks at a time, and tell them apart by their bits.  Brackets
+ * and braces have bit 6, with bit 1 if they open and bit 2 if they close.  A
+ * line end has neither bit 5 nor bit 6.  Multiplying by a one in each byte
+ * sums up the bytes so far, which gives the depth after each mark.
  */
 static inline int
 json_closing_mark(const JsonIndex *index, int mark)
 {
+	const uint64_t ones = EACH_BYTE(1);
 	char close = (char) (json_mark_byte(index, mark) + 2);
+	int depth = 1;
 
-	for (int depth = 1; depth > 0;)
+	for (mark++;; mark += 8)
 	{
-		char byte = json_mark_byte(index, ++mark);
+		uint64_t word = load_word(index->bytes + mark);
+		uint64_t opened = (word >> 6 & word >> 1 & ones) * ones;
+		uint64_t closed = (word >> 6 & word >> 2 & ones) * ones;
+		uint64_t depths = opened + (depth < 64 ? depth : 64) * ones - closed;
+		uint64_t stops =
+			(((depths - ones) & ~depths) >> 7 | ~(word >> 6 | word >> 5)) &
+			ones;
 
-		if (byte < ' ')
-			return -1;
-		depth += json_mark_opens(byte) - json_mark_closes(byte);
+		if (stops != 0)
+		{
+			mark += __builtin_ctzll(stops) / 8;
+			return json_mark_byte(index, mark) == close ? mark : -1;
+		}
+		depth += (int) (opened >> 56) - (int) (closed >> 56);
 	}
-	return json_mark_byte(index, mark) == close ? mark : -1;
 }
 
 #endif /* HIVEFDW_TEXT_JSON_INDEX_H */

@@ -28,6 +28,20 @@ typedef struct BlockOps
 
 	/* Writes base + i for each set bit i.  It may overwrite 64 entries. */
 	void (*offsets)(uint64_t mask, int32_t base, int32_t *out);
+
+	/*
+	 * Returns the mask of the bytes that equal "a" or "b".  Those are
+	 * constants in ASCII, and differ either in their low four bits or only in
+	 * the bit of letter case.  This is NULL where two calls of equal() are as
+	 * fast.
+	 */
+	uint64_t (*either)(const char *block, char a, char b);
+
+	/*
+	 * Copies the bytes that the mask has, and may overwrite 64.  This is NULL
+	 * where there is no instruction for it.
+	 */
+	void (*compress)(const char *block, uint64_t mask, char *out);
 } BlockOps;
 
 /* Returns the bits of the block at "base" that lie within the text. */
@@ -146,6 +160,43 @@ avx2_non_ascii(const char *block)
 		_mm256_cmpgt_epi8(_mm256_set1_epi8(1), least));
 }
 
+/*
+ * Returns a table that has "a" and "b" at their low four bits.  Looking a byte
+ * up in it gives the byte itself only for those two.
+ */
+static ALWAYS_INLINE __m128i
+nibble_table(char a, char b)
+{
+	__m128i places =
+		_mm_setr_epi8(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+	__m128i at_a = _mm_cmpeq_epi8(places, _mm_set1_epi8((char) (a & 15)));
+
+	return _mm_or_si128(_mm_and_si128(at_a, _mm_set1_epi8(a)),
+						_mm_andnot_si128(at_a, _mm_set1_epi8(b)));
+}
+
+TARGET_AVX2 static ALWAYS_INLINE __m256i
+avx2_half_either(__m256i bytes, char a, char b)
+{
+	if ((a ^ b) == 0x20)
+		return _mm256_cmpeq_epi8(
+			_mm256_or_si256(bytes, _mm256_set1_epi8(0x20)),
+			_mm256_set1_epi8((char) (a | b)));
+	return _mm256_cmpeq_epi8(
+		_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(nibble_table(a, b)),
+							bytes),
+		bytes);
+}
+
+TARGET_AVX2 static inline uint64_t
+avx2_either(const char *block, char a, char b)
+{
+	const __m256i *halves = (const __m256i *) block;
+
+	return avx2_join(avx2_half_either(_mm256_loadu_si256(halves), a, b),
+					 avx2_half_either(_mm256_loadu_si256(halves + 1), a, b));
+}
+
 /* A running XOR is a carry-less multiplication by all ones. */
 TARGET_AVX2 static inline uint64_t
 clmul_running_xor(uint64_t mask)
@@ -199,6 +250,27 @@ avx512_equal(const char *block, char byte)
 {
 	return _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(block),
 								  _mm512_set1_epi8(byte));
+}
+
+TARGET_AVX512 static inline uint64_t
+avx512_either(const char *block, char a, char b)
+{
+	__m512i bytes = _mm512_loadu_si512(block);
+
+	if ((a ^ b) == 0x20)
+		return _mm512_cmpeq_epi8_mask(
+			_mm512_or_si512(bytes, _mm512_set1_epi8(0x20)),
+			_mm512_set1_epi8((char) (a | b)));
+	return _mm512_cmpeq_epi8_mask(
+		_mm512_shuffle_epi8(_mm512_broadcast_i32x4(nibble_table(a, b)), bytes),
+		bytes);
+}
+
+TARGET_AVX512 static inline void
+avx512_compress(const char *block, uint64_t mask, char *out)
+{
+	_mm512_storeu_si512(
+		out, _mm512_maskz_compress_epi8(mask, _mm512_loadu_si512(block)));
 }
 
 TARGET_AVX512 static inline uint64_t

@@ -46,6 +46,27 @@ lanes_load(const void *bytes)
 	return lanes;
 }
 
+/*
+ * Search a text that obeys the padding rule.  Most fields are short, and a
+ * call of memchr() would cost more than this.
+ */
+static ALWAYS_INLINE bool
+padded_has_byte(Span text, char byte)
+{
+	static const unsigned char in_text[2 * sizeof(ByteLanes)] = {
+		[0 ... sizeof(ByteLanes) - 1] = 0xFF};
+	const int width = sizeof(ByteLanes);
+	WordLanes found = {0, 0};
+	int at = 0;
+
+	for (; at + width < text.len; at += width)
+		found |=
+			(WordLanes) (lanes_load(text.data + at) == (unsigned char) byte);
+	found |= (WordLanes) (lanes_load(text.data + at) == (unsigned char) byte) &
+			 (WordLanes) lanes_load(in_text + width - (text.len - at));
+	return (found[0] | found[1]) != 0;
+}
+
 static inline WordLanes
 special_lanes(const SpecialBytes *special, ByteLanes bytes)
 {

@@ -41,6 +41,7 @@ index_line(SimdLevel simd, Span line)
 	JsonIndex index = {
 		.text = span_make(buffer, line.len + 1),
 		.marks = palloc((line.len + 2 * INDEX_SLACK) * sizeof(int32)),
+		.bytes = palloc(line.len + 1 + 2 * INDEX_SLACK),
 		.faults = palloc(line.len / BITS_PER_BYTE + 2 * sizeof(uint64)),
 	};
 

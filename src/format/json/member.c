@@ -37,8 +37,9 @@ static bool
 follow_path(const MemberReader *state, int32 *slot)
 {
 	const JsonIndex *index = &state->reader->index;
+	int nsteps = list_length(state->member->names);
 
-	for (int i = 0; i < list_length(state->member->names) && *slot > 0; i++)
+	for (int i = 0; i<nsteps && * slot> 0; i++)
 	{
 		int mark = *slot;
 

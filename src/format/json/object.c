@@ -7,6 +7,7 @@
 #include "miscadmin.h"
 
 #include "format/json/object.h"
+#include "text/special.h"
 
 /* Returns the key that ends with the colon at "mark", including that. */
 static inline Span
@@ -171,8 +172,8 @@ convert_values(ColumnConverter *column, const JsonIndex *shared,
 		bool quoted = text.data[0] == '"';
 
 		if (text.len > 0 &&
-			(quoted ? takes_strings && !(index.has_escapes &&
-										 memchr(text.data, '\\', text.len)) :
+			(quoted ? takes_strings &&
+						  !(index.has_escapes && padded_has_byte(text, '\\')) :
 					  !json_is_null(text) &&
 						  (takes_words ||
 						   (as_jsonb_text && is_canonical_word(text)))))

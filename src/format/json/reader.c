@@ -25,12 +25,15 @@ begin_batch(LineReader *lines, Span text)
 		if (index->marks != NULL)
 		{
 			pfree(index->marks);
+			pfree(index->bytes);
 			pfree(index->faults);
 		}
 		reader->capacity = text.len + text.len / 4;
 		index->marks = MemoryContextAllocHuge(
 			lines->text.memory,
 			((Size) reader->capacity + 2 * INDEX_SLACK) * sizeof(int32));
+		index->bytes = MemoryContextAlloc(lines->text.memory,
+										  reader->capacity + 2 * INDEX_SLACK);
 		index->faults = MemoryContextAlloc(lines->text.memory,
 										   reader->capacity / BITS_PER_BYTE +
 											   sizeof(uint64));

@@ -201,29 +201,11 @@ is_ascii(Span text)
 	return (bad & EACH_BYTE(0x80)) == 0;
 }
 
-/* Most fields are short, and a call of memchr() would cost more than this. */
-static pg_attribute_always_inline bool
-has_byte(Span text, char byte)
-{
-	static const unsigned char in_text[2 * sizeof(ByteLanes)] = {
-		[0 ... sizeof(ByteLanes) - 1] = 0xFF};
-	const int width = sizeof(ByteLanes);
-	WordLanes found = {0, 0};
-	int at = 0;
-
-	for (; at + width < text.len; at += width)
-		found |=
-			(WordLanes) (lanes_load(text.data + at) == (unsigned char) byte);
-	found |= (WordLanes) (lanes_load(text.data + at) == (unsigned char) byte) &
-			 (WordLanes) lanes_load(in_text + width - (text.len - at));
-	return (found[0] | found[1]) != 0;
-}
-
 /* Can an irregular field's text serve as the value of a string as it is? */
 static pg_attribute_always_inline bool
 is_plain_text(const LoopState *loop, Span text, bool padded)
 {
-	if ((loop->flags & SAW_ESCAPE) && has_byte(text, loop->escape))
+	if ((loop->flags & SAW_ESCAPE) && padded_has_byte(text, loop->escape))
 		return false;
 	if (!(loop->flags & SAW_NON_ASCII) || is_ascii(text))
 		return true;
@@ -476,7 +458,7 @@ find_plain_value(const ColumnConverter *column, const LoopState *loop, int row,
 
 		*text = span_make(text->data + quoted, text->len - 2 * quoted);
 		if (is_string && loop->may_hold_quote[quoted] &&
-			has_byte(*text, loop->quote))
+			padded_has_byte(*text, loop->quote))
 			return false;
 	}
 
