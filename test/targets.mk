@@ -24,9 +24,11 @@ DEBIAN_MAJOR = 15
 test-cassert:
 	@$(MAKE) -s test PG=$(DEBIAN_MAJOR)-cassert
 
+# Valgrind takes seconds to start each parallel worker, and "splits" starts
+# hundreds, so that test goes first.
 test-valgrind:
 	@VALGRIND=yes PGCTLTIMEOUT=600 PG_TEST_TIMEOUT_DEFAULT=3600 \
-		$(MAKE) -s test PG=$(DEBIAN_MAJOR)-cassert T='$(or $(T),regress isolation)'
+		$(MAKE) -s test PG=$(DEBIAN_MAJOR)-cassert T='$(or $(T),splits regress isolation)'
 
 # Build with the latest minor release's headers for two earlier servers.  The
 # earliest only has to load the library, as some of its own behaviour differs.
