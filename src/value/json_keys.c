@@ -59,7 +59,7 @@ forget_keys(JsonKeys *keys)
 	MemoryContextReset(keys->memory);
 	keys->table = key_table_create(keys->memory, 16, NULL);
 	keys->remembered = 0;
-	keys->start = (JsonKey){.next = &keys->start, .text.len = -1};
+	keys->start = (JsonKey){.next = &keys->start, .head = {1}, .text.len = -1};
 }
 
 JsonKeys *

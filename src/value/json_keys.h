@@ -48,21 +48,21 @@ extern JsonKey *json_keys_start(JsonKeys *keys);
  */
 extern JsonKey *json_keys_find(JsonKeys *keys, JsonKey *previous, Span text);
 
-/* This does the same more quickly, for a text that obeys the padding rule. */
-static inline JsonKey *
-json_keys_next(JsonKeys *keys, JsonKey *previous, Span text)
+/*
+ * Is this key at "text", which lies in a whole text that obeys the padding
+ * rule?
+ */
+static inline bool
+json_key_is_at(const JsonKey *key, const char *text, const Span *whole)
 {
-	JsonKey *key = previous->next;
 	const int head = sizeof(key->head);
 
-	if (likely(
-			(((load_word(text.data) & key->head_mask[0]) ^ key->head[0]) |
-			 ((load_word(text.data + 8) & key->head_mask[1]) ^ key->head[1]) |
-			 (uint32) (text.len ^ key->text.len)) == 0) &&
-		(text.len <= head || memcmp(text.data + head, key->text.data + head,
-									text.len - head) == 0))
-		return key;
-	return json_keys_find(keys, previous, text);
+	return (load_word(text) & key->head_mask[0]) == key->head[0] &&
+		   (load_word(text + 8) & key->head_mask[1]) == key->head[1] &&
+		   (likely(key->text.len <= head) ||
+			(key->text.len <= whole->data + whole->len - text &&
+			 memcmp(text + head, key->text.data + head,
+					key->text.len - head) == 0));
 }
 
 #define AMBIGUOUS_KEYS_REASON                                                 \

@@ -32,42 +32,63 @@ choose_value(const JsonIndex *index, const JsonKeys *keys, int32 earlier,
 										-later;
 }
 
-int
-bind_object(const JsonIndex *shared, JsonKeys *keys, int mark, int32 *slots)
+/* Look up the key that should end with the colon at "mark". */
+static pg_noinline JsonKey *
+find_key(const JsonIndex *index, JsonKeys *keys, JsonKey *previous, int mark)
 {
-	const JsonIndex index = *shared;
+	if (json_mark_byte(index, mark) != ':')
+		return NULL;
+	return json_keys_find(keys, previous, key_before(index, mark));
+}
+
+/*
+ * A remembered key reaches from one mark to the colon that is the next one. So
+ * if the same bytes follow a mark, the next mark is that colon.
+ */
+int
+bind_object(const JsonIndex *index, JsonKeys *keys, int first_mark,
+			int32 *slots)
+{
+	const char *after_marks = index->text.data + 1;
+	const int32 *marks = index->marks;
+	const char *bytes = index->bytes;
 	JsonKey *key = json_keys_start(keys);
-	char next;
+	int64 mark = first_mark;
 
-	Assert(json_mark_byte(&index, mark) == '{');
-	if (json_mark_byte(&index, mark + 1) == '}')
-		return json_trim(json_text_after(&index, mark)).len == 0 ? mark + 1 :
-																   -1;
+	Assert(bytes[mark] == '{');
+	if (unlikely(bytes[mark + 1] == '}'))
+		return json_trim(json_text_after(index, first_mark)).len == 0 ?
+				   first_mark + 1 :
+				   -1;
 
-	do
+	for (;;)
 	{
-		mark++;
-		if (unlikely(json_mark_byte(&index, mark) != ':'))
-			return -1;
-		key = json_keys_next(keys, key, key_before(&index, mark));
-		if (unlikely(key == NULL))
+		int32 colon = (int32) mark + 1;
+
+		if (likely(json_key_is_at(key->next, after_marks + marks[mark],
+								  &index->text)))
+			key = key->next;
+		else if ((key = find_key(index, keys, key, colon)) == NULL)
 			return -1;
 		if (key->slot != NO_SLOT)
 			slots[key->slot] =
 				likely(slots[key->slot] == NO_VALUE) ?
-					mark :
-					choose_value(shared, keys, slots[key->slot], mark);
+					colon :
+					choose_value(index, keys, slots[key->slot], colon);
 
-		next = json_mark_byte(&index, ++mark);
-		if (json_mark_opens(next))
+		mark += 2;
+		if (bytes[mark] == ',')
+			continue;
+		if (json_mark_opens(bytes[mark]))
 		{
-			mark = json_closing_mark(&index, mark);
+			mark = json_closing_mark(index, (int) mark);
 			if (unlikely(mark < 0))
 				return -1;
-			next = json_mark_byte(&index, ++mark);
+			if (bytes[++mark] == ',')
+				continue;
 		}
-	} while (next == ',');
-	return next == '}' ? mark : -1;
+		return bytes[mark] == '}' ? (int) mark : -1;
+	}
 }
 
 Span
@@ -138,6 +159,20 @@ convert_value(ColumnConverter *column, const JsonIndex *index, int row,
 		convert_slowly(column, row, text, false, read_json_value);
 }
 
+/* Many programs write one space after a colon, and few write any others. */
+static pg_attribute_always_inline Span
+scalar_after(const JsonIndex *index, int mark)
+{
+	Span text = json_text_after(index, mark);
+	int space = text.data[0] == ' ';
+
+	text = span_make(text.data + space, text.len - space);
+	if (unlikely((uint8) text.data[0] <= ' ' ||
+				 (uint8) text.data[text.len - 1] <= ' '))
+		return json_trim(text);
+	return text;
+}
+
 /*
  * Strings without escapes, and the words in a column of numbers or booleans,
  * are the same as fields of delimited text.  We gather those for the loops of
@@ -167,8 +202,7 @@ convert_values(ColumnConverter *column, const JsonIndex *shared,
 	foreach_row(row, rows)
 	{
 		int mark = slots[row * stride];
-		Span text = mark > 0 ? json_trim(json_text_after(&index, mark)) :
-							   span_make("", 0);
+		Span text = mark > 0 ? scalar_after(&index, mark) : span_make("", 0);
 		bool quoted = text.data[0] == '"';
 
 		if (text.len > 0 &&

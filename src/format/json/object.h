@@ -18,11 +18,11 @@
 #define NO_VALUE 0
 
 /*
- * Fill the slots, which must be empty, from the object that "mark" opens.
+ * Fill the slots, which must be empty, from the object that a mark opens.
  * Returns the mark that closes it, or -1 if it is malformed.  Of the values in
  * it we check only that their brackets balance.
  */
-extern int bind_object(const JsonIndex *index, JsonKeys *keys, int mark,
+extern int bind_object(const JsonIndex *index, JsonKeys *keys, int first_mark,
 					   int32 *slots);
 
 /* Returns a value without white space.  Its data is NULL for NO_VALUE. */
