@@ -140,8 +140,8 @@ index_blocks(BlockOps ops, JsonIndex *index)
 			out.bytes[mark] = out.text.data[out.marks[mark]];
 	}
 
-	/* json_closing_mark() reads a whole word. */
-	memset(out.bytes + nmarks, '\n', sizeof(uint64_t));
+	/* Readers load whole words. */
+	memset(out.bytes + nmarks, '\n', TEXT_PADDING);
 }
 
 static inline uint64_t

@@ -24,6 +24,12 @@ typedef struct JsonKey
 	Span text;
 
 	int slot; /* of the name that it binds to, or NO_SLOT */
+
+	/* A reader may note here the punctuation of the key's last nested value.
+	 */
+	int shape_len;
+	uint64 shape[3];
+	uint64 shape_mask[3];
 } JsonKey;
 
 typedef struct JsonKeys JsonKeys;

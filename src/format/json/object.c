@@ -41,6 +41,43 @@ find_key(const JsonIndex *index, JsonKeys *keys, JsonKey *previous, int mark)
 	return json_keys_find(keys, previous, key_before(index, mark));
 }
 
+static pg_noinline int
+skip_new_shape(const JsonIndex *index, JsonKey *key, int mark)
+{
+	int close = json_closing_mark(index, mark);
+	int len = close + 1 - mark;
+
+	key->shape_len = close < 0 || len > (int) sizeof(key->shape) ? 0 : len;
+	for (int i = 0, left = key->shape_len; i < (int) lengthof(key->shape);
+		 i++, left -= 8)
+	{
+		key->shape_mask[i] =
+			left >= 8 ? PG_UINT64_MAX : (UINT64_C(1) << 8 * Max(left, 0)) - 1;
+		key->shape[i] =
+			load_word(index->bytes + mark + 8 * (Size) i) & key->shape_mask[i];
+	}
+	return close;
+}
+
+/*
+ * This is json_closing_mark() for the value of a key.  If the value has the
+ * same punctuation as last time, the processor can go on with the next key
+ * while it is still comparing.
+ */
+static inline int
+skip_nested(const JsonIndex *index, JsonKey *key, int mark)
+{
+	uint64 differs = key->shape_len == 0;
+
+#pragma GCC unroll 3
+	for (size_t i = 0; i < lengthof(key->shape); i++)
+		differs |=
+			(load_word(index->bytes + mark + 8 * i) & key->shape_mask[i]) ^
+			key->shape[i];
+	return differs == 0 ? mark + key->shape_len - 1 :
+						  skip_new_shape(index, key, mark);
+}
+
 /*
  * A remembered key reaches from one mark to the colon that is the next one. So
  * if the same bytes follow a mark, the next mark is that colon.
@@ -81,7 +118,7 @@ bind_object(const JsonIndex *index, JsonKeys *keys, int first_mark,
 			continue;
 		if (json_mark_opens(bytes[mark]))
 		{
-			mark = json_closing_mark(index, (int) mark);
+			mark = skip_nested(index, key, (int) mark);
 			if (unlikely(mark < 0))
 				return -1;
 			if (bytes[++mark] == ',')
