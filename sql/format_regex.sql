@@ -44,6 +44,8 @@ SELECT * FROM t;
 -- Each branch must match the whole line.  Further groups are ignored.
 CALL over_file(E'ab\na\n', 's text', $$format 'regex', pattern '(a|ab)()'$$);
 SELECT * FROM t;
+SELECT test.write('t/file', E'ab \n');
+SELECT * FROM t;
 ALTER FOREIGN TABLE t ADD b int, ADD c int;
 SELECT * FROM t;
 

@@ -122,6 +122,10 @@ parse_line(LineReader *lines, Span line, int row, ValueProblem *problem)
 		return true;
 	memset(bounds, -1, 2 * sizeof(int32) * reader->ngroups);
 	*problem = problems[result];
+	if (result == LINE_DIFFERS && line.len > 0 &&
+		span_trim(span_make(line.data + line.len - 1, 1)).len == 0)
+		problem->hint =
+			"The line ends in white space.  To allow that, end option \"pattern\" with \\s*.";
 	return false;
 }
 
