@@ -63,6 +63,9 @@ CALL over_file(E'a,b\n--,--\n1,2\n\n(1 row)\n', 'a int, b int', $$format 'csv', 
 :rows
 CALL over_file(E'a,1\nTotal,1\n\n', 'a text, b int', $$format 'csv', footer '1'$$);
 :rows
+CALL over_file(E'Stock,\n,\nkind,n\nash,1\n', 'kind text, n int', $$format 'csv', header 'true'$$);
+SELECT count(*) FROM t;
+CALL over_file(E'kind,weight\n,kg\nash,1\nyew,2\n', '');
 
 -- Files that were joined repeat their header.  In our own, that is a row.
 CALL over_file(E'kind,shade\nash,grey\nkind,shade\nkind,shades\n\uFEFFkind,shade\nyew,red\n',

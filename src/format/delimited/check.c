@@ -398,6 +398,17 @@ check_runs_of_spaces(const FileLayout *layout, Window *window, int record)
 	report_mismatch(window->reporter, MISMATCH_DELIMITER, true, &fault);
 }
 
+static bool
+has_any_value(const FileLayout *layout, const Window *window, int record)
+{
+	for (int i = 0; i < window_field_count(window, record); i++)
+	{
+		if (plain_field(window, &layout->dialect, record, i).len > 0)
+			return true;
+	}
+	return false;
+}
+
 /* Is the first row a header, or a further line of one, such as units? */
 static void
 check_undeclared_header(const FileLayout *layout, Window *window,
@@ -409,6 +420,12 @@ check_undeclared_header(const FileLayout *layout, Window *window,
 	const ColumnDesc *labelled;
 	Fault fault;
 
+	/* A spreadsheet may have empty rows between its title and its header. */
+	while (nrows > 1 && !has_any_value(layout, window, rows[0]))
+	{
+		rows++;
+		nrows--;
+	}
 	if (has_digit_start(layout, window, rows[0]))
 		return;
 

@@ -146,12 +146,14 @@ is_header(const DialectTrial *trial, const TableFile *file, int first)
 /*
  * If a row of units were taken for data, it would silently turn the columns
  * into text.  We suspect one if the row has no number or date at all, and has
- * text in two columns that otherwise hold numbers or dates.
+ * text in columns that otherwise hold numbers or dates: in two of them, or in
+ * one if the rest of the row is empty.
  */
 static void
 refuse_units(const DialectTrial *trial, const TableFile *file, int index)
 {
 	int labels = 0;
+	int values = 0;
 
 	if (index + 1 >= trial->nrows)
 		return;
@@ -162,8 +164,10 @@ refuse_units(const DialectTrial *trial, const TableFile *file, int index)
 		if (evidence == TYPED_VALUE)
 			return;
 		labels += evidence == LABEL_OF_TYPED || evidence == MISSING_WORD;
+		values +=
+			evidence != LABEL_OF_TYPED && trial->rows[index].fields[i].len > 0;
 	}
-	if (labels >= 2)
+	if (labels >= 2 || (labels == 1 && values == 0 && trial->nfields > 1))
 		refuse_to_guess(
 			file, "whether the second line is a row",
 			"If it has units or more names, set option \"header\" to the number of lines above the data. If it stands for missing values, set option \"null_values\".");
