@@ -24,7 +24,7 @@ write_file(Store *store, const uint8_t *data, size_t size)
 	FILE *stream;
 
 	file->path = psprintf("%s/fuzzed_scan_%d", DataDir, MyProcPid);
-	file->partition = "";
+	file->partition = partition_create(0);
 	stream = AllocateFile(file->path, PG_BINARY_W);
 	if (stream == NULL || fwrite(data, 1, size, stream) != size ||
 		FreeFile(stream) != 0)
