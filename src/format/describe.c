@@ -8,12 +8,8 @@
 #include "utils/rel.h"
 
 #include "format/describe.h"
-#include "format/format.h"
+#include "format/routines.h"
 #include "table/columns.h"
-
-#define FORMAT(routine) extern const FormatRoutine routine;
-#include "format/format_list.h"
-#undef FORMAT
 
 #define FORMAT(routine) &(routine),
 static const FormatRoutine *const formats[] = {

@@ -72,8 +72,9 @@ convert_escape(Span *rest, bool in_class, StringInfo out)
 }
 
 Span
-java_pattern_to_pcre(Span rest)
+java_pattern_to_pcre(Span pattern)
 {
+	Span rest = pattern;
 	StringInfoData out;
 	bool in_class = false;
 

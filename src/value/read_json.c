@@ -58,11 +58,12 @@ is_missing(Span text)
 static bool
 read_item(ValueReader *reader, TypeReader *node, Span text, Datum *value)
 {
-	bool present = value_read_json(reader, node, text, value);
+	bool present;
 
+	*value = (Datum) 0;
+	present = value_read_json(reader, node, text, value);
 	if (node->domain != NULL)
-		present =
-			value_check_domain(reader, node, present ? *value : 0, present);
+		present = value_check_domain(reader, node, *value, present);
 	return present;
 }
 

@@ -19,6 +19,7 @@
 #include "format/delimited/reader.h"
 #include "format/delimited/writer.h"
 #include "format/lines.h"
+#include "format/routines.h"
 
 static bool
 delimited_binds_by_name(const TableDesc *table)

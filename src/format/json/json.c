@@ -16,6 +16,7 @@
 #include "format/json/reader.h"
 #include "format/json/writer.h"
 #include "format/lines.h"
+#include "format/routines.h"
 #include "format/text/cut.h"
 #include "format/text/estimate.h"
 #include "table/time_format.h"

@@ -183,13 +183,13 @@ convert_value(ColumnConverter *column, const JsonIndex *index, int row,
 {
 	Span text = mark < 0 ? json_key_name(key_before(index, -mark)) :
 						   value_text(index, mark);
+	bool is_null = text.data == NULL || json_is_null(text);
 
 	if (mark < 0)
 		convert_slowly(column, row, text, false, refuse_ambiguous);
-	else if ((mark == NO_VALUE || json_is_null(text)) &&
-			 !column->desc->type->is_domain)
+	else if (is_null && !column->desc->type->is_domain)
 		builder_set_null(&column->out, row);
-	else if (as_jsonb_text && text.data[0] != '"' &&
+	else if (as_jsonb_text && !is_null && text.data[0] != '"' &&
 			 (json_mark_opens(text.data[0]) || !is_canonical_word(text)))
 		column->gave_up = true;
 	else
@@ -216,11 +216,11 @@ scalar_after(const JsonIndex *index, int mark)
  * convert_fields(), and convert the other values one by one.
  */
 void
-convert_values(ColumnConverter *column, const JsonIndex *shared,
+convert_values(ColumnConverter *column, const JsonIndex *index,
 			   const int32 *slots, int stride, const Selection *rows,
 			   bool as_jsonb_text)
 {
-	const JsonIndex index = *shared;
+	const JsonIndex local = *index; /* stays in registers */
 	const ColumnDesc *desc = column->desc;
 	bool takes_strings = column->fast_path != FAST_NONE;
 	bool takes_words = takes_strings && !type_is_string(desc->type) &&
@@ -229,7 +229,7 @@ convert_values(ColumnConverter *column, const JsonIndex *shared,
 	int32 bounds[2 * BATCH_ROWS];
 	int32 first_bound[BATCH_ROWS];
 	ColumnFields fields = {
-		.cursor = {index.text.data, bounds, first_bound},
+		.cursor = {local.text.data, bounds, first_bound},
 		.flags = column->source->window->index.flags & SAW_NON_ASCII,
 	};
 	Selection plain;
@@ -239,17 +239,17 @@ convert_values(ColumnConverter *column, const JsonIndex *shared,
 	foreach_row(row, rows)
 	{
 		int mark = slots[row * stride];
-		Span text = mark > 0 ? scalar_after(&index, mark) : span_make("", 0);
+		Span text = mark > 0 ? scalar_after(&local, mark) : span_make("", 0);
 		bool quoted = text.data[0] == '"';
 
 		if (text.len > 0 &&
 			(quoted ? takes_strings &&
-						  !(index.has_escapes && padded_has_byte(text, '\\')) :
+						  !(local.has_escapes && padded_has_byte(text, '\\')) :
 					  !json_is_null(text) &&
 						  (takes_words ||
 						   (as_jsonb_text && is_canonical_word(text)))))
 		{
-			int start = (int) (text.data - index.text.data);
+			int start = (int) (text.data - local.text.data);
 
 			first_bound[row] = 2 * count;
 			bounds[2 * count] = start + quoted;
@@ -257,7 +257,7 @@ convert_values(ColumnConverter *column, const JsonIndex *shared,
 			plain.rows[count++] = (uint16) row;
 			continue;
 		}
-		convert_value(column, shared, row, mark, as_jsonb_text);
+		convert_value(column, index, row, mark, as_jsonb_text);
 		if (converter_has_stopped(column))
 			return;
 	}

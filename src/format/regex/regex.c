@@ -7,6 +7,7 @@
 #include "utils/memutils.h"
 
 #include "format/lines.h"
+#include "format/routines.h"
 #include "format/regex/pattern.h"
 #include "format/text/cut.h"
 #include "format/text/estimate.h"
@@ -96,21 +97,29 @@ regex_infer(const TableDesc *table, Store *store, const TableFile *file)
 	return NULL;
 }
 
+static ValueProblem
+describe_mismatch(MatchResult result, Span line)
+{
+	if (result == LINE_IS_TOO_HARD)
+		return (ValueProblem){
+			ERRCODE_PROGRAM_LIMIT_EXCEEDED,
+			"pattern needs too much backtracking for this line",
+			"In option \"pattern\", avoid a repetition within a repetition, and prefer [^ ]* to .*."};
+	if (result == LINE_IS_NOT_UTF8)
+		return (ValueProblem){
+			ERRCODE_CHARACTER_NOT_IN_REPERTOIRE, "line is not valid UTF-8",
+			"Set option \"encoding\" to the encoding of the file."};
+	return (ValueProblem){
+		ERRCODE_BAD_COPY_FILE_FORMAT, "line does not match the pattern",
+		line.len > 0 &&
+				span_trim(span_make(line.data + line.len - 1, 1)).len == 0 ?
+			"The line ends in white space.  To allow that, end option \"pattern\" with \\s*." :
+			"Option \"pattern\" must match the whole line.  Options \"comment\" and \"header\" leave out lines that are not data, and option \"on_error\" can skip others."};
+}
+
 static bool
 parse_line(LineReader *lines, Span line, int row, ValueProblem *problem)
 {
-	static const ValueProblem problems[] = {
-		[LINE_DIFFERS] =
-			{ERRCODE_BAD_COPY_FILE_FORMAT, "line does not match the pattern",
-			 "Option \"pattern\" must match the whole line.  Options \"comment\" and \"header\" leave out lines that are not data, and option \"on_error\" can skip others."},
-		[LINE_IS_TOO_HARD] =
-			{ERRCODE_PROGRAM_LIMIT_EXCEEDED,
-			 "pattern needs too much backtracking for this line",
-			 "In option \"pattern\", avoid a repetition within a repetition, and prefer [^ ]* to .*."},
-		[LINE_IS_NOT_UTF8] =
-			{ERRCODE_CHARACTER_NOT_IN_REPERTOIRE, "line is not valid UTF-8",
-			 "Set option \"encoding\" to the encoding of the file."},
-	};
 	RegexReader *reader = (RegexReader *) lines;
 	const Window *window = &lines->text.window;
 	int32 *bounds = reader->bounds + reader->first_bound[row];
@@ -121,11 +130,7 @@ parse_line(LineReader *lines, Span line, int row, ValueProblem *problem)
 	if (likely(result == LINE_MATCHES))
 		return true;
 	memset(bounds, -1, 2 * sizeof(int32) * reader->ngroups);
-	*problem = problems[result];
-	if (result == LINE_DIFFERS && line.len > 0 &&
-		span_trim(span_make(line.data + line.len - 1, 1)).len == 0)
-		problem->hint =
-			"The line ends in white space.  To allow that, end option \"pattern\" with \\s*.";
+	*problem = describe_mismatch(result, line);
 	return false;
 }
 

@@ -39,11 +39,11 @@ typedef struct Window
 	bool quotes_hide_line_ends;
 
 	const TableFile *file;
-	bool is_own_file; /* did hivefdw write it? */
 	TextStream *stream;
-	int64 stop;	 /* records from here on belong to the next split */
-	int chunk;	 /* how much to read at a time */
-	bool at_end; /* of the file */
+	int64 stop;		  /* records from here on belong to the next split */
+	int chunk;		  /* how much to read at a time */
+	bool at_end;	  /* of the file */
+	bool is_own_file; /* did hivefdw write it? */
 
 	char *allocation;
 	char *buffer; /* within it, aligned and padded */
