@@ -100,16 +100,19 @@ deform_composite(const TypeDesc *type, Datum value, Datum *values, bool *nulls)
 {
 	HeapTupleData tuple = {.t_data = DatumGetHeapTupleHeader(value)};
 	TupleDesc tupdesc = lookup_rowtype_tupdesc(type->base_typid, -1);
+	Datum *all_values = palloc(tupdesc->natts * sizeof(Datum));
+	bool *all_nulls = palloc(tupdesc->natts * sizeof(bool));
 	int member = 0;
 
 	tuple.t_len = HeapTupleHeaderGetDatumLength(tuple.t_data);
+	heap_deform_tuple(&tuple, tupdesc, all_values, all_nulls);
 	memset(nulls, true, type->nchildren * sizeof(bool));
 	for (int i = 0; i < tupdesc->natts && member < type->nchildren; i++)
 	{
 		if (TupleDescAttr(tupdesc, i)->attisdropped)
 			continue;
-		values[member] = heap_getattr(&tuple, i + 1, tupdesc, &nulls[member]);
-		member++;
+		values[member] = all_values[i];
+		nulls[member++] = all_nulls[i];
 	}
 	ReleaseTupleDesc(tupdesc);
 }
