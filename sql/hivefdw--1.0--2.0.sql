@@ -131,3 +131,10 @@ ALTER EVENT TRIGGER hivefdw_command_end ENABLE ALWAYS;
 ALTER EVENT TRIGGER hivefdw_check_drop ENABLE ALWAYS;
 ALTER EVENT TRIGGER hivefdw_check_alter ENABLE ALWAYS;
 ALTER EVENT TRIGGER hivefdw_check_refresh ENABLE ALWAYS;
+
+CREATE FUNCTION hivefdw.add_partition(tbl regclass, partition jsonb, location text) RETURNS boolean
+    AS 'MODULE_PATHNAME', 'hivefdw_add_partition_at' LANGUAGE C STRICT;
+COMMENT ON FUNCTION hivefdw.add_partition(regclass, jsonb, text) IS
+    'gives an external table a partition that lies elsewhere; returns false if it exists';
+COMMENT ON FUNCTION hivefdw.drop_partition IS
+    'deletes the partitions that have these values, or makes an external table forget them; returns false if there are none';

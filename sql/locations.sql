@@ -28,6 +28,12 @@ FROM unnest(ARRAY['~/d', '~//d/./sub/', 'file://~/d1', 'file:~/d1', 'FILE://loca
 SELECT location, files_at(test.path(location))
 FROM unnest(ARRAY['d/*.txt', 'd/*', 'd?/*', 'd/[ab].*', 'd/{a,b}.{txt,csv}', 'd/{a.txt,*.txt,sub,sub/*}',
                   '{d/sub,d{1,2}}', '*/*/*.txt', 'd[1]', 'd[12]', 'd/{a', 'd/*.gz', 'd/{.,x}./d1']) AS location;
+
+-- Two stars match any number of directories, or none.
+SELECT test.write('d/sub/deep/i.txt', E'x\n');
+SELECT location, files_at(test.path(location))
+FROM unnest(ARRAY['d/**/*.txt', 'd/**', '**/deep/*', 'd/**/**/e.txt', 'd/**.txt', 'd/s**.txt', 'd/**/sub/**/i.*',
+                  'd/**/*.gz', 'missing/**']) AS location;
 SELECT files_at(test.path(repeat('{a,b}', 40)));
 
 -- Links are followed.  What cannot be read is an error, not a hang, unless it is hidden.

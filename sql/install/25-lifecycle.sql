@@ -14,10 +14,15 @@ CREATE FUNCTION hivefdw.add_partition(tbl regclass, partition jsonb) RETURNS boo
 COMMENT ON FUNCTION hivefdw.add_partition IS
     'makes an empty partition; returns false if it exists';
 
+CREATE FUNCTION hivefdw.add_partition(tbl regclass, partition jsonb, location text) RETURNS boolean
+    AS 'MODULE_PATHNAME', 'hivefdw_add_partition_at' LANGUAGE C STRICT;
+COMMENT ON FUNCTION hivefdw.add_partition(regclass, jsonb, text) IS
+    'gives an external table a partition that lies elsewhere; returns false if it exists';
+
 CREATE FUNCTION hivefdw.drop_partition(tbl regclass, partition jsonb) RETURNS boolean
     AS 'MODULE_PATHNAME', 'hivefdw_drop_partition' LANGUAGE C STRICT;
 COMMENT ON FUNCTION hivefdw.drop_partition IS
-    'deletes the partitions that have these values; returns false if there are none';
+    'deletes the partitions that have these values, or makes an external table forget them; returns false if there are none';
 
 CREATE FUNCTION hivefdw.create_location(tbl regclass) RETURNS boolean
     AS 'MODULE_PATHNAME', 'hivefdw_create_location' LANGUAGE C STRICT;

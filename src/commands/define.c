@@ -30,14 +30,17 @@
 #include "commands/infer.h"
 #include "commands/privileges.h"
 #include "format/describe.h"
+#include "listing/listed.h"
 #include "storage/path.h"
 #include "table/options.h"
+#include "table/run_as.h"
 #include "warehouse/cleanup.h"
 #include "warehouse/confine.h"
 #include "warehouse/identity.h"
 #include "warehouse/lifecycle.h"
 #include "warehouse/pending.h"
 #include "warehouse/placement.h"
+#include "warehouse/string_table.h"
 
 const TrashNote *table_being_undropped;
 
@@ -139,6 +142,62 @@ authorize_external(const TableDesc *table, Oid userid, bool keep_restricted)
 		store_option(table->relid, "restricted", is_confined ? "true" : NULL);
 }
 
+/* Returns the locations that partitions may go on reading without a check. */
+static HTAB *
+authorized_locations(List *options, bool restricted_too)
+{
+	HTAB *locations = string_table_create(
+		"hivefdw authorized locations", sizeof(char *), CurrentMemoryContext);
+	ListCell *cell;
+
+	foreach(cell, partition_list_parse(options))
+	{
+		ListedPartition *entry = lfirst(cell);
+
+		if (!entry->dropped && (restricted_too || !entry->restricted))
+			(void) hash_search(locations, &entry->location, HASH_ENTER, NULL);
+	}
+	return locations;
+}
+
+/*
+ * Checks each new location of a partition as that of an external table.  One
+ * that is no longer marked as restricted counts as new.
+ */
+static void
+authorize_partitions(const TableDesc *table, List *old_options, Oid userid)
+{
+	List *entries;
+	HTAB *known[2];
+	bool has_restricted = false;
+	ListCell *cell;
+
+	if (same_text(option_string(table->options, PARTITION_LIST_OPTION),
+				  option_string(old_options, PARTITION_LIST_OPTION)))
+		return;
+	entries = partition_list_parse(table->options);
+	known[false] = authorized_locations(old_options, false);
+	known[true] = authorized_locations(old_options, true);
+	foreach(cell, entries)
+	{
+		ListedPartition *entry = lfirst(cell);
+
+		if (entry->dropped ||
+			hash_search(known[entry->restricted], &entry->location, HASH_FIND,
+						NULL) != NULL ||
+			!require_read_files(userid, table->serverid, entry->location))
+			continue;
+		(void) confine_begin(
+			table->serverid,
+			store_open(entry->location, table->serverid, userid),
+			entry->location);
+		has_restricted = entry->restricted = true;
+	}
+	if (has_restricted)
+		store_option(table->relid, PARTITION_LIST_OPTION,
+					 partition_list_print(entries));
+}
+
 static void
 become_managed(const TableDesc *table, Oid userid)
 {
@@ -193,8 +252,11 @@ void
 check_columns(Oid relid)
 {
 	Relation rel = relation_open(relid, AccessShareLock);
+	const TableDesc *table = describe_table(rel);
+	SavedRole caller = run_as_table_owner(relid);
 
-	(void) describe_table(rel);
+	(void) listed_partitions(table);
+	restore_role(caller);
 	relation_close(rel, AccessShareLock);
 }
 
@@ -204,6 +266,7 @@ define_table(Oid relid, Oid userid)
 	TableDesc *table = describe_table_options(relid);
 
 	refuse_if_temporary(table);
+	authorize_partitions(table, NIL, userid);
 	if (option_string(table->options, "table_id") != NULL)
 		restore_table(table, userid);
 	else if (table->managed)
@@ -245,6 +308,7 @@ alter_table(Oid relid, List *old_options, Oid userid)
 		(table_id != NULL || table->managed))
 		refuse_definition("cannot change option \"table_id\"", NULL);
 	refuse_if_temporary(table);
+	authorize_partitions(table, old_options, userid);
 
 	/*
 	 * Only the scans of a writable table finish committed work, so finish it
@@ -263,6 +327,7 @@ alter_table(Oid relid, List *old_options, Oid userid)
 	}
 	else if (!table->managed &&
 			 (has_moved || table->writable != old->writable ||
+			  (table->overwritable && !old->overwritable) ||
 			  (old->restricted && !table->restricted)))
 		authorize_external(table, userid, !(has_moved && old->restricted));
 

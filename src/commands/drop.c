@@ -119,6 +119,7 @@ warn_of_readers(const char *name, const char *location)
 {
 	char *resolved = store_resolve_path(location);
 	StringInfoData names;
+	Oid last = InvalidOid;
 	int count = 0;
 	ListCell *cell;
 
@@ -127,8 +128,12 @@ warn_of_readers(const char *name, const char *location)
 	{
 		Place *place = lfirst(cell);
 
-		if (place_reads(place, location, resolved) &&
-			is_hivefdw_table(place->relid) && count++ < MAX_NAMED_READERS)
+		/* The places of one table's partitions follow each other. */
+		if (place->relid == last || !place_reads(place, location, resolved) ||
+			!is_hivefdw_table(place->relid))
+			continue;
+		last = place->relid;
+		if (count++ < MAX_NAMED_READERS)
 			appendStringInfo(&names, "%s%s", count > 1 ? ", " : "",
 							 place_name(place));
 	}

@@ -120,8 +120,7 @@ run_statement(Script *script, const HiveStatement *statement, const char *path)
 			script_drop_partitions(script, statement);
 			break;
 		case HQL_REPAIR:
-			/* Every scan finds the partitions for itself. */
-			(void) script_table(script, statement->table.name);
+			script_repair(script, statement);
 			break;
 		case HQL_ANALYZE:
 			script_run(script, "ANALYZE %s",

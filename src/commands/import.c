@@ -12,15 +12,24 @@
 #include "catalog/pg_foreign_table.h"
 #include "catalog/pg_type.h"
 #include "foreign/fdwapi.h"
+#include "utils/guc.h"
+#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/resowner.h"
 
 #include "commands/import.h"
 #include "commands/validator.h"
 #include "hive/metastore/metastore.h"
+#include "hive/projection.h"
 #include "hive/to_sql.h"
 #include "table/options.h"
+#include "table/partition.h"
+#include "table/partition_list.h"
+
+#include "commands/definition.h"
+#include "table/columns.h"
 #include "table/types.h"
+#include "warehouse/string_table.h"
 
 #define DEFAULT_TIMEOUT_S 60
 #define MAX_TIMEOUT_S (24 * 60 * 60)
@@ -30,7 +39,7 @@ typedef struct Import
 	const ImportForeignSchemaStmt *statement;
 	const ServerDesc *server;
 	Metastore *metastore;
-	bool writable;
+	const char *writable; /* the option's value, or NULL */
 } Import;
 
 static void
@@ -77,6 +86,91 @@ check_columns(const HiveTable *table)
 	}
 }
 
+/* Returns a partition's value as SQL spells it.  A bad one is an error. */
+static char *
+value_for_sql(const HiveColumn *key, char *text)
+{
+	Oid typid;
+	int32 typmod;
+	Oid function;
+	Oid parameter;
+	bool is_varlena;
+	Datum value;
+	int level;
+
+	if (strcmp(text, DEFAULT_PARTITION) == 0)
+		return NULL;
+	(void) hive_type_to_postgres(hive_type_parse(key->type), &typid, &typmod);
+	getTypeInputInfo(typid, &function, &parameter);
+	value = OidInputFunctionCall(function, text, parameter, typmod);
+	getTypeOutputInfo(typid, &function, &is_varlena);
+	level = pin_sql_settings();
+	text = OidOutputFunctionCall(function, value);
+	AtEOXact_GUC(true, level);
+	return text;
+}
+
+/* Returns the value of option partition_locations, or NULL. */
+static char *
+partition_locations(const HiveTable *table)
+{
+	HTAB *seen = string_table_create("hivefdw imported partitions",
+									 sizeof(char *), CurrentMemoryContext);
+	List *entries = NIL;
+	ListCell *cell;
+
+	foreach(cell, table->partitions)
+	{
+		const HivePartition *partition = lfirst(cell);
+		ListedPartition *entry = palloc0(sizeof(ListedPartition));
+		ListCell *key;
+		ListCell *value;
+		char *values;
+		bool is_repeated;
+
+		forboth(key, table->partition_keys, value, partition->values)
+			entry->values = lappend(entry->values,
+									value_for_sql(lfirst(key), lfirst(value)));
+		values = partition_list_print(list_make1(entry));
+		(void) hash_search(seen, &values, HASH_ENTER, &is_repeated);
+		if (is_repeated || list_length(partition->values) !=
+							   list_length(table->partition_keys))
+			ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+					errmsg("the partition at \"%s\" has no values of its own",
+						   partition->location));
+		entry->location = partition->location;
+		entries = lappend(entries, entry);
+	}
+	return partition_list_print(entries);
+}
+
+/* Does the same as check_columns() for option partition_path. */
+static void
+check_partition_path(const HiveTable *table, List *options)
+{
+	TableDesc *desc = table_from_options(options);
+	TupleDesc tupdesc;
+	ListCell *cell;
+
+	if (!table_has_option(desc, "partition_path"))
+		return;
+	tupdesc = CreateTemplateTupleDesc(list_length(table->partition_keys));
+	foreach(cell, table->partition_keys)
+	{
+		const HiveColumn *key = lfirst(cell);
+		Oid typid;
+		int32 typmod;
+
+		(void) hive_type_to_postgres(hive_type_parse(key->type), &typid,
+									 &typmod);
+		TupleDescInitEntry(tupdesc,
+						   (AttrNumber) (foreach_current_index(cell) + 1),
+						   key->name, typid, typmod, 0);
+	}
+	desc->name = table->name.table;
+	table_set_columns(desc, tupdesc, NULL);
+}
+
 static char *
 table_sql(const Import *import, const char *name)
 {
@@ -87,11 +181,15 @@ table_sql(const Import *import, const char *name)
 	options = option_set(options, "location",
 						 hive_resolve_path(import->server, table->location));
 	options = option_set(options, "mode", "external");
-	if (import->writable && !table->bucketed)
-		options = option_set(options, "writable", "true");
+	options = hive_apply_projection(table, import->server, options, DEBUG1);
+	options =
+		option_set(options, PARTITION_LIST_OPTION, partition_locations(table));
+	if (!table->bucketed)
+		options = option_set(options, "writable", import->writable);
 
 	check_columns(table);
 	validate_options(options, ForeignTableRelationId);
+	check_partition_path(table, options);
 	return hive_create_table_sql(table, import->server->name, options);
 }
 
@@ -170,8 +268,8 @@ warn_of_missing_tables(const ImportForeignSchemaStmt *statement, List *names)
 List *
 hiveImportForeignSchema(ImportForeignSchemaStmt *statement, Oid serverid)
 {
-	Import import = {statement, describe_server(serverid), NULL,
-					 option_bool(statement->options, "writable")};
+	Import import = {statement, describe_server(serverid)};
+	bool overwrites;
 	int timeout = (int) option_count(statement->options, "timeout",
 									 MAX_TIMEOUT_S, DEFAULT_TIMEOUT_S);
 	MemoryContext outer = CurrentMemoryContext;
@@ -184,6 +282,8 @@ hiveImportForeignSchema(ImportForeignSchemaStmt *statement, Oid serverid)
 	ListCell *cell;
 
 	check_import_options(statement->options);
+	if (option_writable(statement->options, &overwrites))
+		import.writable = overwrites ? "overwrite" : "true";
 	if (timeout == 0)
 		option_invalid(statement->options, "timeout",
 					   "It must be at least one second.");

@@ -27,6 +27,8 @@
 #include "storage/path.h"
 #include "table/columns.h"
 #include "table/partition.h"
+#include "table/partition_list.h"
+#include "table/partition_path.h"
 #include "text/cursor.h"
 #include "value/guess_type.h"
 #include "value/names.h"
@@ -105,15 +107,24 @@ partition_columns_of(const TableDesc *table, const TableFile *file)
 static void
 find_partitioning(Inference *inference)
 {
-	const TableFile *first = linitial(inference->files);
-	char *names = partition_columns_of(inference->table, first);
+	const TableFile *first = NULL;
+	char *names = "";
 	ListCell *cell;
 
 	foreach(cell, inference->files)
 	{
 		const TableFile *file = lfirst(cell);
 
-		if (strcmp(partition_columns_of(inference->table, file), names) != 0)
+		/* A scan does not mind where an empty file lies. */
+		if (file->entry.size == 0)
+			continue;
+		if (first == NULL)
+		{
+			first = file;
+			names = partition_columns_of(inference->table, file);
+		}
+		else if (strcmp(partition_columns_of(inference->table, file), names) !=
+				 0)
 			ereport(
 				ERROR, errcode(ERRCODE_INVALID_TABLE_DEFINITION),
 				errmsg("cannot tell how the files are partitioned"),
@@ -167,6 +178,105 @@ infer_partitions(Inference *inference)
 				type_guess_add(column->guess, value);
 			list_free_deep(directories);
 		}
+	}
+}
+
+/*
+ * Describes the table with only the partition columns of its partition_path.
+ * Those that a template makes integers are integers, and the others are text.
+ */
+static TableDesc *
+describe_path_columns(Inference *inference, const PartitionPath *path)
+{
+	List *options = inference->table->options;
+	TableDesc *table = palloc(sizeof(TableDesc));
+	TupleDesc tupdesc = CreateTemplateTupleDesc(list_length(path->columns));
+	StringInfoData names;
+	ListCell *cell;
+
+	initStringInfo(&names);
+	foreach(cell, path->columns)
+	{
+		const PathColumn *column = lfirst(cell);
+
+		TupleDescInitEntry(
+			tupdesc, (AttrNumber) (foreach_current_index(cell) + 1),
+			column->name, column->width > 0 ? INT8OID : TEXTOID, -1, 0);
+		appendStringInfo(&names, "%s%s", names.len > 0 ? "," : "",
+						 column->name);
+	}
+	if (option_string(options, "partitioned_by") == NULL)
+		inference->options =
+			option_append(inference->options, "partitioned_by", names.data);
+
+	*table = *inference->table;
+	table->options = list_concat_copy(options, inference->options);
+	table_set_columns(table, tupdesc, NULL);
+	return table;
+}
+
+/* Lists the files that fit option partition_path, and types its columns. */
+static void
+infer_path_columns(Inference *inference, const PartitionPath *path)
+{
+	const TableDesc *table = describe_path_columns(inference, path);
+	const Listing *listing = list_table(table, inference->store, NULL);
+	ListCell *cell;
+
+	for (int level = 0; level < table->npartitions; level++)
+	{
+		const PathColumn *named =
+			list_nth(table->partition_path->columns, level);
+		NewColumn *column = palloc0(sizeof(NewColumn));
+
+		column->name = named->name;
+		column->typmod = -1;
+		inference->partitions = lappend(inference->partitions, column);
+		if (named->has_year && strlen(named->format) > strlen("YYYY"))
+			column->typid = named->has_time ? TIMESTAMPOID : DATEOID;
+		else if (named->width > 0 || (named->format != NULL &&
+									  partition_path_width(named->format) > 0))
+			column->typid = INT8OID;
+		else if (named->format != NULL)
+			column->typid = TEXTOID;
+		else
+			column->guess = type_guess_create(table, table->partitions[level]);
+
+		foreach(cell, column->guess != NULL ? listing->partitions : NIL)
+		{
+			Span text = ((Partition *) lfirst(cell))->values[level].text;
+
+			if (text.data != NULL)
+				type_guess_add(column->guess, text);
+		}
+	}
+
+	/* The files are sampled as those of a table without partitions. */
+	inference->files = listing->files;
+	foreach(cell, inference->files)
+		((TableFile *) lfirst(cell))->partition = partition_create(0);
+}
+
+static void
+find_files(Inference *inference)
+{
+	TableDesc *table = inference->table;
+	const PartitionPath *path = partition_path_parse(table->options);
+
+	table->options = option_set(table->options, PARTITION_LIST_OPTION, NULL);
+	if (path != NULL)
+	{
+		infer_path_columns(inference, path);
+		table->options = option_set(table->options, "partition_path", NULL);
+		return;
+	}
+
+	/* Names such as "_dt=1" are hidden only if there is something else. */
+	inference->files = list_table(table, inference->store, NULL)->files;
+	if (inference->files == NIL && !table_has_option(table, "partitioned_by"))
+	{
+		table->unhidden = list_make1(ANY_UNDERSCORED_PARTITION);
+		inference->files = list_table(table, inference->store, NULL)->files;
 	}
 }
 
@@ -635,12 +745,13 @@ infer_table(Oid relid)
 	table_set_format(inference.table);
 	inference.store =
 		store_open(table->location, table->serverid, GetUserId());
-	inference.files = list_table(table, inference.store, NULL)->files;
+	find_files(&inference);
 	if (inference.files != NIL)
 	{
 		if (!table_has_option(table, "format"))
 			recognize_files(&inference);
-		infer_partitions(&inference);
+		if (inference.partitions == NIL)
+			infer_partitions(&inference);
 		infer_format(&inference);
 	}
 	if (inference.columns == NIL)

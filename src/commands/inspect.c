@@ -31,8 +31,7 @@ typedef struct Inspection
 
 typedef struct PartitionTotal
 {
-	const char *location; /* must be first, for bsearch() */
-	const Partition *partition;
+	const Partition *partition; /* must be first, for bsearch() */
 	int64 files;
 	int64 size;
 } PartitionTotal;
@@ -103,6 +102,13 @@ hivefdw_files(PG_FUNCTION_ARGS)
 	return (Datum) 0;
 }
 
+static int
+compare_totals(const void *a, const void *b)
+{
+	return partition_compare(*(const Partition *const *) a,
+							 *(const Partition *const *) b);
+}
+
 Datum
 hivefdw_partitions(PG_FUNCTION_ARGS)
 {
@@ -114,17 +120,14 @@ hivefdw_partitions(PG_FUNCTION_ARGS)
 
 	/* The listing has them in order of location. */
 	for (int i = 0; i < count; i++)
-	{
 		totals[i].partition = list_nth(partitions, i);
-		totals[i].location = totals[i].partition->location;
-	}
 
 	foreach(cell, inspection.listing->files)
 	{
 		const TableFile *file = lfirst(cell);
 		PartitionTotal *total =
-			bsearch(&file->partition->location, totals, count,
-					sizeof(PartitionTotal), pg_qsort_strcmp);
+			bsearch(&file->partition, totals, count, sizeof(PartitionTotal),
+					compare_totals);
 
 		if (total != NULL)
 		{
@@ -140,7 +143,8 @@ hivefdw_partitions(PG_FUNCTION_ARGS)
 
 		begin_row(&inspection);
 		values[0] = JsonbPGetDatum(partition_jsonb(totals[i].partition));
-		values[1] = CStringGetTextDatum(printable_path(totals[i].location));
+		values[1] =
+			CStringGetTextDatum(printable_path(totals[i].partition->location));
 		values[2] = Int64GetDatum(totals[i].files);
 		values[3] = Int64GetDatum(totals[i].size);
 		end_row(&inspection, values, nulls);

@@ -80,7 +80,7 @@ add_directory(Load *load, const char *directory)
 	{
 		StoreEntry *entry = lfirst(cell);
 
-		if (path_is_hidden(entry->name))
+		if (entry_is_hidden(entry, NIL))
 			continue;
 		if (entry->is_directory)
 			ereport(
@@ -104,7 +104,7 @@ compare_paths(const ListCell *a, const ListCell *b)
 static void
 find_files(Load *load)
 {
-	List *roots = glob_expand(load->store, load->path);
+	List *roots = glob_expand(load->store, load->path, load->table->unhidden);
 	ListCell *cell;
 
 	if (roots == NIL)
@@ -125,7 +125,7 @@ find_files(Load *load)
 			confine_root(load->confinement, root);
 		if (root->is_directory)
 			add_directory(load, root->path);
-		else if (!path_is_hidden(root->name))
+		else if (!entry_is_hidden(root, NIL))
 			add_file(load, root);
 		else
 			ereport(
@@ -133,7 +133,7 @@ find_files(Load *load)
 				(errcode(ERRCODE_INVALID_NAME),
 				 errmsg("cannot load hidden file \"%s\"", root->path),
 				 errdetail(
-					 "No table reads a file whose name starts with \"_\" or \".\"."),
+					 "No table reads a file whose name starts with \"_\" or \".\", or ends with \"._COPYING_\"."),
 				 errhint("Rename the file first.")));
 	}
 
@@ -334,7 +334,8 @@ hivefdw_load_data(PG_FUNCTION_ARGS)
 	 * This comes first because it finishes an interrupted load, which may take
 	 * the same source files away.
 	 */
-	operation = stage_begin(load.table, GetUserId(), overwrite);
+	operation = overwrite ? stage_begin_overwrite(load.table, GetUserId()) :
+							stage_begin(load.table, GetUserId(), false);
 	find_files(&load);
 	if (load.moves)
 		check_sources(&load);

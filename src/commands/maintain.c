@@ -4,81 +4,22 @@
  */
 #include "postgres.h"
 
+#include "fmgr.h"
 #include "miscadmin.h"
 
 #include "commands/arguments.h"
 #include "commands/define.h"
-#include "commands/partition_spec.h"
 #include "commands/places.h"
 #include "commands/privileges.h"
 #include "storage/path.h"
 #include "warehouse/cleanup.h"
 #include "warehouse/lifecycle.h"
 #include "warehouse/pending.h"
-#include "warehouse/stage.h"
 #include "warehouse/trash.h"
 
-PG_FUNCTION_INFO_V1(hivefdw_add_partition);
-PG_FUNCTION_INFO_V1(hivefdw_drop_partition);
 PG_FUNCTION_INFO_V1(hivefdw_create_location);
 PG_FUNCTION_INFO_V1(hivefdw_adopt);
 PG_FUNCTION_INFO_V1(hivefdw_cleanup);
-
-static PartitionChoice *
-require_partition(const TableDesc *table, Jsonb *object)
-{
-	PartitionChoice *spec = partition_argument(table, object);
-
-	if (spec->depth == 0)
-		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-						errmsg("no partition column is given")));
-	return spec;
-}
-
-Datum
-hivefdw_add_partition(PG_FUNCTION_ARGS)
-{
-	TableDesc *table;
-	PartitionChoice *spec;
-	StageOperation *operation;
-	char *partition;
-
-	require_writable_transaction("add_partition");
-	table = table_argument(PG_GETARG_OID(0), ACL_INSERT, RowExclusiveLock);
-	spec = require_partition(table, PG_GETARG_JSONB_P(1));
-	partition = partition_spec_location(table, spec);
-
-	/*
-	 * Hive scripts add partitions that exist already, even to tables that are
-	 * not writable, so that must not be an error.
-	 */
-	if (partition_spec_matches(table, spec) != NIL)
-		PG_RETURN_BOOL(false);
-	operation = stage_begin(table, GetUserId(), false);
-	stage_add_partition(operation, partition);
-	stage_end(operation);
-	PG_RETURN_BOOL(true);
-}
-
-Datum
-hivefdw_drop_partition(PG_FUNCTION_ARGS)
-{
-	TableDesc *table;
-	PartitionChoice *spec;
-	StageOperation *operation;
-	bool found = false;
-	ListCell *cell;
-
-	require_writable_transaction("drop_partition");
-	table = table_argument(PG_GETARG_OID(0), AS_OWNER, AccessExclusiveLock);
-	operation = stage_begin(table, GetUserId(), true);
-	spec = require_partition(table, PG_GETARG_JSONB_P(1));
-	foreach(cell, partition_spec_matches(table, spec))
-		found |= stage_remove_partition(
-			operation, ((Partition *) lfirst(cell))->location);
-	stage_end(operation);
-	PG_RETURN_BOOL(found);
-}
 
 Datum
 hivefdw_create_location(PG_FUNCTION_ARGS)

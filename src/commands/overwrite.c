@@ -11,7 +11,6 @@
 #include "executor/spi.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
-#include "utils/numeric.h"
 
 #include "commands/arguments.h"
 #include "commands/insert_query.h"
@@ -80,32 +79,6 @@ find_files(const TableDesc *table, const PartitionChoice *spec)
 	view_close(view);
 	redaction_end(&redaction);
 	return files;
-}
-
-/* Returns a string that all spellings of a partition share: n=3 and n=03. */
-static char *
-partition_key(const Partition *partition)
-{
-	StringInfoData key;
-
-	initStringInfo(&key);
-	for (int level = 0; level < partition->nvalues; level++)
-	{
-		const PartitionValue *value = &partition->values[level];
-		const char *text;
-
-		/* A name that holds no value of the column equals no other. */
-		if (value->is_bad)
-			return psprintf("?%s", partition->location);
-		if (value->isnull)
-			text = "";
-		else if (value->column->type->class == TYPE_NUMERIC)
-			text = numeric_normalize(DatumGetNumeric(value->datum));
-		else
-			text = partition_value_text(value->column, value->datum);
-		appendStringInfo(&key, "%zu:%s", strlen(text), text);
-	}
-	return key.data;
 }
 
 static HTAB *
@@ -194,7 +167,7 @@ hivefdw_insert_overwrite(PG_FUNCTION_ARGS)
 	Jsonb *partition = PG_ARGISNULL(2) ? NULL : PG_GETARG_JSONB_P(2);
 	const TableDesc *table;
 	PartitionChoice *spec;
-	const char *named;
+	const char *named = NULL;
 	StageOperation *operation;
 	List *before;
 	uint64 count;
@@ -208,10 +181,11 @@ hivefdw_insert_overwrite(PG_FUNCTION_ARGS)
 						   AccessExclusiveLock);
 
 	/* Refuse a table that is not ours to empty before the query runs. */
-	stage_end(stage_begin(table, GetUserId(), true));
+	stage_end(stage_begin_overwrite(table, GetUserId()));
 
 	spec = partition_argument(table, partition);
-	named = partition_spec_prefix(table, spec);
+	if (table->npartitions > 0 && spec->nleading == table->npartitions)
+		named = partition_spec_location(table, spec);
 
 	/* Below those levels, the rows that are written decide what goes. */
 	spec->depth = table->npartitions;
@@ -222,8 +196,8 @@ hivefdw_insert_overwrite(PG_FUNCTION_ARGS)
 		insert_rows(table, partition, text_to_cstring(PG_GETARG_TEXT_PP(1)));
 
 	redaction_begin(&redaction, hidden_directory(table));
-	operation = stage_begin(table, GetUserId(), true);
-	if (table->npartitions > 0 && spec->nleading == table->npartitions)
+	operation = stage_begin_overwrite(table, GetUserId());
+	if (named != NULL)
 		stage_add_partition(operation, named);
 	foreach(cell, replaced_files(table, spec, before))
 		stage_remove_file(operation, ((FoundFile *) lfirst(cell))->entry);

@@ -16,6 +16,7 @@
 
 #include "commands/definition.h"
 #include "commands/partition_spec.h"
+#include "listing/listed.h"
 #include "table/partition.h"
 #include "table/run_as.h"
 #include "value/jsonb_string.h"
@@ -123,8 +124,8 @@ partition_argument(const TableDesc *table, Jsonb *object)
 	return spec;
 }
 
-char *
-partition_spec_location(const TableDesc *table, const PartitionChoice *spec)
+void
+partition_spec_require_all(const TableDesc *table, const PartitionChoice *spec)
 {
 	if (spec->nleading < table->npartitions)
 		ereport(
@@ -134,18 +135,22 @@ partition_spec_location(const TableDesc *table, const PartitionChoice *spec)
 					table->partitions[spec->nleading]->name, table->name),
 			 errhint(
 				 "Give one for each partition column, as in partition => '{\"day\": \"2024-01-31\"}'.")));
-	return partition_spec_prefix(table, spec);
 }
 
 char *
-partition_spec_prefix(const TableDesc *table, const PartitionChoice *spec)
+partition_spec_location(const TableDesc *table, const PartitionChoice *spec)
 {
-	SavedRole caller = run_as_table_owner(table->relid);
-	char *path = scheme_print_location(scheme_create(table), spec->nleading,
-									   spec->values, spec->nulls);
+	SavedRole caller;
+	PathScheme *scheme;
+	char *location;
 
+	partition_spec_require_all(table, spec);
+	caller = run_as_table_owner(table->relid);
+	scheme = scheme_create(table);
+	location = scheme_print_location(scheme, spec->values, spec->nulls);
+	listed_refuse_write(listed_partitions(table), scheme, location);
 	restore_role(caller);
-	return path;
+	return location;
 }
 
 List *

@@ -24,9 +24,9 @@ extern PartitionChoice *partition_argument(const TableDesc *table,
 extern char *partition_spec_location(const TableDesc *table,
 									 const PartitionChoice *spec);
 
-/* Returns the relative path that the leading values of "spec" give. */
-extern char *partition_spec_prefix(const TableDesc *table,
-								   const PartitionChoice *spec);
+/* Raises an error unless every level is given. */
+extern void partition_spec_require_all(const TableDesc *table,
+									   const PartitionChoice *spec);
 
 /* Like find_partitions(), with the current user's credentials for the store.
  */

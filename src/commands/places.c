@@ -11,6 +11,7 @@
 #include "access/htup_details.h"
 #include "access/table.h"
 #include "catalog/pg_foreign_table.h"
+#include "access/reloptions.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/memutils.h"
@@ -19,6 +20,8 @@
 #include "commands/places.h"
 #include "compat.h"
 #include "storage/path.h"
+
+#include "table/partition_list.h"
 #include "table/server.h"
 #include "text/span.h"
 #include "warehouse/undo.h"
@@ -84,10 +87,33 @@ read_place(HeapTuple tuple, TupleDesc tupdesc, bool managed_too)
 
 	place->location = path_normalize(place->location);
 	writable = find_option(options, "writable=");
-	if (writable.data != NULL)
-		(void) parse_bool_with_len(writable.data, writable.len,
-								   &place->is_writable);
+	/* The one valid value that is no boolean is "overwrite". */
+	if (writable.data != NULL &&
+		!parse_bool_with_len(writable.data, writable.len, &place->is_writable))
+		place->is_writable = true;
+	if (find_option(options, PARTITION_LIST_OPTION "=").data != NULL)
+		place->listed = partition_list_parse(untransformRelOptions(datum));
 	return place;
+}
+
+/* Appends a Place for each partition that has a location of its own. */
+static List *
+add_partition_places(List *places, const Place *table)
+{
+	ListCell *cell;
+
+	foreach(cell, table->listed)
+	{
+		const ListedPartition *entry = lfirst(cell);
+		Place *place;
+
+		if (entry->dropped || path_is_inside(entry->location, table->location))
+			continue;
+		place = palloc(sizeof(Place));
+		*place = (Place){table->relid, table->serverid, entry->location};
+		places = lappend(places, place);
+	}
+	return places;
 }
 
 List *
@@ -108,7 +134,7 @@ list_places(bool managed_too)
 				servers, ((Form_pg_foreign_table) GETSTRUCT(tuple))->ftserver))
 			place = read_place(tuple, RelationGetDescr(rel), managed_too);
 		if (place != NULL)
-			places = lappend(places, place);
+			places = add_partition_places(lappend(places, place), place);
 	}
 	systable_endscan(scan);
 	table_close(rel, AccessShareLock);

@@ -14,6 +14,7 @@ typedef struct Place
 	char *location;
 	bool is_managed;
 	bool is_writable;
+	List *listed;	/* ListedPartitions, which get Places of their own */
 	char *resolved; /* set by place_reads() */
 } Place;
 

@@ -74,5 +74,6 @@ extern void script_add_partitions(Script *script,
 								  const HiveStatement *statement);
 extern void script_drop_partitions(Script *script,
 								   const HiveStatement *statement);
+extern void script_repair(Script *script, const HiveStatement *statement);
 
 #endif /* HIVEFDW_SCRIPT_H */

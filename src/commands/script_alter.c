@@ -17,6 +17,7 @@
 #include "commands/privileges.h"
 #include "commands/script.h"
 #include "format/delimited/options.h"
+#include "hive/projection.h"
 #include "hive/properties.h"
 #include "hive/to_hiveql.h"
 #include "hive/to_sql.h"
@@ -200,6 +201,14 @@ script_alter_options(Script *script, const HiveStatement *statement)
 		options = option_set(options, "location",
 							 hive_resolve_path(describe_server(desc->serverid),
 											   change.location));
+
+	change.external = !desc->managed;
+	for (int level = 0; level < desc->npartitions; level++)
+		change.partition_keys =
+			lappend(change.partition_keys,
+					hive_describe_column(desc, desc->partitions[level]));
+	options = hive_apply_projection(&change, describe_server(desc->serverid),
+									options, NOTICE);
 
 	sql = hive_alter_options_sql(desc->options, options);
 	if (sql != NULL)

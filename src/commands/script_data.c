@@ -9,11 +9,14 @@
 
 #include "commands/insert_query.h"
 #include "commands/partition_spec.h"
+#include "commands/partitions.h"
 #include "commands/script.h"
-#include "hive/to_hiveql.h"
+
 #include "hive/to_sql.h"
 #include "storage/path.h"
+#include "table/options.h"
 #include "table/partition.h"
+#include "table/partition_list.h"
 
 /* Returns the clause's value for each level, or NULL where it gives none. */
 static const char **
@@ -214,32 +217,38 @@ script_truncate(Script *script, const HiveStatement *statement)
 				   table->literal, partition_literal(table, spec));
 }
 
-/* Scripts often spell out the location that the partition has anyway. */
 static void
-check_partition_location(const TableDesc *table, const PartitionClause *spec,
-						 const char **values)
+add_partition_at(Script *script, const HiveStatement *statement,
+				 const PartitionClause *spec)
 {
+	const ScriptTable *table = script_table(script, statement->table.name);
+	const TableDesc *desc = table->desc;
+	const char *json = partition_json(desc, spec);
 	const char *location = spec->location;
-	List *keys = NIL;
-	List *texts = NIL;
 
 	/* Hive takes a relative location to be below that of the table. */
 	if (location[0] != '/' && strstr(location, ":/") == NULL)
-		location = path_normalize(path_join(table->location, location));
+		location = path_normalize(path_join(desc->location, location));
 	else
 		location =
-			hive_resolve_path(describe_server(table->serverid), location);
+			hive_resolve_path(describe_server(desc->serverid), location);
+	script_run(script, "SELECT hivefdw.add_partition(%s, %s, %s)",
+			   table->literal, quote_literal_cstr(json),
+			   quote_literal_cstr(location));
+	if (statement->conditional)
+		return;
 
-	for (int i = 0; i < table->npartitions; i++)
-	{
-		keys =
-			lappend(keys, hive_describe_column(table, table->partitions[i]));
-		texts = lappend(texts, pstrdup(values[i]));
-	}
-	if (!hive_partition_is_in_place(table->location, keys, texts, location))
-		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-				errmsg("partitions with their own location are not supported"),
-				errhint(OWN_LOCATION_HINT));
+	/* The script must not go on to read other files than it has named. */
+	desc = script_table(script, statement->table.name)->desc;
+	if (!partition_lies_at(
+			desc,
+			partition_argument(desc, DatumGetJsonbP(DirectFunctionCall1(
+										 jsonb_in, CStringGetDatum(json)))),
+			location))
+		ereport(
+			ERROR, errcode(ERRCODE_DUPLICATE_OBJECT),
+			errmsg("partition %s exists already, in another location", json),
+			errhint("Drop it first, which leaves its files."));
 }
 
 /* A directory is a partition already, so adding it again is no error. */
@@ -253,7 +262,6 @@ script_add_partitions(Script *script, const HiveStatement *statement)
 	foreach(cell, statement->partitions)
 	{
 		const PartitionClause *spec = lfirst(cell);
-		const char **values = partition_values(desc, spec);
 
 		if (list_length(spec->terms) < desc->npartitions)
 			ereport(
@@ -261,18 +269,14 @@ script_add_partitions(Script *script, const HiveStatement *statement)
 				errmsg(
 					"ADD PARTITION needs a value for each partition column"));
 		if (spec->location != NULL)
-			check_partition_location(desc, spec, values);
-		script_run(script, "SELECT hivefdw.add_partition(%s, %s)",
-				   table->literal, partition_literal(table, spec));
+			add_partition_at(script, statement, spec);
+		else
+			script_run(script, "SELECT hivefdw.add_partition(%s, %s)",
+					   table->literal, partition_literal(table, spec));
 	}
 }
 
-/*
- * On an external table Hive would keep the files but hide their rows, which a
- * scan cannot do, so drop_partition() refuses.  There it is called only for
- * the partitions that exist, which lets a script drop one that is gone.  PURGE
- * changes nothing, since partitions never go to the trash.
- */
+/* PURGE changes nothing here. */
 void
 script_drop_partitions(Script *script, const HiveStatement *statement)
 {
@@ -283,7 +287,7 @@ script_drop_partitions(Script *script, const HiveStatement *statement)
 	{
 		const PartitionClause *spec = lfirst(cell);
 
-		if (table->desc->managed && is_static(spec))
+		if (is_static(spec))
 			script_run(script, "SELECT hivefdw.drop_partition(%s, %s)",
 					   table->literal, partition_literal(table, spec));
 		else
@@ -291,4 +295,34 @@ script_drop_partitions(Script *script, const HiveStatement *statement)
 					   "SELECT hivefdw.drop_partition(%s, p.partition) %s",
 					   table->literal, matching_partitions(table, spec));
 	}
+}
+
+/*
+ * Each scan finds the partitions for itself, so all that is left to do is to
+ * bring back those that an external table has dropped.  An entry that points
+ * into the table's location stays, since Hive would not find its directory.
+ */
+void
+script_repair(Script *script, const HiveStatement *statement)
+{
+	const ScriptTable *table = script_table(script, statement->table.name);
+	List *options = table->desc->options;
+	List *kept = NIL;
+	const char *sql;
+	ListCell *cell;
+
+	foreach(cell, partition_list_parse(options))
+	{
+		ListedPartition *entry = lfirst(cell);
+
+		if (!entry->dropped ||
+			(entry->location != NULL &&
+			 path_is_inside(entry->location, table->desc->location)))
+			kept = lappend(kept, entry);
+	}
+	sql = hive_alter_options_sql(options,
+								 option_set(options, PARTITION_LIST_OPTION,
+											partition_list_print(kept)));
+	if (sql != NULL)
+		script_run(script, "ALTER FOREIGN TABLE %s %s", table->name, sql);
 }

@@ -20,11 +20,13 @@
 #include "compat.h"
 #include "format/delimited/options.h"
 #include "format/describe.h"
+#include "hive/projection.h"
 #include "hive/properties.h"
 #include "hive/to_sql.h"
 #include "listing/listing.h"
 #include "storage/path.h"
 #include "table/options.h"
+#include "table/partition_list.h"
 
 #define TRASH_RETENTION "hivefdw.trash_retention"
 
@@ -105,8 +107,9 @@ columns_from_query(HiveTable *table, const char *query)
 static List *
 row_format_options(const TableDesc *source)
 {
-	static const char *const others[] = {"location", "mode", "table_id",
-										 "writable", "restricted"};
+	static const char *const others[] = {"location",   "mode",
+										 "table_id",   "writable",
+										 "restricted", PARTITION_LIST_OPTION};
 	List *options = source->options;
 
 	for (size_t i = 0; i < lengthof(others); i++)
@@ -240,12 +243,15 @@ run_create(Script *script, const HiveTable *table, const char *name,
 	char *location = table->location != NULL ?
 						 hive_resolve_path(server, table->location) :
 						 NULL;
-	bool writable = table->external && is_writable_location(server, location);
+	bool writable;
 
 	if (script->extended_boolean && table->serde == SERDE_LAZY)
 		options = option_set(options, "hive_extended_boolean_literal", "true");
 	options = hive_format_options(table, options, NOTICE);
 	options = option_set(options, "location", location);
+	options = hive_apply_projection(table, server, options, NOTICE);
+	location = option_string(options, "location");
+	writable = table->external && is_writable_location(server, location);
 	options =
 		option_set(options, "mode", table->external ? "external" : "managed");
 

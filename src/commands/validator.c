@@ -25,6 +25,8 @@
 #include "table/columns.h"
 #include "table/hive_type.h"
 #include "table/options.h"
+#include "table/partition_list.h"
+#include "table/partition_path.h"
 #include "table/server.h"
 
 /* Each format adds its own to these. */
@@ -54,6 +56,8 @@ static const ValidOption common_options[] = {
 	{"encoding", ON_TABLE, "charset serialization.encoding"},
 	{"compression", ON_TABLE, "codec"},
 	{"partitioned_by", ON_TABLE, "partition partitions hive_partitioning"},
+	{"partition_path", ON_TABLE, "storage.location.template"},
+	{PARTITION_LIST_OPTION, ON_TABLE, ""},
 	{"date_format", ON_TABLE | ON_COLUMN, ""},
 	{"timestamp_format", ON_TABLE | ON_COLUMN, "time_format"},
 	{"decimal_separator", ON_TABLE | ON_COLUMN, "decimal"},
@@ -225,6 +229,8 @@ validate_options(List *options, Oid catalog)
 		table_set_format(table);
 		check_format_options(table);
 		(void) column_defaults(table);
+		(void) partition_path_parse(options);
+		(void) partition_list_parse(options);
 	}
 
 	if (place == ON_COLUMN)

@@ -153,6 +153,14 @@ hive_is_true(Span value)
 	return value.len == 4 && pg_strncasecmp(value.data, "true", 4) == 0;
 }
 
+bool
+hive_is_projected(const HiveTable *table)
+{
+	return table->partition_keys != NIL &&
+		   hive_is_true(
+			   hive_get_property(table->table_properties, PROJECTION_ENABLED));
+}
+
 char *
 hive_to_server(Span text)
 {

@@ -20,9 +20,10 @@
 #define JSON_SERDE "org.apache.hive.hcatalog.data.JsonSerDe"
 #define OPENX_SERDE "org.openx.data.jsonserde.JsonSerDe"
 
-#define OWN_LOCATION_HINT                                                     \
-	"A partition is always the column=value directory below its table's "     \
-	"location."
+/* These are the properties of Athena's partition projection. */
+#define PROJECTION_PREFIX "projection."
+#define PROJECTION_ENABLED PROJECTION_PREFIX "enabled"
+#define TEMPLATE_PROPERTY "storage.location.template"
 
 typedef enum HiveSerde
 {
@@ -68,6 +69,12 @@ typedef struct HiveName
 	char *table;
 } HiveName;
 
+typedef struct HivePartition
+{
+	List *values; /* strings, one for each partition key */
+	char *location;
+} HivePartition;
+
 typedef struct HiveTable
 {
 	HiveName name;
@@ -82,6 +89,13 @@ typedef struct HiveTable
 	/* HiveProperties.  Hive merges the two, and the table's win. */
 	List *serde_properties;
 	List *table_properties;
+
+	/*
+	 * These HivePartitions cannot be found by the names of directories.  If
+	 * "lists_all" is set, the table has no others.
+	 */
+	List *partitions;
+	bool lists_all;
 } HiveTable;
 
 extern HiveSerde hive_serde_from_class(const char *class_name);
@@ -108,6 +122,9 @@ extern Span hive_get_property(const List *properties, const char *key);
 
 /* Is the value "true", in any letter case? */
 extern bool hive_is_true(Span value);
+
+/* Does Athena compute the table's partitions from its properties? */
+extern bool hive_is_projected(const HiveTable *table);
 
 /* Converts UTF-8 from Hive to a string in the server's encoding. */
 extern char *hive_to_server(Span text);

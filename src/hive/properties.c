@@ -212,6 +212,8 @@ is_bookkeeping(const HiveProperty *property)
 										   "totalSize",
 										   "bucketing_version",
 										   "spark.sql.",
+										   PROJECTION_PREFIX,
+										   TEMPLATE_PROPERTY,
 										   "serialization.format",
 										   "EXTERNAL",
 										   "comment"};

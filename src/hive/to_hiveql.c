@@ -15,6 +15,7 @@
 #include "hive/properties.h"
 #include "hive/to_hiveql.h"
 #include "storage/path.h"
+
 #include "table/types.h"
 #include "value/names.h"
 
@@ -53,6 +54,10 @@ check_column(const TableDesc *table, const ColumnDesc *column)
 		refuse_table(table, "several keys in option \"header_name\"");
 	if (type_is_nested(type) && hive_serde_of(table) == SERDE_REGEX)
 		refuse_table(table, "a nested type in format 'regex'");
+	/* Hive is told each partition's values, however its directory spells them.
+	 */
+	if (column->role == COLUMN_PARTITION && table->partition_path != NULL)
+		return;
 	if (column->nnull_values > 0)
 		refuse_table(table, "option \"null_values\"");
 	if (column->date_format && has_class(type, TYPE_DATE, TYPE_DATE))
@@ -179,8 +184,7 @@ describe_columns(const TableDesc *table, ColumnDesc **columns, int count)
 	return result;
 }
 
-/* Hadoop takes a bare path to be on its default store, and calls S3 s3a. */
-static char *
+char *
 hadoop_location(const char *location)
 {
 	if (path_is_local(location))
@@ -222,10 +226,11 @@ append_table_name(StringInfo out, HiveName name)
 
 /*
  * Hive's clients split a script at semicolons and expand ${...} before they
- * parse it, even within strings, so those are escaped too.
+ * parse it, even within strings, so those are escaped too.  Athena's template
+ * keeps its variables, since Hive leaves unknown ones alone.
  */
 static char *
-quote_string(Span text)
+quote_string(Span text, bool keeps_variables)
 {
 	StringInfoData out;
 
@@ -238,7 +243,8 @@ quote_string(Span text)
 		if (c == '\t')
 			appendStringInfoString(&out, "\\t");
 		else if (c < 0x20 || c == ';' ||
-				 (c == '{' && i > 0 && text.data[i - 1] == '$'))
+				 (c == '{' && !keeps_variables && i > 0 &&
+				  text.data[i - 1] == '$'))
 			appendStringInfo(&out, "\\%03o", c);
 		else
 			appendStringInfo(&out, c == '\'' || c == '\\' ? "\\%c" : "%c", c);
@@ -252,7 +258,7 @@ append_clause(StringInfo out, const char *keyword, const char *text)
 {
 	if (text != NULL)
 		appendStringInfo(out, "%s %s", keyword,
-						 quote_string(span_from_string(text)));
+						 quote_string(span_from_string(text), false));
 }
 
 static void
@@ -285,11 +291,37 @@ append_properties(StringInfo out, const char *keyword, const List *properties)
 
 		if (cell == list_head(properties))
 			appendStringInfo(out, "\n%s (", keyword);
-		appendStringInfo(
-			out, "\n  %s = %s%c",
-			quote_string(span_from_string(property->key)),
-			hive_to_server(span_from_string(quote_string(property->value))),
-			lnext(properties, cell) ? ',' : ')');
+		appendStringInfo(out, "\n  %s = %s%c",
+						 quote_string(span_from_string(property->key), false),
+						 hive_to_server(span_from_string(quote_string(
+							 property->value,
+							 strcmp(property->key, TEMPLATE_PROPERTY) == 0))),
+						 lnext(properties, cell) ? ',' : ')');
+	}
+}
+
+static void
+append_partitions(StringInfo out, const HiveTable *table)
+{
+	const ListCell *cell;
+	const ListCell *key;
+	const ListCell *value;
+
+	foreach(cell, table->partitions)
+	{
+		const HivePartition *partition = lfirst(cell);
+
+		appendStringInfoString(out, ";\nALTER TABLE ");
+		append_table_name(out, table->name);
+		appendStringInfoString(out, " ADD IF NOT EXISTS PARTITION (");
+		forboth(key, table->partition_keys, value, partition->values)
+		{
+			hive_append_name(out, ((HiveColumn *) lfirst(key))->name);
+			append_clause(out, " =", lfirst(value));
+			appendStringInfoString(
+				out, lnext(table->partition_keys, key) ? ", " : ")");
+		}
+		append_clause(out, " LOCATION", partition->location);
 	}
 }
 
@@ -320,7 +352,9 @@ hive_create_table_hiveql(const HiveTable *table)
 	 * Hive sees no partition, and so no row, until it is told to look for
 	 * them.
 	 */
-	if (table->partition_keys != NIL)
+	if (table->lists_all)
+		append_partitions(&out, table);
+	else if (table->partition_keys != NIL)
 	{
 		appendStringInfoString(&out, ";\nMSCK REPAIR TABLE ");
 		append_table_name(&out, table->name);

@@ -23,4 +23,7 @@ extern HiveTable *hive_describe_table(const TableDesc *table);
  */
 extern char *hive_create_table_hiveql(const HiveTable *table);
 
+/* Hadoop takes a bare path to be on its default store, and calls S3 s3a. */
+extern char *hadoop_location(const char *location);
+
 #endif /* HIVEFDW_TO_HIVEQL_H */

@@ -25,9 +25,11 @@ filter_files(ListingFilter *filter, List *files)
 	return accepted;
 }
 
-static bool
-accepts_every_level(ListingFilter *filter, const Partition *partition)
+bool
+filter_accepts_partition(ListingFilter *filter, const Partition *partition)
 {
+	if (filter == NULL || filter->accepts_partition == NULL)
+		return true;
 	for (int level = 0; level < partition->nvalues; level++)
 	{
 		if (!filter->accepts_partition(filter, partition, level))
@@ -54,7 +56,7 @@ filter_partitions_and_files(ListingFilter *filter, List *files)
 		if (file->partition != partition)
 		{
 			partition = file->partition;
-			is_accepted = accepts_every_level(filter, partition);
+			is_accepted = filter_accepts_partition(filter, partition);
 		}
 		if (is_accepted)
 			accepted = lappend(accepted, file);

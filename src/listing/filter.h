@@ -27,6 +27,10 @@ typedef struct ListingFilter
 	bool runs_user_code;
 } ListingFilter;
 
+/* Tests every level of a partition.  The filter may be NULL. */
+extern bool filter_accepts_partition(ListingFilter *filter,
+									 const Partition *partition);
+
 /*
  * Both return those of the TableFiles that pass a filter, which may be NULL.
  * The first takes their partitions to have been accepted.

@@ -10,7 +10,7 @@
 #include "utils/typcache.h"
 
 #include "listing/find.h"
-#include "listing/redact.h"
+#include "listing/walk.h"
 #include "storage/path.h"
 #include "warehouse/view.h"
 
@@ -42,7 +42,8 @@ parse_name(PartitionSearch *search, const char *name)
 	if (value->text.data != NULL)
 	{
 		search->redaction.column = value->column;
-		(void) scheme_read_value(search->scheme, partition, &problem);
+		(void) scheme_read_value(search->scheme, partition,
+								 partition->nvalues - 1, &problem);
 		search->redaction.column = NULL;
 	}
 	return partition;
@@ -56,8 +57,10 @@ value_equals(const PartitionValue *value, Datum datum, bool isnull)
 
 	if (value->is_bad)
 		return false;
-	if (value->isnull || isnull)
-		return value->isnull && isnull;
+	if (value->isnull || value->text.data == NULL)
+		return isnull;
+	if (isnull)
+		return false;
 
 	/* Strings must match byte for byte, whatever their collation. */
 	entry = lookup_type_cache(type->base_typid, TYPECACHE_EQ_OPR_FINFO);
@@ -66,6 +69,38 @@ value_equals(const PartitionValue *value, Datum datum, bool isnull)
 							  type->typlen);
 	return DatumGetBool(
 		FunctionCall2(&entry->eq_opr_finfo, value->datum, datum));
+}
+
+static bool
+level_is_chosen(const Partition *partition, const PartitionChoice *spec,
+				int level)
+{
+	return !spec->given[level] ||
+		   value_equals(&partition->values[level], spec->values[level],
+						spec->nulls[level]);
+}
+
+bool
+partition_is_chosen(const Partition *partition, const PartitionChoice *spec)
+{
+	for (int level = 0; level < partition->nvalues; level++)
+	{
+		if (!level_is_chosen(partition, spec, level))
+			return false;
+	}
+	return true;
+}
+
+bool
+location_is_chosen(const TableDesc *table, const PartitionChoice *spec,
+				   const char *location)
+{
+	const char *below = path_below(location, table->location);
+	const Partition *partition =
+		below != NULL ? scheme_read_location(scheme_create(table), below) :
+						NULL;
+
+	return partition != NULL && partition_is_chosen(partition, spec);
 }
 
 /* Do we write equal values under one name?  We do not for 1.0 and 1.00. */
@@ -134,14 +169,50 @@ search_level(PartitionSearch *search, int level, const List *parents)
 			Partition *partition = parse_name(search, lfirst(name));
 
 			CHECK_FOR_INTERRUPTS();
-			if (partition != NULL &&
-				(!spec->given[level] ||
-				 value_equals(&partition->values[level], spec->values[level],
-							  spec->nulls[level])))
+			if (partition != NULL && level_is_chosen(partition, spec, level))
 				matches = lappend(matches, partition);
 		}
 	}
 	return matches;
+}
+
+typedef struct ChoiceFilter
+{
+	ListingFilter filter; /* must be first */
+	const PartitionChoice *spec;
+} ChoiceFilter;
+
+static bool
+accepts_choice(ListingFilter *filter, const Partition *partition, int level)
+{
+	return level_is_chosen(partition, ((ChoiceFilter *) filter)->spec, level);
+}
+
+/* This serves the tables in which a level is not simply one directory. */
+static List *
+find_by_walking(const TableDesc *table, Store *store,
+				const PartitionChoice *spec)
+{
+	ChoiceFilter choice = {{accepts_choice}, spec};
+	DirectoryView *view;
+	Walk walk;
+
+	walk_begin(&walk, table, &choice.filter);
+	walk.listed = NULL;
+	view = view_open(table, store);
+	view_unlock(view);
+	walk_to_partitions(&walk, view, view_roots(view, true));
+	view_close(view);
+	walk_end(&walk);
+	return walk.partitions;
+}
+
+static bool
+is_directory(Store *store, const char *path)
+{
+	const StoreEntry *entry = store_stat(store, path);
+
+	return entry != NULL && entry->is_directory;
 }
 
 List *
@@ -152,6 +223,10 @@ find_partitions(const TableDesc *table, Store *store,
 	List *matches = list_make1(partition_create(0));
 
 	Assert(spec->depth <= table->npartitions);
+	if (table->partition_path != NULL ||
+		(!table->managed && !is_directory(store, table->location)))
+		return find_by_walking(table, store, spec);
+
 	redaction_begin(&search.redaction, hidden_directory(table));
 	search.view = view_open(table, store);
 

@@ -13,6 +13,7 @@
 
 #include "listing/listing.h"
 #include "listing/walk.h"
+#include "storage/path.h"
 
 static bool
 tests_run_user_code(const Walk *walk)
@@ -30,31 +31,9 @@ tests_run_user_code(const Walk *walk)
 static void
 walk_to_bottom(Walk *walk, DirectoryView *view)
 {
-	walk_start(walk, view_roots(view));
+	walk_start(walk, walk_roots(walk, view));
 	while (walk->directories != NIL)
 		walk_next_level(walk, view);
-}
-
-/* Tests every partition, but enters no directory that can hold data files. */
-static void
-walk_to_partitions(Walk *walk, DirectoryView *view)
-{
-	walk_start(walk, view_roots(view));
-	while (walk->directories != NIL)
-	{
-		List *above = NIL;
-		ListCell *cell;
-
-		foreach(cell, walk->directories)
-		{
-			Directory *directory = lfirst(cell);
-
-			if (directory->partition->nvalues < walk->table->npartitions)
-				above = lappend(above, directory);
-		}
-		walk->directories = above;
-		walk_next_level(walk, view);
-	}
 }
 
 /*
@@ -67,7 +46,7 @@ walk_in_two_passes(Walk *walk, Store *store, DirectoryView *view)
 {
 	view_unlock(view);
 	walk_remember_rejections(walk);
-	walk_to_partitions(walk, view);
+	walk_to_partitions(walk, view, walk_roots(walk, view));
 	view_close(view);
 
 	view = view_open(walk->table, store);
@@ -90,15 +69,19 @@ compare_bad_names(const ListCell *a, const ListCell *b)
 static int
 compare_files(const ListCell *a, const ListCell *b)
 {
-	return strcmp(((const TableFile *) lfirst(a))->path,
-				  ((const TableFile *) lfirst(b))->path);
+	const TableFile *left = lfirst(a);
+	const TableFile *right = lfirst(b);
+	int order = strcmp(left->path, right->path);
+
+	/* Two partitions may have been given one location. */
+	return order != 0 ? order :
+						left->partition->entry - right->partition->entry;
 }
 
 static int
 compare_partitions(const ListCell *a, const ListCell *b)
 {
-	return strcmp(((const Partition *) lfirst(a))->location,
-				  ((const Partition *) lfirst(b))->location);
+	return partition_compare(lfirst(a), lfirst(b));
 }
 
 static List *
@@ -144,9 +127,43 @@ watch_files(Store *store, List *files)
 	ListCell *cell;
 
 	foreach(cell, files)
-		entries = lappend(entries, &((TableFile *) lfirst(cell))->entry);
+	{
+		StoreEntry *entry = &((TableFile *) lfirst(cell))->entry;
+		Store *holder = store_for_path(store, entry->path);
+
+		if (holder == store)
+			entries = lappend(entries, entry);
+		else
+			store_watch_files(holder, list_make1(entry));
+	}
 	store_watch_files(store, entries);
 	list_free(entries);
+}
+
+/*
+ * A table without partition columns skips a directory such as "_dt=1", as Hive
+ * does.  If that leaves it no file, the user has surely forgotten the column.
+ */
+static void
+look_for_hidden_partitions(Walk *walk, Store *store)
+{
+	TableDesc table = *walk->table;
+	DirectoryView *view;
+
+	table.unhidden = list_make1(ANY_UNDERSCORED_PARTITION);
+	view = view_open(&table, store);
+	walk_to_bottom(walk, view);
+	view_close(view);
+	if (walk->files != NIL)
+	{
+		list_sort(walk->files, compare_files);
+		walk_add_bad_name(
+			walk, "file", ((TableFile *) linitial(walk->files))->path,
+			" is in a partition directory that its underscore hides",
+			ERRCODE_BAD_COPY_FILE_FORMAT,
+			"Add the directory's column to the table, and to option \"partitioned_by\".");
+	}
+	walk->files = NIL;
 }
 
 Listing *
@@ -166,6 +183,10 @@ list_table(const TableDesc *table, Store *store, ListingFilter *filter)
 		walk_to_bottom(&walk, view);
 		view_close(view);
 	}
+	walk_listed(&walk, store, walk_test_listed(&walk));
+	if (walk.files == NIL && table->columns != NULL &&
+		table->npartitions == 0 && !table->managed)
+		look_for_hidden_partitions(&walk, store);
 	walk_end(&walk);
 	if (walk.bad_names != NIL)
 		report_bad_names(table, walk.bad_names);

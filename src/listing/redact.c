@@ -10,6 +10,7 @@
 
 #include "listing/redact.h"
 #include "storage/path.h"
+#include "table/partition_list.h"
 #include "value/printable.h"
 
 #define ELLIPSIS "..."
@@ -46,6 +47,10 @@ hidden_directory(const TableDesc *table)
 {
 	if (table->location == NULL || may_read_paths(table))
 		return NULL;
+
+	/* A partition with a location of its own may lie anywhere. */
+	if (table_has_option(table, PARTITION_LIST_OPTION))
+		return "/";
 	return glob_base(table->location);
 }
 

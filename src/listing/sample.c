@@ -116,9 +116,10 @@ take_sample(Walk *walk, DirectoryView *view, List *roots,
 }
 
 static List *
-find_roots(const TableDesc *table, Store *store, DirectoryView *view,
+find_roots(const Walk *walk, Store *store, DirectoryView *view,
 		   const char *likely)
 {
+	const TableDesc *table = walk->table;
 	StoreEntry *root;
 
 	/* Only the view knows where a restricted table may look. */
@@ -126,7 +127,23 @@ find_roots(const TableDesc *table, Store *store, DirectoryView *view,
 		store_try_stat(store, path_join(table->location, likely), &root) ==
 			STORE_OK)
 		return list_make1(root);
-	return view_roots(view);
+	return walk_roots(walk, view);
+}
+
+/* Adds the partitions that have locations of their own. */
+static void
+sample_listed(Walk *walk, Store *store, ListingFilter *filter, Sample *sample)
+{
+	List *directories = walk_test_listed(walk);
+
+	sample->weight = 1;
+	if (list_length(directories) > FIRST_SAMPLE_SIZE)
+	{
+		sample->weight = (double) list_length(directories) / FIRST_SAMPLE_SIZE;
+		directories = pick_directories(directories, FIRST_SAMPLE_SIZE);
+	}
+	walk_listed(walk, store, directories);
+	count_files(sample, filter_files(filter, walk->files));
 }
 
 ListingEstimate
@@ -144,7 +161,7 @@ estimate_listing(const TableDesc *table, Store *store, ListingFilter *filter,
 	walk_begin(&walk, table, filter);
 	view = view_open(table, store);
 	view_unlock(view);
-	roots = find_roots(table, store, view, likely);
+	roots = find_roots(&walk, store, view, likely);
 
 	sample = take_sample(&walk, view, roots, filter, size);
 	while (sample.weight > 1 && sample.ncontributing < ENOUGH_DIRECTORIES &&
@@ -161,14 +178,17 @@ estimate_listing(const TableDesc *table, Store *store, ListingFilter *filter,
 	if (sample.weight > 1 && sample.ncontributing == 0)
 	{
 		double share = 0.5 / size;
+		ListingFilter *partition_filter = walk.filter;
 
 		walk.filter = NULL;
 		sample = take_sample(&walk, view, roots, NULL, FIRST_SAMPLE_SIZE);
+		walk.filter = partition_filter;
 		sample.estimate.nfiles *= share;
 		sample.estimate.bytes *= share;
 		sample.estimate.compressed_bytes *= share;
 	}
 	view_close(view);
+	sample_listed(&walk, store, filter, &sample);
 	walk_end(&walk);
 	return sample.estimate;
 }

@@ -11,6 +11,7 @@
 #include "utils/hsearch.h"
 
 #include "listing/filter.h"
+#include "listing/listed.h"
 #include "listing/redact.h"
 #include "warehouse/view.h"
 
@@ -35,6 +36,7 @@ typedef struct Walk
 	const TableDesc *table;
 	ListingFilter *filter; /* only its test of partitions is used; or NULL */
 	PathScheme *scheme;
+	ListedPartitions *listed; /* or NULL */
 	Redaction redaction;
 	MemoryContext memory;
 	MemoryContext scratch; /* for a partition that may yet be rejected */
@@ -56,6 +58,9 @@ extern void walk_begin(Walk *walk, const TableDesc *table,
 					   ListingFilter *filter);
 extern void walk_end(Walk *walk);
 
+/* Returns the StoreEntries that the table's location names. */
+extern List *walk_roots(const Walk *walk, DirectoryView *view);
+
 /*
  * Starts, or starts again, from a List of StoreEntries.  All earlier results
  * but the bad names are forgotten.
@@ -64,6 +69,23 @@ extern void walk_start(Walk *walk, List *roots);
 
 /* Lists walk->directories, and replaces them with their subdirectories. */
 extern void walk_next_level(Walk *walk, DirectoryView *view);
+
+/* Starts, and tests every partition, but enters none that is complete. */
+extern void walk_to_partitions(Walk *walk, DirectoryView *view, List *roots);
+
+/*
+ * Returns a Directory for each partition with a location of its own that the
+ * filter accepts.
+ */
+extern List *walk_test_listed(Walk *walk);
+
+/* Adds such partitions, and all of their files, to the results. */
+extern void walk_listed(Walk *walk, Store *store, List *directories);
+
+/* The message reads: <kind> "<path>"<rest>. */
+extern void walk_add_bad_name(Walk *walk, const char *kind, const char *path,
+							  const char *rest, int sqlstate,
+							  const char *hint);
 
 /* From now on, a partition that was rejected once is not tested again. */
 extern void walk_remember_rejections(Walk *walk);

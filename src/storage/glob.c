@@ -11,6 +11,7 @@
 #include "storage/path.h"
 
 #define WILDCARDS "*?[{"
+#define ANY_DEPTH "**"
 
 /* Groups multiply, so a short pattern could otherwise stand for billions. */
 #define MAX_ALTERNATIVES 10000
@@ -46,18 +47,49 @@ find_unnested(const char *text, const char *stops)
 	return NULL;
 }
 
-/* Appends the patterns without braces that "pattern" stands for. */
+/* Finds two stars that are not a whole component, or returns NULL. */
+static const char *
+find_embedded_stars(const char *pattern)
+{
+	const char *stars = strstr(pattern, ANY_DEPTH);
+
+	while (stars != NULL && stars[-1] == '/' &&
+		   (stars[2] == '/' || stars[2] == '\0'))
+		stars = strstr(stars + 2, ANY_DEPTH);
+	return stars;
+}
+
+/*
+ * Appends the patterns that "pattern" stands for.  They have no braces, and
+ * two stars only as a whole component.
+ */
 static List *
-expand_braces(List *patterns, const char *pattern)
+expand_alternatives(List *patterns, const char *pattern)
 {
 	const char *open = strchr(pattern, '{');
 	const char *close = open != NULL ? find_unnested(open + 1, "}") : NULL;
+	const char *stars = find_embedded_stars(pattern);
 
 	check_stack_depth();
 	if (list_length(patterns) >= MAX_ALTERNATIVES)
 		ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 						errmsg("glob has more than %d alternatives",
 							   MAX_ALTERNATIVES)));
+
+	/* In "a**b", the stars match either within one name or across several. */
+	if (close == NULL && stars != NULL)
+	{
+		char *before = pnstrdup(pattern, stars - pattern);
+		const char *after = stars + strspn(stars, "*");
+
+		if (stars[-1] == '/')
+			return expand_alternatives(patterns,
+									   psprintf("%s**/*%s", before, after));
+		patterns =
+			expand_alternatives(patterns, psprintf("%s*%s", before, after));
+		return expand_alternatives(patterns,
+								   psprintf("%s*/**/*%s", before, after));
+	}
 
 	/* Normalizing again refuses a ".." that was put together from pieces. */
 	if (close == NULL)
@@ -67,7 +99,7 @@ expand_braces(List *patterns, const char *pattern)
 	{
 		const char *end = find_unnested(start, ",}");
 
-		patterns = expand_braces(
+		patterns = expand_alternatives(
 			patterns, psprintf("%.*s%.*s%s", (int) (open - pattern), pattern,
 							   (int) (end - start), start, close + 1));
 		start = end + 1;
@@ -84,6 +116,8 @@ components_agree(const char *pattern, const char *path)
 		char *wanted = pnstrdup(pattern + 1, strcspn(pattern + 1, "/"));
 		char *name = pnstrdup(path + 1, strcspn(path + 1, "/"));
 
+		if (strcmp(wanted, ANY_DEPTH) == 0)
+			return true;
 		if (fnmatch(wanted, name, 0) != 0)
 			return false;
 		pattern += 1 + strlen(wanted);
@@ -102,7 +136,7 @@ glob_reaches(const char *pattern, const char *path)
 	if (!path_is_glob(pattern) || !path_is_inside(path, glob_base(pattern)))
 		return false;
 
-	foreach(cell, expand_braces(NIL, pattern))
+	foreach(cell, expand_alternatives(NIL, pattern))
 	{
 		if (components_agree(path_in_store(lfirst(cell)), path_in_store(path)))
 			return true;
@@ -110,47 +144,83 @@ glob_reaches(const char *pattern, const char *path)
 	return false;
 }
 
-/* Appends what matches the relative pattern "rest" under "directory". */
-static List *
-match_below(Store *store, List *matches, const char *directory,
-			const char *rest)
+typedef struct GlobSearch
+{
+	Store *store;
+	const List *unhidden;
+	List *matches; /* StoreEntries, possibly with duplicates */
+} GlobSearch;
+
+static void match_below(GlobSearch *search, const char *directory,
+						const char *rest);
+
+/* A pattern that spells out the underscore of "_dt=*" means to match it. */
+static bool
+wildcard_matches(const GlobSearch *search, const char *component,
+				 const StoreEntry *entry)
+{
+	if (entry_is_hidden(entry, search->unhidden) &&
+		!(entry->is_directory && component[0] == '_' &&
+		  path_is_underscored_partition(entry->name)))
+		return false;
+	return fnmatch(component, entry->name, 0) == 0;
+}
+
+/* Matches the relative pattern "rest" with the entries of one directory. */
+static void
+match_entries(GlobSearch *search, const List *entries, const char *rest)
 {
 	size_t length = strcspn(rest, "/");
 	char *component = pnstrdup(rest, length);
+	const char *below = rest[length] == '/' ? rest + length + 1 : NULL;
 	bool is_literal = strpbrk(component, WILDCARDS) == NULL;
+	bool is_any_depth = strcmp(component, ANY_DEPTH) == 0;
+	const ListCell *cell;
+
+	check_stack_depth();
+	if (is_any_depth && below != NULL)
+		match_entries(search, entries, below);
+	foreach(cell, entries)
+	{
+		StoreEntry *entry = lfirst(cell);
+
+		CHECK_FOR_INTERRUPTS();
+		if (is_literal ? strcmp(component, entry->name) != 0 :
+						 !wildcard_matches(search, component, entry))
+			continue;
+
+		if (is_any_depth && entry->is_directory)
+		{
+			store_check_entry(entry);
+			match_below(search, entry->path, rest);
+		}
+		else if (below == NULL)
+			search->matches = lappend(search->matches, entry);
+		else if (entry->is_directory)
+			match_below(search, entry->path, below);
+	}
+}
+
+static void
+match_below(GlobSearch *search, const char *directory, const char *rest)
+{
+	char *component = pnstrdup(rest, strcspn(rest, "/"));
 	List *entries = NIL;
 	StoreEntry *entry;
 	StoreStatus status;
-	ListCell *cell;
 
-	check_stack_depth();
-	if (is_literal)
+	if (strpbrk(component, WILDCARDS) == NULL)
 	{
-		status =
-			store_try_stat(store, path_join(directory, component), &entry);
+		status = store_try_stat(search->store, path_join(directory, component),
+								&entry);
 		if (status == STORE_OK)
 			entries = list_make1(entry);
 	}
 	else
-		status = store_try_list(store, directory, &entries);
+		status = store_try_list(search->store, directory, &entries);
 	if (status != STORE_OK && status != STORE_MISSING)
-		store_report(store, ERROR);
-
-	foreach(cell, entries)
-	{
-		CHECK_FOR_INTERRUPTS();
-		entry = lfirst(cell);
-		if (!is_literal && (path_is_hidden(entry->name) ||
-							fnmatch(component, entry->name, 0) != 0))
-			continue;
-
-		if (rest[length] == '\0')
-			matches = lappend(matches, entry);
-		else if (entry->is_directory)
-			matches =
-				match_below(store, matches, entry->path, rest + length + 1);
-	}
-	return matches;
+		store_report(search->store, ERROR);
+	match_entries(search, entries, rest);
 }
 
 /* Orders paths so that what is in a directory comes straight after it. */
@@ -173,10 +243,10 @@ compare_paths(const ListCell *a, const ListCell *b)
 }
 
 List *
-glob_expand(Store *store, const char *pattern)
+glob_expand(Store *store, const char *pattern, const List *unhidden)
 {
 	StoreEntry *entry = store_stat(store, pattern);
-	List *matches = NIL;
+	GlobSearch search = {store, unhidden};
 	List *distinct = NIL;
 	ListCell *cell;
 
@@ -185,20 +255,23 @@ glob_expand(Store *store, const char *pattern)
 	if (!path_is_glob(pattern))
 		return NIL;
 
-	foreach(cell, expand_braces(NIL, pattern))
+	foreach(cell, expand_alternatives(NIL, pattern))
 	{
 		const char *plain = lfirst(cell);
 		char *base =
 			path_is_glob(plain) ? glob_base(plain) : path_parent(plain);
 
+		if (strchr(plain, '{') != NULL)
+			ereport(
+				ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("glob \"%s\" has a brace that is not closed", pattern));
 		if (base != NULL)
-			matches =
-				match_below(store, matches, base, path_below(plain, base));
+			match_below(&search, base, path_below(plain, base));
 	}
 
 	/* Alternatives may overlap, but no file must be read twice. */
-	list_sort(matches, compare_paths);
-	foreach(cell, matches)
+	list_sort(search.matches, compare_paths);
+	foreach(cell, search.matches)
 	{
 		StoreEntry *match = lfirst(cell);
 

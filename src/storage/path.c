@@ -4,9 +4,19 @@
  */
 #include "postgres.h"
 
+#include <fnmatch.h>
+
+#include "common/string.h"
+
 #include "storage/path.h"
 
 #define HDFS_PREFIX "hdfs://"
+
+/* "hdfs dfs -put" gives a file this suffix until it is complete. */
+#define COPYING_SUFFIX "._COPYING_"
+
+/* An empty object with this suffix stands for a directory on S3. */
+#define FOLDER_SUFFIX "_$folder$"
 
 static bool
 skip_prefix(const char **text, const char *prefix)
@@ -170,4 +180,36 @@ path_below(const char *path, const char *directory)
 	if (path[length] == '/')
 		return path + length + 1;
 	return path[length] == '\0' ? path + length : NULL;
+}
+
+/* The dot rules out Hive's directories for work in progress: "_tmp.dt=1". */
+bool
+path_is_underscored_partition(const char *name)
+{
+	return name[0] == '_' && name[strcspn(name, ".=")] == '=';
+}
+
+bool
+directory_is_hidden(const char *name, const List *unhidden)
+{
+	const ListCell *cell;
+
+	if (!path_is_underscored_partition(name))
+		return path_is_hidden(name);
+	foreach(cell, unhidden)
+	{
+		if (fnmatch(lfirst(cell), name, FNM_CASEFOLD) == 0)
+			return false;
+	}
+	return true;
+}
+
+bool
+entry_is_hidden(const StoreEntry *entry, const List *unhidden)
+{
+	if (entry->is_directory)
+		return directory_is_hidden(entry->name, unhidden);
+	return path_is_hidden(entry->name) ||
+		   pg_str_endswith(entry->name, COPYING_SUFFIX) ||
+		   (entry->size == 0 && pg_str_endswith(entry->name, FOLDER_SUFFIX));
 }

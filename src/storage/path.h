@@ -53,8 +53,21 @@ path_is_hidden(const char *name)
 }
 
 /*
- * Globs have *, ?, [a-z] and {a,b}.  A wildcard matches neither a slash nor a
- * hidden name.
+ * A partition column whose name starts with an underscore has directories such
+ * as "_dt=1".  Those are hidden too, unless they match one of the fnmatch()
+ * patterns in "unhidden".
+ */
+#define ANY_UNDERSCORED_PARTITION "_*=*"
+
+extern bool path_is_underscored_partition(const char *name);
+extern bool directory_is_hidden(const char *name, const List *unhidden);
+
+/* This also knows the files that Hadoop leaves which hold no finished data. */
+extern bool entry_is_hidden(const StoreEntry *entry, const List *unhidden);
+
+/*
+ * Globs have *, ?, [a-z] and {a,b}, which match no slash, and **, which does.
+ * No wildcard matches a hidden name.
  */
 extern bool path_is_glob(const char *path);
 
@@ -70,6 +83,7 @@ extern bool glob_reaches(const char *pattern, const char *path);
  * Returns the StoreEntries that match, in order of path.  If a file or
  * directory has exactly the name of the pattern, it is the only match.
  */
-extern List *glob_expand(Store *store, const char *pattern);
+extern List *glob_expand(Store *store, const char *pattern,
+						 const List *unhidden);
 
 #endif /* HIVEFDW_PATH_H */

@@ -78,6 +78,13 @@ typedef struct StoreRoutine
 	bool (*can_rename)(const char *file, const char *directory);
 } StoreRoutine;
 
+typedef enum StoreKind
+{
+	STORE_LOCAL,
+	STORE_HDFS,
+	STORE_S3
+} StoreKind;
+
 /*
  * Each kind of store begins its own structs with these.  A store reads the
  * catalogs only when it is opened, since it may outlive its server.
@@ -88,6 +95,13 @@ struct Store
 	int sqlstate; /* of the last failure */
 	char message[2 * MAXPGPATH];
 	const char *hint; /* store_fail() sets it to NULL */
+
+	/* store_open() sets these, for store_for_path(). */
+	Store *(*find_sibling)(Store *store, const char *path);
+	List *siblings;
+	StoreKind kind;
+	Oid serverid;
+	Oid userid;
 };
 
 struct StoreReader

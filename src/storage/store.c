@@ -158,11 +158,19 @@ store_watch_files(Store *store, const List *files)
 		store->routine->watch_files(files);
 }
 
+Store *
+store_for_path(Store *store, const char *path)
+{
+	return store->find_sibling != NULL ? store->find_sibling(store, path) :
+										 store;
+}
+
 StoreReader *
 store_begin_read(Store *store, const StoreEntry *file, int64 offset,
 				 int64 expected)
 {
 	Assert(offset >= 0 && !file->is_directory);
+	store = store_for_path(store, file->path);
 	return store->routine->begin_read(store, file, offset, expected);
 }
 

@@ -40,6 +40,13 @@ typedef struct StoreEntry
 extern Store *store_open(const char *path, Oid serverid, Oid userid);
 extern bool store_is_local(const Store *store);
 
+/*
+ * A partition may lie in another kind of store than its table.  This returns
+ * the store for such a path, with the same server and role, or else "store"
+ * itself.  The functions that read a file call it by themselves.
+ */
+extern Store *store_for_path(Store *store, const char *path);
+
 /* The database server's own disks, which need no foreign server. */
 extern Store *store_open_local(void);
 

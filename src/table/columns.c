@@ -8,6 +8,7 @@
 
 #include "table/columns.h"
 #include "table/options.h"
+#include "table/partition_path.h"
 #include "table/time_format.h"
 #include "table/types.h"
 
@@ -250,4 +251,5 @@ table_set_columns(TableDesc *table, TupleDesc tupdesc, List **column_options)
 			table->data[table->ndata++] = column;
 		}
 	}
+	table->partition_path = partition_path_bind(table);
 }

@@ -79,6 +79,19 @@ option_bool(List *options, const char *name)
 	return result;
 }
 
+bool
+option_writable(List *options, bool *overwrites)
+{
+	const char *text = option_string(options, "writable");
+	bool result = *overwrites =
+		text != NULL && pg_strcasecmp(text, "overwrite") == 0;
+
+	if (text != NULL && !result && !parse_bool(text, &result))
+		option_invalid(options, "writable",
+					   "Valid values are true, false and overwrite.");
+	return result;
+}
+
 int64
 option_count(List *options, const char *name, int64 max, int64 otherwise)
 {

@@ -36,6 +36,9 @@ extern char *option_string(List *options, const char *name);
 /* Returns false if the option is not given. */
 extern bool option_bool(List *options, const char *name);
 
+/* Reads option writable, which is a boolean or "overwrite". */
+extern bool option_writable(List *options, bool *overwrites);
+
 /* The value must be a whole number from 0 to "max". */
 extern int64 option_count(List *options, const char *name, int64 max,
 						  int64 otherwise);

@@ -28,10 +28,22 @@ append_escaped(StringInfo out, const char *text, bool lower_case)
 	}
 }
 
-/* A percent sign without two hex digits after it stands for itself. */
-static Span
-unescape(const char *text, int len)
+char *
+partition_escape(const char *text)
 {
+	StringInfoData out;
+
+	initStringInfo(&out);
+	append_escaped(&out, text, false);
+	return out.data;
+}
+
+/* A percent sign without two hex digits after it stands for itself. */
+Span
+partition_unescape(Span spelling)
+{
+	const char *text = spelling.data;
+	int len = spelling.len;
 	char *out = palloc(len + 1);
 	int n = 0;
 
@@ -86,7 +98,9 @@ partition_column_name(const char *name)
 
 	if (equals == NULL || equals == name)
 		return NULL;
-	return unconstify(char *, unescape(name, (int) (equals - name)).data);
+	return unconstify(
+		char *,
+		partition_unescape(span_make(name, (int) (equals - name))).data);
 }
 
 bool
@@ -109,6 +123,6 @@ partition_parse_name(const ColumnDesc *column, const char *name, Span *value)
 	if (strcmp(text, DEFAULT_PARTITION) == 0)
 		*value = span_make(NULL, 0);
 	else
-		*value = unescape(text, (int) strlen(text));
+		*value = partition_unescape(span_from_string(text));
 	return true;
 }

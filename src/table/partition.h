@@ -23,6 +23,10 @@ extern char *partition_name(const ColumnDesc *column, const char *value);
 extern bool partition_parse_name(const ColumnDesc *column, const char *name,
 								 Span *value);
 
+/* These convert between a value's text and its spelling in a name. */
+extern char *partition_escape(const char *text);
+extern Span partition_unescape(Span spelling);
+
 /* Returns what precedes the "=", unescaped, or NULL if nothing does. */
 extern char *partition_column_name(const char *name);
 

@@ -9,12 +9,15 @@
 #include "catalog/pg_proc.h"
 #include "foreign/fdwapi.h"
 #include "foreign/foreign.h"
+#include "mb/pg_wchar.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 
 #include "storage/path.h"
 #include "table/options.h"
+#include "table/partition.h"
+#include "table/partition_list.h"
 #include "table/table.h"
 
 /* These are in the order of enum OnError. */
@@ -47,7 +50,6 @@ parse_location(TableDesc *table)
 	if (table->managed)
 		table->table_id = id;
 	table->restricted = option_bool(table->options, "restricted");
-	table->writable = option_bool(table->options, "writable");
 
 	/* Merging or rewriting a file would lose its unfinished end. */
 	table->growing = option_bool(table->options, "growing");
@@ -55,6 +57,31 @@ parse_location(TableDesc *table)
 		options_conflict(
 			"a managed table cannot have option \"growing\"",
 			"Read files that other programs append to through an external table.");
+	table->writable = option_writable(table->options, &table->overwritable);
+	if (table->managed && table_has_option(table, PARTITION_LIST_OPTION))
+		options_conflict(
+			"a managed table cannot have option \"" PARTITION_LIST_OPTION "\"",
+			"Its partitions are the directories in its own location.");
+}
+
+/* The directories of a partition column such as _dt are not hidden. */
+static void
+parse_unhidden(TableDesc *table)
+{
+	ListCell *cell;
+
+	foreach(cell, option_list(table->options, "partitioned_by"))
+	{
+		char *name = lfirst(cell);
+
+		name += name[0] == '"';
+		name[strcspn(name, "\"")] = '\0';
+		if (name[0] == '_')
+			table->unhidden = lappend(
+				table->unhidden,
+				psprintf("%s=*", partition_escape(pg_server_to_any(
+									 name, (int) strlen(name), PG_UTF8))));
+	}
 }
 
 static void
@@ -90,6 +117,7 @@ table_from_options(List *options)
 	table->options = options;
 	table->encoding = option_encoding(options, "encoding");
 	parse_location(table);
+	parse_unhidden(table);
 	parse_compression(table);
 	parse_error_handling(table);
 	table->syntax = (ValueSyntax){.delimiter = {"", 0}, .escape = NO_BYTE};

@@ -156,8 +156,10 @@ typedef struct TableDesc
 	char *location; /* in store.h's form; a file or glob too; NULL if unset */
 	char *table_id; /* NULL unless managed */
 	bool managed;
-	bool writable;	 /* the option; says nothing of a managed table */
+	bool writable;	   /* the option; says nothing of a managed table */
+	bool overwritable; /* writable 'overwrite' */
 	bool restricted; /* may read only within the server's allowed_locations */
+	List *unhidden;	 /* for directory_is_hidden() */
 
 	/* How the files are read, whatever their format. */
 	Codec compression;
@@ -177,8 +179,9 @@ typedef struct TableDesc
 	int ndata;
 	ColumnDesc **data; /* in field order */
 	int npartitions;
-	ColumnDesc **partitions; /* outermost first */
-	ColumnDesc *filename;	 /* or NULL */
+	ColumnDesc **partitions;					/* outermost first */
+	ColumnDesc *filename;						/* or NULL */
+	const struct PartitionPath *partition_path; /* or NULL */
 } TableDesc;
 
 extern bool is_hivefdw_table(Oid relid);

@@ -199,9 +199,13 @@ prepare_directory(PendingDirectory *pending)
 	Store *store = pending->store;
 	StoreStatus status = STORE_OK;
 
-	/* Only a directory whose marker we have checked may lose anything. */
-	Assert(pending->marker != NULL || (set->drop == NULL && !set->release &&
-									   !changeset_removes_files(set)));
+	/*
+	 * Only a directory whose marker we have checked may lose anything, apart
+	 * from the files that an overwrite of an external table replaces.
+	 */
+	Assert(pending->marker != NULL ||
+		   (set->drop == NULL && !set->release &&
+			(pending->is_overwritten || !changeset_removes_files(set))));
 	Assert(set->staging != NULL ||
 		   (set->drop != NULL && !note_has_retention(set->drop)));
 	if (set->staging == NULL)

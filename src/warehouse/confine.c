@@ -112,6 +112,7 @@ confine_listing(Confinement *confinement, const char *directory,
 				const List *entries)
 {
 	char *resolved = store_resolve_path(directory);
+	List *unhidden = list_make1(ANY_UNDERSCORED_PARTITION);
 	const ListCell *cell;
 
 	check_resolved(confinement, resolved);
@@ -122,7 +123,7 @@ confine_listing(Confinement *confinement, const char *directory,
 		CHECK_FOR_INTERRUPTS();
 		if (strcmp(entry->name, CONTROL_DIRECTORY) == 0)
 			(void) check_path(confinement, directory);
-		else if (path_is_hidden(entry->name))
+		else if (entry_is_hidden(entry, unhidden))
 			continue;
 		else if (entry->is_link)
 			confine_root(confinement, entry);

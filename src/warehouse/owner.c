@@ -52,14 +52,11 @@ errhint_adopt(const TableDesc *table)
 void
 report_missing_location(const TableDesc *table)
 {
-	if (!table->managed && path_is_glob(table->location))
-		ereport(ERROR,
-				(errcode(ERRCODE_UNDEFINED_FILE),
-				 errmsg("location \"%s\" of table \"%s\" matches no file",
-						table->location, table->name)));
 	ereport(ERROR, (errcode(ERRCODE_UNDEFINED_FILE),
 					errmsg("location \"%s\" of table \"%s\" does not exist",
-						   table->location, table->name)));
+						   table->managed ? table->location :
+											glob_base(table->location),
+						   table->name)));
 }
 
 void

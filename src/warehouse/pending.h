@@ -19,9 +19,10 @@ typedef struct PendingDirectory
 	char *server;
 	ChangeSet *set;
 
-	bool is_recovered; /* pending_recover() has succeeded */
-	Marker *marker;	   /* the one on disk that we rely on; or NULL */
-	List *unsynced;	   /* paths to flush at commit, if they still exist */
+	bool is_recovered;	 /* pending_recover() has succeeded */
+	Marker *marker;		 /* the one on disk that we rely on; or NULL */
+	List *unsynced;		 /* paths to flush at commit, if they still exist */
+	bool is_overwritten; /* has an overwrite been begun on it? */
 } PendingDirectory;
 
 /* Returns a store that lasts as long as the transaction. */

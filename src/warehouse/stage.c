@@ -17,6 +17,7 @@
 #include "warehouse/identity.h"
 #include "warehouse/owner.h"
 #include "warehouse/pending.h"
+#include "warehouse/placement.h"
 #include "warehouse/stage.h"
 #include "warehouse/string_table.h"
 #include "warehouse/undo.h"
@@ -33,6 +34,7 @@ struct StageOperation
 	Store *store;
 	bool removes;
 	bool merges;
+	char *cleared; /* the directory that check_unowned() last passed */
 	char *unique;  /* part of the name of each file written */
 	List *written; /* FileAtPaths, which stage_end() makes visible */
 };
@@ -90,7 +92,8 @@ check_external(const TableDesc *table, bool removes)
 			(errcode(ERRCODE_WRONG_OBJECT_TYPE),
 			 errmsg("cannot remove files of external table \"%s\"",
 					table->name),
-			 errdetail("Only a managed table's files are ever deleted."),
+			 errdetail(
+				 "Only an overwrite can remove them, and only under writable 'overwrite'."),
 			 errhint(
 				 "To hand them over to the table, set its option mode to 'managed'.")));
 	if (!table->writable)
@@ -152,6 +155,17 @@ stage_begin(const TableDesc *table, Oid userid, bool removes)
 	return operation;
 }
 
+StageOperation *
+stage_begin_overwrite(const TableDesc *table, Oid userid)
+{
+	StageOperation *operation =
+		stage_begin(table, userid, !table->overwritable);
+
+	operation->removes = true;
+	operation->pending->is_overwritten = true;
+	return operation;
+}
+
 static void
 require_staging(const StageOperation *operation)
 {
@@ -169,7 +183,8 @@ check_name(const StageOperation *operation, const char *path, size_t room)
 	const char *name = path_base(path);
 	const char *problem = NULL;
 
-	if (path_is_hidden(name) || name[0] == '\0')
+	if (directory_is_hidden(name, operation->table->unhidden) ||
+		name[0] == '\0')
 		problem = "Names that start with \"_\" or \".\" are hidden.";
 	else if (strlen(name) + room > MAX_NAME_LENGTH ||
 			 strlen(path) + room >= MAXPGPATH)
@@ -436,12 +451,39 @@ require_removal(const StageOperation *operation)
 		elog(ERROR, "operation was not begun for removing files");
 }
 
+/* An external table's location may take in files that are not its to remove.
+ */
+static void
+check_unowned(StageOperation *operation, const char *file)
+{
+	char *directory = path_parent(file);
+	const char *resolved;
+	const char *problem;
+
+	if (operation->cleared != NULL &&
+		strcmp(operation->cleared, directory) == 0)
+		return;
+	resolved = store_resolve_path(directory);
+	problem = overlap_with_cluster(resolved);
+	if (path_is_reserved(resolved) ||
+		marker_find_above(operation->store, resolved) != NULL)
+		problem = "It belongs to a managed table.";
+	if (problem != NULL)
+		ereport(ERROR, errcode(ERRCODE_OBJECT_IN_USE),
+				errmsg("cannot overwrite \"%s\"", directory),
+				errdetail("%s", problem));
+	operation->cleared = MemoryContextStrdup(operation->context, directory);
+}
+
 static void
 remove_published(StageOperation *operation, const char *below,
 				 const StoreEntry *file, bool is_merged)
 {
 	Change *change = changeset_enter(operation->set, below);
 	char *version = store_fingerprint(operation->store, file);
+
+	if (!operation->table->managed)
+		check_unowned(operation, file->path);
 
 	/* Publishing will revoke the merge of a file that has changed. */
 	if (version == NULL && file->version != NULL && !is_merged)
@@ -490,7 +532,8 @@ remove_file(StageOperation *operation, const StoreEntry *file, bool is_merged)
 	require_removal(operation);
 	if (known != NULL && known->change->added == known->file)
 		remove_staged(operation, known->change, is_merged);
-	else if (below != NULL && below[0] != '\0' && !path_is_hidden(below))
+	else if (below != NULL && below[0] != '\0' &&
+			 (!path_is_hidden(below) || path_is_underscored_partition(below)))
 	{
 		(void) enter_directory(operation, change_parent(below));
 		remove_published(operation, below, file, is_merged);
@@ -560,7 +603,7 @@ remove_published_below(StageOperation *operation, const char *below,
 	{
 		const StoreEntry *entry = lfirst(cell);
 		char *child = path_join(below, entry->name);
-		bool is_hidden = path_is_hidden(entry->name);
+		bool is_hidden = entry_is_hidden(entry, operation->table->unhidden);
 
 		CHECK_FOR_INTERRUPTS();
 		if (!entry->is_directory || entry->is_link)

@@ -26,6 +26,11 @@ typedef struct StageOperation StageOperation;
 extern StageOperation *stage_begin(const TableDesc *table, Oid userid,
 								   bool removes);
 
+/* This removes, and also accepts an external table with writable 'overwrite'.
+ */
+extern StageOperation *stage_begin_overwrite(const TableDesc *table,
+											 Oid userid);
+
 /*
  * Begins a new file, to be published under a unique name that starts with
  * WRITTEN_FILE_PREFIX and ends with "extension" (".csv.gz", or "").  Names

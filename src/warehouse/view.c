@@ -83,18 +83,25 @@ list_location(DirectoryView *view)
 
 	if (path_is_glob(location))
 		return false;
+	if (view->prefetched != NIL)
+		return true;
 	entries = store_list_if_directory(view->store, location);
-	if (entries == NIL)
-		return false;
+	view_set_listing(view, entries);
+	return entries != NIL;
+}
 
-	view->prefetched_paths = list_make1(pstrdup(location));
+void
+view_set_listing(DirectoryView *view, List *entries)
+{
+	if (entries == NIL)
+		return;
+	view->prefetched_paths = list_make1(pstrdup(view->table->location));
 	view->prefetched = list_make1(entries);
 	view->next_prefetched = 0;
-	return true;
 }
 
 List *
-view_roots(DirectoryView *view)
+view_roots(DirectoryView *view, bool missing_ok)
 {
 	const TableDesc *table = view->table;
 	List *roots;
@@ -111,8 +118,9 @@ view_roots(DirectoryView *view)
 		return list_make1(root);
 	}
 
-	roots = glob_expand(view->store, table->location);
-	if (roots == NIL)
+	roots = glob_expand(view->store, table->location, table->unhidden);
+	if (roots == NIL && !missing_ok &&
+		store_stat(view->store, glob_base(table->location)) == NULL)
 		report_missing_location(table);
 	foreach(cell, roots)
 	{
@@ -189,7 +197,7 @@ view_list(DirectoryView *view, const char *directory)
 	{
 		StoreEntry *entry = lfirst(cell);
 
-		if (path_is_hidden(entry->name))
+		if (entry_is_hidden(entry, view->table->unhidden))
 			continue;
 		store_check_entry(entry);
 		visible = lappend(visible, entry);
@@ -322,10 +330,10 @@ table_has_files(const TableDesc *table, Store *store)
 	DirectoryView *view;
 	bool result;
 
-	if (glob_expand(store, table->location) == NIL)
+	if (glob_expand(store, table->location, table->unhidden) == NIL)
 		return false;
 	view = view_open(table, store);
-	result = contains_file(view, view_roots(view));
+	result = contains_file(view, view_roots(view, false));
 	view_close(view);
 	return result;
 }

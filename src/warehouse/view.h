@@ -19,9 +19,13 @@ extern DirectoryView *view_open(const TableDesc *table, Store *store);
 
 /*
  * Returns the StoreEntries that the location names: one directory, one file,
- * or the matches of a glob.  It is an error if there are none.
+ * or the matches of a glob.  Unless "missing_ok" is set, it is an error if the
+ * location is missing, or the directory above a glob's first wildcard.
  */
-extern List *view_roots(DirectoryView *view);
+extern List *view_roots(DirectoryView *view, bool missing_ok);
+
+/* Says what the store has just listed in the location.  NIL says nothing. */
+extern void view_set_listing(DirectoryView *view, List *entries);
 
 /*
  * Returns the StoreEntries of such a directory, or of one below it.  Hidden

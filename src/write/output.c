@@ -9,6 +9,7 @@
 
 #include "utils/memutils.h"
 
+#include "listing/redact.h"
 #include "write/output.h"
 
 struct Output
@@ -69,14 +70,17 @@ current_file(Output *output)
 {
 	const FormatRoutine *format = output->format;
 	MemoryContext outer;
+	Redaction redaction;
 
 	if (output->file != NULL)
 		return output->file;
 
 	outer = MemoryContextSwitchTo(output->file_memory);
+	redaction_begin(&redaction, hidden_directory(output->encoder->table));
 	output->stored = stage_add_file(
 		output->operation, output->directory,
 		format->file_extension(output->encoder->table, output->codec));
+	redaction_end(&redaction);
 	output->file = format->begin_file(output->encoder->writer, output->stored,
 									  output->codec);
 	MemoryContextSwitchTo(outer);

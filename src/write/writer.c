@@ -19,8 +19,8 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-#include "listing/scheme.h"
-#include "storage/path.h"
+#include "listing/listed.h"
+#include "listing/redact.h"
 #include "write/spill.h"
 #include "write/writer.h"
 
@@ -81,7 +81,12 @@ struct Writer
 
 	/* These have an entry for each partition column. */
 	ValuePrinter **printers;
+	Datum *values;
+	bool *nulls;
+
 	PathScheme *scheme;
+	ListedPartitions *listed; /* or NULL */
+	const char *hidden;		  /* from hidden_directory() */
 
 	partitions_hash *by_key;
 	StringInfoData key;
@@ -126,7 +131,11 @@ writer_begin(const TableDesc *table, Oid userid)
 	live_writers++;
 
 	writer->printers = palloc(sizeof(ValuePrinter *) * table->npartitions);
+	writer->values = palloc(sizeof(Datum) * table->npartitions);
+	writer->nulls = palloc(sizeof(bool) * table->npartitions);
 	writer->scheme = scheme_create(table);
+	writer->listed = listed_partitions(table);
+	writer->hidden = hidden_directory(table);
 	for (int level = 0; level < table->npartitions; level++)
 		writer->printers[level] =
 			value_printer_create(table, table->partitions[level]);
@@ -141,8 +150,9 @@ static PartitionWriter *
 add_partition(Writer *writer, const Datum *values, const bool *nulls)
 {
 	const TableDesc *table = writer->table;
-	const char *path = "";
+	const char *path;
 	PartitionWriter *partition;
+	Redaction redaction;
 	MemoryContext outer;
 	char *key;
 	bool found;
@@ -151,9 +161,16 @@ add_partition(Writer *writer, const Datum *values, const bool *nulls)
 	{
 		int index = table->partitions[level]->attnum - 1;
 
-		path = path_join(path, scheme_print_name(writer->scheme, level,
-												 values[index], nulls[index]));
+		writer->values[level] = values[index];
+		writer->nulls[level] = nulls[index];
+		if (nulls[index])
+			scheme_check_value(writer->scheme, level, (Datum) 0, true);
 	}
+	path =
+		scheme_print_location(writer->scheme, writer->values, writer->nulls);
+	redaction_begin(&redaction, writer->hidden);
+	listed_refuse_write(writer->listed, writer->scheme, path);
+	redaction_end(&redaction);
 
 	outer = MemoryContextSwitchTo(writer->context);
 	partition = palloc0(sizeof(PartitionWriter));
@@ -201,8 +218,7 @@ find_partition(Writer *writer, const Datum *values, const bool *nulls)
 	{
 		int index = table->partitions[level]->attnum - 1;
 
-		(void) scheme_print_name(writer->scheme, level, values[index],
-								 nulls[index]);
+		scheme_check_value(writer->scheme, level, values[index], nulls[index]);
 	}
 	return entry->partition;
 }
@@ -330,6 +346,7 @@ void
 writer_end(Writer *writer)
 {
 	MemoryContext outer = MemoryContextSwitchTo(writer->context);
+	Redaction redaction;
 	ListCell *cell;
 
 	foreach(cell, writer->streaming)
@@ -348,6 +365,8 @@ writer_end(Writer *writer)
 	spill_close(&writer->spill);
 
 	MemoryContextSwitchTo(outer);
+	redaction_begin(&redaction, writer->hidden);
 	stage_end(writer->operation);
+	redaction_end(&redaction);
 	MemoryContextDelete(writer->context);
 }

@@ -8,3 +8,4 @@ SELECT test.write('/var/log/nginx/access.log-20240501',
     E'192.0.2.1 - - [01/May/2024:10:00:00 +0200] "GET /a HTTP/1.1" 200 512 "-" "a \\"b\\" (X11; Linux)"\n'
     '192.0.2.2 - ann [01/May/2024:10:00:01 +0200] "GET /b HTTP/1.1" 304 - "-" "curl/8"\n');
 SELECT test.sh('gzip /var/log/nginx/access.log-20240501');
+SELECT test.write('/data/clicks/eu/logs/2024/05/01/a', E'1\n');

@@ -8,6 +8,7 @@
 #include "fuzz.h"
 
 #include "hive/metastore/metastore.h"
+#include "hive/projection.h"
 #include "hive/to_sql.h"
 
 static Span
@@ -39,7 +40,8 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	table = metastore_decode_table(thrift_field(reply, 0, THRIFT_STRUCT));
 	(void) hive_create_table_sql(table, "hive",
 								 hive_format_options(table, NIL, DEBUG5));
-	metastore_check_partition(&server, table,
-							  thrift_field(reply, 1, THRIFT_STRUCT));
+	(void) hive_apply_projection(table, &server, NIL, DEBUG5);
+	(void) metastore_decode_partition(&server, table,
+									  thrift_field(reply, 1, THRIFT_STRUCT));
 	return 0;
 }

@@ -14,6 +14,7 @@ my $lib = 'org.apache.hadoop.hive';
 
 write_file("$scratch/plain/a", "1,one\n2.9,two\n");
 write_file("$scratch/parts/k=a%3Ab/n=05/a", "1,x\n");
+write_file("$scratch/parts/k=a%3Ab/n=250/a", "2,stale\n");
 write_file("$scratch/csv/a", qq{id;name\n1;"a;b"\n});
 
 my %at_parts = (location => "file:$scratch/parts", keys => [ 'k string', 'n int' ]);
@@ -27,6 +28,15 @@ my %tables = (
 		serde => "$lib.serde2.OpenCSVSerde",
 		serde_properties => [ separatorChar => ';' ],
 		properties => [ 'skip.header.line.count' => 1, 'external.table.purge' => 'true' ]
+	},
+	projected => {
+		location => "file:$scratch",
+		keys => ['n int'],
+		properties => [
+			'projection.enabled' => 'true',
+			'projection.n.type' => 'integer',
+			'storage.location.template' => "file:$scratch/parts/k=a%3Ab/n=\${n}"
+		]
 	},
 	parts => { %at_parts, columns => [ 'id int', 'name string', 'added date' ] });
 
@@ -46,11 +56,15 @@ my %skipped = (
 	charset => [ 'encoding', serde_properties => [ 'serialization.encoding' => 'none' ] ],
 	denied => ['failed in get_table_req']);
 my %odd_partition = (
-	moved => [ 'its own location', location => "file:$scratch/plain" ],
-	swapped => [ 'its own location', location => "file:$scratch/parts/k=a%3Ab/n=1" ],
 	converted => [ 'Parquet tables', input => "$lib.ql.io.parquet.MapredParquetInputFormat" ],
 	retyped => [ 'its own column types', columns => ['id string'] ],
 	respelled => [ 'its own row format', serde_properties => [ 'field.delim' => '|' ] ]);
+
+# The last partition of each of these is not where its values say.
+my %own_location = (
+	moved => [ undef, location => "file:$scratch/plain" ],
+	swapped => [ undef, location => "file:$scratch/parts/k=a%3Ab/n=05" ]);
+$tables{$_} = \%at_parts for keys %own_location;
 
 sub parameters
 {
@@ -68,7 +82,7 @@ sub partition
 		1 => list(string('a:b'), string($n)),
 		6 => storage(
 			location => "file:$scratch/parts/k=a%3Ab/n=0$n",
-			$n == 250 ? parameters($odd_partition{$table}) : ()));
+			$n == 250 ? parameters($odd_partition{$table} // $own_location{$table}) : ()));
 }
 
 my %methods = (
@@ -125,7 +139,7 @@ $node->safe_psql('postgres', "ALTER SERVER hive OPTIONS (ADD metastore 'thrift:/
 my $mock = use_mock(\&good_answer);
 
 my ($names, $warnings) = import_into('s', '');
-is($names, q{buckets csv it's"odd parts plain}, 'the readable tables are imported');
+is($names, q{buckets csv it's"odd moved parts plain projected swapped}, 'the readable tables are imported');
 for my $name (sort keys %skipped, keys %odd_partition)
 {
 	my $reason = ($skipped{$name} // $odd_partition{$name})->[0];
@@ -134,11 +148,15 @@ for my $name (sort keys %skipped, keys %odd_partition)
 }
 is( $node->safe_psql(
 		'postgres', q{TABLE s.plain; TABLE s.parts; TABLE s.csv; TABLE s."it's""odd"}),
-	"1|one\n2|two\n1|x||a:b|5\n1|a;b\n1\n2.9",
+	"1|one\n2|two\n1|x||a:b|5\n2|stale||a:b|250\n1|a;b\n1\n2.9",
 	"they give Hive's rows");
+is( $node->safe_psql('postgres', 'SELECT * FROM s.moved ORDER BY n, id; SELECT * FROM s.swapped ORDER BY n'),
+	"1|x|a:b|5\n1|one|a:b|250\n2|two|a:b|250\n1|x|a:b|5\n1|x|a:b|250",
+	'a partition is read from its own location only');
+is($node->safe_psql('postgres', 'SELECT * FROM s.projected ORDER BY n'), "1|x|5\n2|stale|250", 'projection');
 like(sql_error($node, 'INSERT INTO s.plain VALUES (3)'), qr/writable|allow/, 'they are read-only');
 $node->safe_psql('postgres', 'DROP SCHEMA s CASCADE');
-is_deeply([ tree($scratch) ], [ 'csv/a', 'parts/k=a%3Ab/n=05/a', 'plain/a' ], 'and external');
+is_deeply([ tree($scratch) ], [ 'csv/a', 'parts/k=a%3Ab/n=05/a', 'parts/k=a%3Ab/n=250/a', 'plain/a' ], 'and external');
 
 ($names, $warnings) = import_into('limited', 'LIMIT TO (plain, buckets, absent)', "OPTIONS (writable 'true')");
 is($names, 'buckets plain', 'LIMIT TO');
@@ -148,7 +166,7 @@ is($node->safe_psql('postgres', 'INSERT INTO limited.plain VALUES (3); SELECT co
 like(sql_error($node, 'INSERT INTO limited.buckets VALUES (3)'), qr/writable|allow/, 'but not buckets');
 
 ($names, $warnings) = import_into('others', 'EXCEPT (plain, orc)');
-is($names, q{buckets csv it's"odd parts}, 'EXCEPT');
+is($names, q{buckets csv it's"odd moved parts projected swapped}, 'EXCEPT');
 unlike($warnings, qr/"orc"/, 'is silent about what it leaves out');
 
 like(sql_error($node, $import =~ s/db/other/r), qr/database "other" does not exist/, 'unknown database');

@@ -224,22 +224,18 @@ columns_agree(const HiveTable *table, const HiveTable *partition)
 	return true;
 }
 
-/* A scan uses the table's location and format, so each partition must too. */
-void
-metastore_check_partition(const ServerDesc *server, const HiveTable *table,
-						  const ThriftValue *value)
+/* A scan uses the table's format, so each partition must too. */
+HivePartition *
+metastore_decode_partition(const ServerDesc *server, const HiveTable *table,
+						   const ThriftValue *value)
 {
 	HiveTable partition = *table;
+	HivePartition *result = palloc(sizeof(HivePartition));
 	List *values =
 		decode_strings(first_element(value, PARTITION_VALUES, THRIFT_LIST));
 
 	decode_storage(thrift_field(value, PARTITION_STORAGE, THRIFT_STRUCT),
 				   &partition);
-	if (!hive_partition_is_in_place(
-			hive_resolve_path(server, table->location), table->partition_keys,
-			values, hive_resolve_path(server, partition.location)))
-		refuse_table(psprintf("a partition has its own location, \"%s\"",
-							  partition.location));
 	if (!columns_agree(table, &partition))
 		refuse_table(
 			psprintf("the partition at \"%s\" has its own column types",
@@ -248,6 +244,14 @@ metastore_check_partition(const ServerDesc *server, const HiveTable *table,
 							   hive_format_options(&partition, NIL, DEBUG2)))
 		refuse_table(psprintf("the partition at \"%s\" has its own row format",
 							  partition.location));
+
+	*result =
+		(HivePartition){values, hive_resolve_path(server, partition.location)};
+	return hive_partition_is_in_place(
+			   hive_resolve_path(server, table->location),
+			   table->partition_keys, values, result->location) ?
+			   NULL :
+			   result;
 }
 
 Metastore *
@@ -364,13 +368,28 @@ metastore_list_tables(Metastore *metastore, const char *database)
 	return names;
 }
 
+/* Copies a partition into the table's own memory. */
+static void
+keep_partition(HiveTable *table, const HivePartition *partition)
+{
+	MemoryContext outer = MemoryContextSwitchTo(GetMemoryChunkContext(table));
+	HivePartition *copy = palloc0(sizeof(HivePartition));
+	ListCell *cell;
+
+	foreach(cell, partition->values)
+		copy->values = lappend(copy->values, pstrdup(lfirst(cell)));
+	copy->location = pstrdup(partition->location);
+	table->partitions = lappend(table->partitions, copy);
+	MemoryContextSwitchTo(outer);
+}
+
 /*
  * Checks one call's worth of partitions, starting at "name".  Returns the next
  * name, or NULL after the last.
  */
 static const ThriftValue *
 check_some_partitions(Metastore *metastore, const char *database,
-					  const HiveTable *table, const ThriftValue *name)
+					  HiveTable *table, const ThriftValue *name)
 {
 	StringInfo out = begin_call(metastore, "get_partitions_by_names");
 	const ThriftValue *end = name;
@@ -387,13 +406,18 @@ check_some_partitions(Metastore *metastore, const char *database,
 
 	for (const ThriftValue *partition = call(metastore, THRIFT_LIST)->first;
 		 partition != NULL; partition = partition->next)
-		metastore_check_partition(metastore->server, table, partition);
+	{
+		const HivePartition *own =
+			metastore_decode_partition(metastore->server, table, partition);
+
+		if (own != NULL)
+			keep_partition(table, own);
+	}
 	return end;
 }
 
 static void
-check_partitions(Metastore *metastore, const char *database,
-				 const HiveTable *table)
+check_partitions(Metastore *metastore, const char *database, HiveTable *table)
 {
 	StringInfo out = begin_call(metastore, "get_partition_names");
 	MemoryContext context = AllocSetContextCreate(
@@ -431,7 +455,7 @@ metastore_get_table(Metastore *metastore, const char *database,
 
 	if (strcmp(table->name.table, name) != 0)
 		refuse_table("the metastore described another table");
-	if (table->partition_keys != NIL)
+	if (table->partition_keys != NIL && !hive_is_projected(table))
 		check_partitions(metastore, database, table);
 	return table;
 }

@@ -34,8 +34,11 @@ extern HiveTable *metastore_get_table(Metastore *metastore,
  * that they can be fuzzed.  The values are Hive's structs Table and Partition.
  */
 extern HiveTable *metastore_decode_table(const ThriftValue *value);
-extern void metastore_check_partition(const ServerDesc *server,
-									  const HiveTable *table,
-									  const ThriftValue *value);
+
+/* Returns NULL for a partition that a scan finds by the name of its directory.
+ */
+extern HivePartition *metastore_decode_partition(const ServerDesc *server,
+												 const HiveTable *table,
+												 const ThriftValue *value);
 
 #endif /* HIVEFDW_HIVE_METASTORE_METASTORE_H */

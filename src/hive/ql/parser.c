@@ -257,9 +257,9 @@ parse_alter(Lexer *lexer, HiveStatement *statement)
 
 	if (accept_partition(lexer, statement, PARTITION_DYNAMIC) != NULL)
 	{
-		refuse_keywords(lexer, "SET LOCATION",
-						"partitions with their own location",
-						OWN_LOCATION_HINT);
+		refuse_keywords(
+			lexer, "SET LOCATION", "changes to a partition's location",
+			"Drop the partition, and add it with the new LOCATION.");
 		refuse(lexer, statement->place.at,
 			   "ALTER TABLE ... PARTITION statements", NULL);
 	}

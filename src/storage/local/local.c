@@ -28,12 +28,9 @@
 Store *
 local_open(void)
 {
-	Store *store = palloc(sizeof(Store));
+	Store *store = palloc0(sizeof(Store));
 
 	store->routine = &local_routine;
-	store->sqlstate = 0;
-	store->message[0] = '\0';
-	store->hint = NULL;
 	return store;
 }
 

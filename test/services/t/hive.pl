@@ -126,6 +126,7 @@ CREATE EXTERNAL TABLE theirs.delimited (id int, s string, a array<string>)
 INSERT INTO theirs.delimited SELECT * FROM ours.markers;
 CREATE TABLE theirs.moved (id int) PARTITIONED BY (n int) STORED AS TEXTFILE;
 ALTER TABLE theirs.moved ADD PARTITION (n=1) PARTITION (n=2) LOCATION 'file://$scratch/elsewhere';
+INSERT INTO theirs.moved PARTITION (n=2) VALUES (7);
 CREATE TABLE theirs.orc (id int) STORED AS ORC;
 CREATE TABLE theirs.parquet (id int) USING parquet;
 CREATE TABLE theirs.spark_csv (id int) USING csv;
@@ -169,12 +170,12 @@ is_deeply(
 	{ $warnings =~ /skipping table "(\w+)": (.*)/g },
 	{
 		a_view => 'views are not supported',
-		moved => qq{a partition has its own location, "file:$scratch/elsewhere"},
 		orc => 'ORC tables are not supported',
 		parquet => "Spark's USING parquet tables are not supported",
 		spark_csv => "Spark's USING csv tables are not supported"
 	},
 	'what we cannot read whole is skipped');
+is(sql('TABLE theirs.moved'), '7|2', 'we read a partition that has its own location');
 is(difference('by_string', 'TABLE theirs.by_string'), '', "we read Spark's partitions");
 is(difference('tame', 'TABLE theirs.delimited'), '', "we read Spark's table on HDFS");
 is(difference('types', 'SELECT (jsonb_populate_record(NULL::types, to_jsonb(t))).* FROM theirs.types t'),

@@ -3,7 +3,7 @@ use strict;
 use warnings;
 
 use FaultProxy;
-use HiveTest qw(sql_error);
+use HiveTest qw(sql_error write_file);
 use IO::Compress::Gzip qw(gzip);
 use RemoteTest qw(for_each_store external_table numbers start_psql finish_psql);
 use Test::More;
@@ -43,6 +43,26 @@ sub test_names
 	is(sql('SELECT count(*) FROM glob'), 2, 'or a glob');
 	create_table('missing', 'odd', 'name text');
 	like(sql_error($node, 'TABLE missing'), qr/does not exist/, 'a missing one is an error');
+	return;
+}
+
+sub test_own_locations
+{
+	$store->put("own/2024/05/0$_/part", "$_\n") for 1 .. 3;
+	create_table('dated', 'own', 'n int, day date', "partitioned_by 'day', partition_path '{day:YYYY/MM/DD}'");
+	is(sql("SELECT sum(n) FROM dated WHERE day > '2024-05-01'"), 5, 'partition_path');
+	create_table('deep', 'own/**/part', 'n int');
+	is(sql('SELECT sum(n) FROM deep'), 6, 'two stars');
+
+	my $local = PostgreSQL::Test::Utils::tempdir();
+
+	write_file("$local/k=0/part", "10\n");
+	sql(external_table('mixed', $local, 'n int, k int', "partitioned_by 'k'"));
+	sql("SELECT hivefdw.add_partition('mixed', '{\"k\": $_}', '${\ $store->url(qq{own/2024/05/0$_})}')") for 1 .. 3;
+	is(sql('SET parallel_setup_cost = 0; SET min_parallel_table_scan_size = 0; SELECT sum(n), sum(k) FROM mixed'),
+		'16|6', 'a local table has partitions in the store');
+	sql("SELECT hivefdw.add_partition('dated', '{\"day\": \"2020-01-01\"}', '$local/k=0')");
+	is(sql('SELECT sum(n) FROM dated'), 16, 'and the reverse');
 	return;
 }
 
@@ -216,6 +236,7 @@ for_each_store(
 		($node, $store, $proxy) = @_;
 		test_names();
 		test_partitions();
+		test_own_locations();
 		test_many_files();
 		test_ranges();
 		test_changes();
