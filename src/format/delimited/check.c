@@ -298,7 +298,7 @@ static void
 check_header_width(const FileLayout *layout, Window *window,
 				   HeaderShape header, int record)
 {
-	int nfields = layout->nfields;
+	int nfields = Min(layout->nfields, window_field_count(window, record));
 	Fault fault;
 
 	if (nfields > 1 &&
