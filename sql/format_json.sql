@@ -119,7 +119,8 @@ BEGIN
 END $$;
 SELECT expression, agrees(expression)
 FROM unnest(ARRAY['o', '(o).price', '(o).inner_pair', '(o).inner_pair.n', '(o).inner_pair.s', $$(o).doc->'a'->>'b'$$,
-                  'doc', $$doc->'a'$$, $$doc->>'a'$$, $$doc->'a'->'b'$$, $$doc->'a'->>'b'$$, $$doc->>'none'$$]) AS expression;
+                  'doc', $$doc->'a'$$, $$doc->>'a'$$, $$doc->'a'->'b'$$, $$doc->'a'->>'b'$$, $$doc->>'none'$$,
+                  $$CASE WHEN doc->'a'->>'b' ~ '^-' THEN (doc->'a'->>'b')::numeric END$$, $$(doc->>'A')::int$$]) AS expression;
 
 SET parallel_setup_cost = 0;
 SET min_parallel_table_scan_size = 0;
@@ -134,6 +135,8 @@ SELECT round(reltuples::int, -3) AS estimate FROM pg_class WHERE oid = 't'::regc
 CALL over_file('{"p":{"n":"bad","s":"good"}}'::text, 'p pair', $$format 'json'$$);
 SELECT min((p).s) FROM t;
 SELECT min((p).n) FROM t;
+ALTER FOREIGN TABLE t ALTER p TYPE jsonb;
+SELECT min((p->>'n')::int) FROM t;
 
 -- Inference finds the format, and the keys of every file.
 SELECT count(test.write(format('logs/day=2024-01-%s/a.json', n), CASE n

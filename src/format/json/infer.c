@@ -50,7 +50,7 @@ typedef struct Sample
 	const TableDesc *table;
 	ColumnDesc defaults;
 
-	/* One key too many is enough for the caller to refuse the table. */
+	/* One key too many is enough to refuse the table. */
 	KeySample keys[MaxHeapAttributeNumber + 1];
 	int nkeys;
 	int last_key; /* the one that was found last */
@@ -279,6 +279,14 @@ json_infer(const TableDesc *table, Store *store, List *files)
 	}
 	MemoryContextSwitchTo(sample->memory);
 	MemoryContextDelete(file_memory);
+
+	if (sample->nkeys > MaxHeapAttributeNumber)
+		ereport(
+			ERROR, errcode(ERRCODE_TOO_MANY_COLUMNS),
+			errmsg(
+				"the files of table \"%s\" have more than %d different keys",
+				table->name, MaxHeapAttributeNumber),
+			errhint("List the columns that you need."));
 
 	schema->by_name = true;
 	schema->ncolumns = sample->nkeys;

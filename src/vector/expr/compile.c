@@ -13,6 +13,7 @@
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 #include "utils/acl.h"
+#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 
@@ -231,6 +232,32 @@ compile_nullif(VectorExpr *expr, NullIfExpr *original)
 							value));
 }
 
+/*
+ * The interpreter would load the whole column for (doc->>'n')::integer.  So we
+ * spell out the two calls that such a cast makes.
+ */
+static void
+compile_member_cast(VectorExpr *expr, CoerceViaIO *cast)
+{
+	Oid input;
+	Oid parameter;
+
+	if (exprType((Node *) cast->arg) != TEXTOID ||
+		find_column_member(cast->arg) == NULL)
+		return;
+	getTypeInputInfo(cast->resulttype, &input, &parameter);
+	if (!func_strict(input))
+		return;
+	compile_call(
+		expr, input, InvalidOid,
+		list_make3(makeFuncExpr(F_TEXTOUT, CSTRINGOID, list_make1(cast->arg),
+								InvalidOid, InvalidOid, COERCE_EXPLICIT_CALL),
+				   makeConst(OIDOID, -1, InvalidOid, sizeof(Oid),
+							 ObjectIdGetDatum(parameter), false, true),
+				   makeConst(INT4OID, -1, InvalidOid, sizeof(int32),
+							 Int32GetDatum(-1), false, true)));
+}
+
 /* This leaves expr->eval unset if we have no node for the expression. */
 static void
 compile_node(VectorExpr *expr)
@@ -286,6 +313,9 @@ compile_node(VectorExpr *expr)
 			break;
 		case T_CoalesceExpr:
 			compile_coalesce(expr, ((CoalesceExpr *) original)->args);
+			break;
+		case T_CoerceViaIO:
+			compile_member_cast(expr, (CoerceViaIO *) original);
 			break;
 		case T_NullIfExpr:
 			compile_nullif(expr, (NullIfExpr *) original);
