@@ -52,10 +52,11 @@ typedef struct Compiler
 	int capacity;
 } Compiler;
 
-static void
+static void __attribute__((noreturn))
 refuse(const Compiler *compiler, const char *hint)
 {
 	option_invalid(compiler->options, OPTION, hint);
+	pg_unreachable();
 }
 
 static PathPart *
@@ -108,7 +109,7 @@ add_date_field(Compiler *compiler, const char *text, int level)
 		refuse(
 			compiler,
 			"A date template here can have YYYY, YY, IYYY, Q, MM, Mon, FMMonth, IW, DDD, DD, HH24, MI and SS.  Other letters need double quotes.");
-	Assert(field != NULL);
+
 	part = add_part(compiler, field->digits > 0 ? PART_NUMBER : PART_LETTERS,
 					level);
 	part->min_digits = is_padded ? field->digits : 1;
