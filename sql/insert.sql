@@ -41,8 +41,6 @@ COPY t FROM stdin;
 SELECT count(*) FROM t;
 
 -- What is refused.
-UPDATE t SET name = 'x';
-DELETE FROM t;
 INSERT INTO t VALUES (5) ON CONFLICT DO NOTHING;
 CREATE FOREIGN TABLE named (id int, _filename text) SERVER hive;
 INSERT INTO named VALUES (1, 'a.txt');

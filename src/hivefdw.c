@@ -9,6 +9,8 @@
 
 #include "commands/hooks.h"
 #include "exec/demand.h"
+#include "exec/early_lock.h"
+#include "exec/modify_state.h"
 #include "plan/conditions.h"
 #include "plan/jit.h"
 #include "plan/plan.h"
@@ -29,6 +31,8 @@ _PG_init(void)
 	install_planner_hooks();
 	install_jit_hook();
 	install_demand_hook();
+	install_early_lock_hook();
+	install_finish_hook();
 	define_http_settings();
 	define_trash_settings();
 	commit_init();

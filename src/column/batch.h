@@ -97,6 +97,13 @@ extern void batch_datums(Batch *batch, AttrNumber attnum,
 						 const Selection *rows, Datum *values, bool *nulls,
 						 int stride);
 
+static inline void
+batch_mark_bad(Batch *batch, int row)
+{
+	batch->has_bad_rows = true;
+	batch->is_bad[row] = true;
+}
+
 static inline MemoryContext
 batch_memory(const Batch *batch)
 {

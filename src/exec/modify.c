@@ -1,9 +1,11 @@
 /*
  * modify.c
- *		The callbacks for INSERT, COPY FROM and TRUNCATE.
+ *		The callbacks for INSERT, COPY FROM and TRUNCATE, and those that
+ *		UPDATE and DELETE share with them.
  */
 #include "postgres.h"
 
+#include "catalog/pg_inherits.h"
 #include "executor/executor.h"
 #include "miscadmin.h"
 #include "parser/parsetree.h"
@@ -12,24 +14,22 @@
 
 #include "compat.h"
 #include "exec/modify.h"
+#include "exec/modify_state.h"
+#include "exec/update.h"
 #include "format/describe.h"
 #include "listing/redact.h"
 #include "warehouse/stage.h"
-#include "write/writer.h"
-
-typedef struct InsertState
-{
-	const TableDesc *table;
-	Writer *writer;
-	WCOKind policy_kind; /* which row security policies apply */
-} InsertState;
 
 static int
 hiveIsForeignRelUpdatable(Relation rel)
 {
 	TableDesc *table = describe_table_options(RelationGetRelid(rel));
+	int commands = table->managed || table->writable ? 1 << CMD_INSERT : 0;
 
-	return table->managed || table->writable ? 1 << CMD_INSERT : 0;
+	/* A statement on a parent fails only if it matches an external row. */
+	if (table->managed || has_superclass(table->relid))
+		commands |= 1 << CMD_UPDATE | 1 << CMD_DELETE;
+	return commands;
 }
 
 static void
@@ -56,15 +56,8 @@ hivePlanForeignModify(PlannerInfo *root, ModifyTable *plan,
 		describe_table_options(planner_rt_fetch(result_relation, root)->relid);
 
 	if (plan->operation != CMD_INSERT)
-		ereport(
-			ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-			plan->operation == CMD_DELETE ?
-				errmsg("cannot delete from foreign table \"%s\"",
-					   table->name) :
-				errmsg("cannot update foreign table \"%s\"", table->name),
-			errdetail("As in Hive, rows in text files cannot be changed."),
-			errhint(
-				"Use TRUNCATE and INSERT in one transaction, or hivefdw.drop_partition()."));
+		return plan_update(root, plan, result_relation, table);
+
 	refuse_on_conflict(plan, table->name);
 	if (!table->managed && !table->writable)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
@@ -80,59 +73,44 @@ hivePlanForeignModify(PlannerInfo *root, ModifyTable *plan,
 static void
 hiveBeginForeignInsert(ModifyTableState *mtstate, ResultRelInfo *rinfo)
 {
-	InsertState *state = palloc(sizeof(InsertState));
+	ModifyState *state = modify_state_get(mtstate, rinfo);
 
-	state->table = describe_table(rinfo->ri_RelationDesc);
 	refuse_on_conflict((ModifyTable *) mtstate->ps.plan, state->table->name);
-	state->policy_kind = mtstate->operation == CMD_UPDATE ?
-							 WCO_RLS_UPDATE_CHECK :
-							 WCO_RLS_INSERT_CHECK;
-	state->writer = writer_begin(state->table,
-								 compat_result_user(rinfo, mtstate->ps.state));
-	rinfo->ri_FdwState = state;
+	state->inserter = writer_begin(state->table, state->userid);
 }
 
 static void
 hiveBeginForeignModify(ModifyTableState *mtstate, ResultRelInfo *rinfo,
 					   List *fdw_private, int subplan_index, int eflags)
 {
-	if (!(eflags & EXEC_FLAG_EXPLAIN_ONLY))
+	if (eflags & EXEC_FLAG_EXPLAIN_ONLY)
+		return;
+	if (mtstate->operation == CMD_INSERT)
 		hiveBeginForeignInsert(mtstate, rinfo);
+	else
+		begin_update(mtstate, rinfo);
 }
 
-/*
- * Check row security, constraints and partition bounds.  For a foreign table
- * the executor leaves those to the remote server, and here there is none.  The
- * planner trusts constraints and bounds, so a row that broke one would later
- * be missing from some results.
- */
-static void
-check_row(EState *estate, ResultRelInfo *rinfo, TupleTableSlot *slot)
+/* A routed row is within bounds, unless a trigger has changed it. */
+static bool
+may_be_out_of_bounds(const ResultRelInfo *rinfo)
 {
-	InsertState *state = rinfo->ri_FdwState;
-	Relation rel = rinfo->ri_RelationDesc;
-
-	slot->tts_tableOid = RelationGetRelid(rel);
-	if (rinfo->ri_WithCheckOptions != NIL)
-		ExecWithCheckOptions(state->policy_kind, rinfo, slot, estate);
-	if (rel->rd_att->constr != NULL)
-		ExecConstraints(rinfo, slot, estate);
-
-	/* A routed row is within bounds, unless a trigger has changed it. */
-	if (rel->rd_rel->relispartition &&
-		(rinfo->ri_RootResultRelInfo == NULL ||
-		 (rinfo->ri_TrigDesc && rinfo->ri_TrigDesc->trig_insert_before_row)))
-		(void) ExecPartitionCheck(rinfo, slot, estate, true);
+	return rinfo->ri_RelationDesc->rd_rel->relispartition &&
+		   (rinfo->ri_RootResultRelInfo == NULL ||
+			(rinfo->ri_TrigDesc &&
+			 rinfo->ri_TrigDesc->trig_insert_before_row));
 }
 
 static TupleTableSlot *
 hiveExecForeignInsert(EState *estate, ResultRelInfo *rinfo,
 					  TupleTableSlot *slot, TupleTableSlot *plan_slot)
 {
-	InsertState *state = rinfo->ri_FdwState;
+	ModifyState *state = rinfo->ri_FdwState;
 	const ColumnDesc *filename = state->table->filename;
 
-	check_row(estate, rinfo, slot);
+	check_new_row(state, slot);
+	if (may_be_out_of_bounds(rinfo))
+		(void) ExecPartitionCheck(rinfo, slot, estate, true);
 	slot_getallattrs(slot);
 	if (filename != NULL && !slot->tts_isnull[filename->attnum - 1])
 		ereport(
@@ -141,18 +119,15 @@ hiveExecForeignInsert(EState *estate, ResultRelInfo *rinfo,
 			errdetail("It shows the file from which a row is read."),
 			errhint("Leave it out of the list of columns."));
 
-	writer_add_row(state->writer, slot->tts_values, slot->tts_isnull);
+	writer_add_row(state->inserter, slot->tts_values, slot->tts_isnull);
 	return slot;
 }
 
 static void
-hiveEndForeignInsert(EState *estate, ResultRelInfo *rinfo)
+hiveEndForeignModify(EState *estate, ResultRelInfo *rinfo)
 {
-	InsertState *state = rinfo->ri_FdwState;
-
-	if (state != NULL)
-		writer_end(state->writer);
-	rinfo->ri_FdwState = NULL;
+	if (rinfo->ri_FdwState != NULL)
+		modify_state_finish(rinfo->ri_FdwState);
 }
 
 static void
@@ -182,7 +157,8 @@ set_modify_callbacks(FdwRoutine *routine)
 	routine->BeginForeignModify = hiveBeginForeignModify;
 	routine->BeginForeignInsert = hiveBeginForeignInsert;
 	routine->ExecForeignInsert = hiveExecForeignInsert;
-	routine->EndForeignModify = hiveEndForeignInsert;
-	routine->EndForeignInsert = hiveEndForeignInsert;
+	routine->EndForeignModify = hiveEndForeignModify;
+	routine->EndForeignInsert = hiveEndForeignModify;
 	routine->ExecForeignTruncate = hiveExecForeignTruncate;
+	set_update_callbacks(routine);
 }

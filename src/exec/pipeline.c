@@ -190,6 +190,10 @@ visit_rows(PlanCursor *cursor, PipelineRows *rows)
 	PipelineLimit *limit = &rows->limit;
 
 	visit_list(cursor, &rows->attnums);
+	rows->has_ids = visit_int(cursor, rows->has_ids);
+	rows->lock_strength =
+		(LockClauseStrength) visit_int(cursor, rows->lock_strength);
+	rows->wait_policy = (LockWaitPolicy) visit_int(cursor, rows->wait_policy);
 	visit_exprs(cursor, &limit->counts);
 	visit_exprs(cursor, &limit->sort_keys);
 	visit_list(cursor, &limit->sort_clauses);

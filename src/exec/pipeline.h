@@ -63,6 +63,11 @@ typedef struct PipelineRows
 {
 	List *attnums; /* the columns that the returned rows must have */
 	PipelineLimit limit;
+	bool has_ids; /* do they need a ctid? */
+
+	/* Unless this is LCS_NONE, the scan locks them.  See row_lock.c. */
+	LockClauseStrength lock_strength;
+	LockWaitPolicy wait_policy;
 } PipelineRows;
 
 /* Each group is returned as a tuple of its keys and then its aggregates. */

@@ -17,7 +17,9 @@
 
 #include "exec/demand.h"
 #include "exec/emit.h"
+#include "exec/row_lock.h"
 #include "exec/row_scan.h"
+#include "exec/target.h"
 #include "vector/topn.h"
 
 struct RowScan
@@ -31,6 +33,14 @@ struct RowScan
 	List *limit_counts; /* ExprStates of LIMIT and OFFSET */
 	TopN *topn;			/* NULL unless the limit has sort keys */
 	List *checked;		/* VectorExprs that are evaluated for their errors */
+
+	RowLock *lock; /* NULL unless the rows are to be locked */
+
+	/* These give the rows their ids.  The map is NULL if they need none. */
+	RowMap *row_map;
+	MappedFile *file;
+	int64 first_number; /* in that file, of the batch's first row */
+	int next_emitted;
 
 	/* These are set when the first row is asked for. */
 	bool started;
@@ -58,6 +68,16 @@ row_scan_create(ScanInput *input, const Pipeline *pipeline)
 	scan->is_volatile =
 		contain_volatile_functions((Node *) pipeline->scan.conditions);
 	scan->limit_counts = ExecInitExprList(limit->counts, &input->node->ss.ps);
+
+	if (scan->plan->lock_strength != LCS_NONE)
+		scan->lock = row_lock_create(input->table_scan, scan->plan,
+									 input->node->ss.ps.state);
+	if (scan->plan->has_ids)
+	{
+		scan->row_map = target_rows(
+			target_get(input->node->ss.ps.state, pipeline->scan.relid));
+		table_scan_number_rows(input->table_scan);
+	}
 
 	if (limit->sort_keys != NIL)
 	{
@@ -195,9 +215,9 @@ take_rows(RowScan *scan)
 	scan->remaining -= part->count;
 }
 
-/* Give the emitter more rows.  It gets none only at the end of the scan. */
-static pg_noinline void
-load_rows(RowScan *scan)
+/* Choose the next rows to return.  There are none only at the end. */
+static void
+find_rows(RowScan *scan)
 {
 	ScanInput *input = scan->input;
 	MemoryContext outer = CurrentMemoryContext;
@@ -213,7 +233,10 @@ load_rows(RowScan *scan)
 		{
 			scan->next_row = 0;
 			if (!input_next_batch(input))
+			{
+				scan->emitted.count = 0;
 				break;
+			}
 			MemoryContextSwitchTo(batch_memory(input->batch));
 			if (scan->demand == DEMAND_ALL && !scan->is_volatile)
 				filter_eagerly(scan);
@@ -223,7 +246,38 @@ load_rows(RowScan *scan)
 		take_rows(scan);
 		MemoryContextSwitchTo(outer);
 	} while (scan->emitted.count == 0);
+}
 
+/* Lock the rows that were found.  That can cause others to be chosen. */
+static void
+lock_rows(RowScan *scan)
+{
+	LockOutcome outcome = row_lock_acquire(scan->lock);
+
+	if (outcome == ROWS_OUTDATED)
+	{
+		scan->started = scan->input->is_started = false;
+		find_rows(scan);
+	}
+	else if (outcome == ROWS_SKIPPED)
+		scan->emitted.count = 0;
+}
+
+static pg_noinline void
+load_rows(RowScan *scan)
+{
+	ScanInput *input = scan->input;
+
+	find_rows(scan);
+	if (scan->lock != NULL && scan->emitted.count > 0)
+		lock_rows(scan);
+	if (scan->row_map != NULL && scan->emitted.count > 0)
+	{
+		scan->file = row_map_enter(
+			scan->row_map,
+			table_scan_position(input->table_scan, &scan->first_number));
+		scan->next_emitted = 0;
+	}
 	emitter_load(scan->emitter, input->batch, &scan->emitted);
 }
 
@@ -233,8 +287,14 @@ row_scan_next(RowScan *scan)
 	if (!emitter_next(scan->emitter))
 	{
 		load_rows(scan);
-		emitter_next(scan->emitter);
+		if (!emitter_next(scan->emitter))
+			return scan->slot;
 	}
+	if (unlikely(scan->row_map != NULL))
+		row_map_make_id(scan->row_map, scan->file,
+						scan->first_number +
+							scan->emitted.rows[scan->next_emitted++],
+						&scan->slot->tts_tid);
 	return scan->slot;
 }
 

@@ -38,6 +38,8 @@ struct TableScan
 	const TableDesc *table;
 	Oid userid;
 	Bitmapset *columns;
+	bool numbers_rows;
+	bool lists_again;
 
 	List *prune_conditions;
 	List *subquery_conditions; /* prepared; NIL until subqueries may run */
@@ -172,7 +174,7 @@ make_listing(TableScan *scan, KnownParams known)
 
 	filter = make_filter(scan, scan->prune_conditions,
 						 scan->subquery_conditions, known);
-	if (filter == NULL)
+	if (filter == NULL && !scan->lists_again)
 		return list_whole_table(scan);
 	return list_table(scan->table, get_store(scan), filter);
 }
@@ -327,6 +329,8 @@ table_scan_start(TableScan *scan, List *predicates)
 	{
 		Assert(!shares_splits(scan));
 		scan_start(get_file_scan(scan), current_files(scan));
+		if (scan->numbers_rows)
+			scan_number_rows(scan->file_scan);
 		scan->is_started = true;
 	}
 	scan_set_predicates(scan->file_scan, predicates);
@@ -337,6 +341,29 @@ table_scan_next(TableScan *scan, Selection *rows)
 {
 	Assert(scan->is_started);
 	return scan_next(scan->file_scan, rows);
+}
+
+void
+table_scan_number_rows(TableScan *scan)
+{
+	Assert(!table_scan_is_parallel_aware(scan));
+	scan->numbers_rows = true;
+}
+
+const TableFile *
+table_scan_position(const TableScan *scan, int64 *number)
+{
+	return scan_position(scan->file_scan, number);
+}
+
+void
+table_scan_list_again(TableScan *scan)
+{
+	Assert(scan->shared == NULL);
+	scan_stop(scan->file_scan);
+	scan->lists_again = true;
+	scan->is_started = scan->listing_is_fixed = scan->files_are_current =
+		false;
 }
 
 void

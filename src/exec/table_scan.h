@@ -39,6 +39,15 @@ extern void table_scan_start(TableScan *scan, List *predicates);
 
 /* Works as scan_next() does. */
 extern Batch *table_scan_next(TableScan *scan, Selection *rows);
+
+/* These work as scan_number_rows() and scan_position() do. */
+extern void table_scan_number_rows(TableScan *scan);
+extern const TableFile *table_scan_position(const TableScan *scan,
+											int64 *number);
+
+/* Stop, and let the next start see the files as they are now. */
+extern void table_scan_list_again(TableScan *scan);
+
 extern void table_scan_rescan(TableScan *scan);
 extern void table_scan_end(TableScan *scan);
 extern void table_scan_explain(TableScan *scan, ExplainState *es);

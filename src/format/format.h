@@ -47,6 +47,12 @@ typedef struct ReadRequest
 	 */
 	List *predicates;
 
+	/*
+	 * With this, a record that is bad as a whole is a row whatever on_error
+	 * says, and is marked as bad in the batch.  Such rows are only copied.
+	 */
+	bool keeps_bad_records;
+
 	int max_rows;			   /* that a batch may have; at most BATCH_ROWS */
 	struct Reporter *reporter; /* takes bad input; see report.h */
 	Batch *batch;			   /* is the one that the reader fills */
@@ -212,6 +218,12 @@ typedef struct FormatRoutine
 						  const Selection *rows);
 	void (*copy_rows)(FileWriter *file, FormatReader *reader,
 					  const Selection *rows);
+
+	/*
+	 * Can a file that has copies of the reader's rows take new rows after
+	 * them?  This may be NULL, which means no.
+	 */
+	bool (*can_add_to_copies)(FormatWriter *writer, FormatReader *reader);
 } FormatRoutine;
 
 #endif /* HIVEFDW_FORMAT_FORMAT_H */

@@ -285,8 +285,7 @@ report_bad_value(Reporter *reporter, Batch *batch, int row, const Fault *fault)
 	if (!batch->is_bad[row] || reporter->table->on_error != ON_ERROR_IGNORE ||
 		reporter->diverted)
 		report_fault(reporter, fault);
-	batch->is_bad[row] = true;
-	batch->has_bad_rows = true;
+	batch_mark_bad(batch, row);
 }
 
 void

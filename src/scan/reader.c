@@ -33,6 +33,7 @@ struct ScanReader
 	List *files;
 	List *claimed; /* ClaimedSplits, oldest first */
 	bool in_split;
+	int64 rows_before; /* in the current file, before the current batch */
 
 	/* These hold what the current file's path says, by attnum - 1. */
 	int file_number;		   /* -1 before the first */
@@ -185,6 +186,7 @@ enter_file(ScanReader *reader, int file_number)
 
 	MemoryContextReset(reader->file_memory);
 	reader->file_number = file_number;
+	reader->rows_before = 0;
 	reporter_enter_file(reader->request.reporter, file_number);
 	table_file_values(reader->request.table, file, reader->path_values,
 					  reader->path_nulls);
@@ -240,6 +242,7 @@ scan_reader_next(ScanReader *reader, Selection *rows)
 	{
 		CHECK_FOR_INTERRUPTS();
 		reporter_flush(reader->request.reporter);
+		reader->rows_before += batch->nrows;
 		batch_reset(batch);
 
 		if (reader->in_split &&
@@ -258,6 +261,13 @@ scan_reader_next(ScanReader *reader, Selection *rows)
 
 	MemoryContextSwitchTo(outer);
 	return rows->count > 0 ? batch : NULL;
+}
+
+const TableFile *
+scan_reader_position(const ScanReader *reader, int64 *number)
+{
+	*number = reader->rows_before;
+	return list_nth(reader->files, reader->file_number);
 }
 
 FormatReader *

@@ -22,6 +22,10 @@ extern ScanReader *scan_reader_create(const ReadRequest *request,
 /* Returns NULL when the queue has no more splits. */
 extern Batch *scan_reader_next(ScanReader *reader, Selection *rows);
 
+/* Works as scan_position() does. */
+extern const TableFile *scan_reader_position(const ScanReader *reader,
+											 int64 *number);
+
 extern FormatReader *scan_reader_format(const ScanReader *reader);
 
 #endif /* HIVEFDW_SCAN_READER_H */

@@ -19,6 +19,7 @@ struct FileScan
 	MemoryContext memory;
 	ReadRequest request; /* without a batch, which is the reader's */
 	bool drops_bad_rows;
+	bool numbers_rows;
 	const char *hidden_directory; /* whose paths messages must not show */
 
 	SplitQueue *queue; /* NULL unless the scan is started */
@@ -80,10 +81,31 @@ scan_keep_bad_values(FileScan *scan)
 }
 
 void
+scan_keep_bad_records(FileScan *scan)
+{
+	scan_keep_bad_values(scan);
+	scan->request.keeps_bad_records = true;
+	reporter_divert(scan->request.reporter, NULL, NULL);
+}
+
+void
+scan_number_rows(FileScan *scan)
+{
+	Assert(scan->reader == NULL);
+	scan->numbers_rows = true;
+}
+
+const TableFile *
+scan_position(const FileScan *scan, int64 *number)
+{
+	return scan_reader_position(scan->reader, number);
+}
+
+void
 scan_set_predicates(FileScan *scan, List *predicates)
 {
 	Assert(scan->queue != NULL && scan->reader == NULL);
-	scan->request.predicates = predicates;
+	scan->request.predicates = scan->numbers_rows ? NIL : predicates;
 }
 
 static void

@@ -32,6 +32,20 @@ extern Bitmapset *all_columns(const TableDesc *table);
 extern void scan_keep_bad_values(FileScan *scan);
 
 /*
+ * Do the same, and also return the records that are bad as a whole, marked as
+ * bad in their batch.  Nothing is reported.  The rows can only be copied.
+ */
+extern void scan_keep_bad_records(FileScan *scan);
+
+/*
+ * After the first call, a scan that is not parallel lets its format skip no
+ * part of a file.  The second then returns the file of the current batch, and
+ * sets *number to the count of the rows in that file's earlier batches.
+ */
+extern void scan_number_rows(FileScan *scan);
+extern const TableFile *scan_position(const FileScan *scan, int64 *number);
+
+/*
  * Let the format skip rows that fail one of these ColumnPredicates.  The
  * caller must still test the rows that it gets.  This may be called only after
  * a start and before the first scan_next(), and holds until the next start.

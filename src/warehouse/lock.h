@@ -30,7 +30,10 @@ typedef enum NameLock
 	 * On a location without links, across all databases: held while a rollback
 	 * would move the directory back to the trash.
 	 */
-	LOCK_RESTORE
+	LOCK_RESTORE,
+
+	/* On a location: held by a transaction that replaces files there. */
+	LOCK_REWRITE
 } NameLock;
 
 extern int64 name_hash(const char *name);

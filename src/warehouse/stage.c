@@ -555,6 +555,19 @@ stage_merge_file(StageOperation *operation, const StoreEntry *file)
 	remove_file(operation, file, true);
 }
 
+bool
+stage_has_removed(const StageOperation *operation, const StoreEntry *file)
+{
+	const FileAtPath *known = find_file(file->path);
+	const char *below = path_below(file->path, operation->set->location);
+	const Change *change;
+
+	if (known != NULL)
+		return known->change->added != known->file;
+	change = below != NULL ? changeset_find(operation->set, below) : NULL;
+	return change != NULL && change->remove_file;
+}
+
 /* Takes back what this transaction has added below a directory. */
 static void
 remove_staged_below(const Change *directory)

@@ -69,6 +69,10 @@ extern void stage_remove_file(StageOperation *operation,
 extern void stage_merge_file(StageOperation *operation,
 							 const StoreEntry *file);
 
+/* Has this transaction removed a file since view_list() returned it? */
+extern bool stage_has_removed(const StageOperation *operation,
+							  const StoreEntry *file);
+
 /*
  * Removes a partition and all that is visible in it, except what this
  * operation is writing.  With "" this is TRUNCATE.  Returns false if there is

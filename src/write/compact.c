@@ -18,7 +18,6 @@
 #include "utils/backend_progress.h"
 
 #include "scan/scan.h"
-#include "storage/path.h"
 #include "write/compact.h"
 #include "write/output.h"
 
@@ -74,7 +73,6 @@ static void
 find_small_files(Compaction *compaction)
 {
 	const TableDesc *table = compaction->table;
-	bool codec_is_set = table_has_option(table, "compression");
 	int64 bytes = 0;
 	ListCell *cell;
 
@@ -82,17 +80,15 @@ find_small_files(Compaction *compaction)
 	{
 		TableFile *file = lfirst(cell);
 		SmallFile *small;
-		const char *directory;
 
 		if (file->entry.size >= SMALL_FILE_SIZE || file->entry.is_link)
 			continue;
-		directory = path_below(path_parent(file->path), table->location);
 
 		small = palloc0(sizeof(SmallFile));
 		small->file = file;
 		small->number = foreach_current_index(cell);
-		small->directory = directory ? directory : file->partition->location;
-		small->codec = codec_is_set ? table->compression : file->codec;
+		small->directory = copy_directory(table, file);
+		small->codec = copy_codec(table, file);
 		compaction->files = lappend(compaction->files, small);
 		bytes += file->entry.size;
 	}

@@ -10,6 +10,7 @@
 #include "utils/memutils.h"
 
 #include "listing/redact.h"
+#include "storage/path.h"
 #include "write/output.h"
 
 struct Output
@@ -19,6 +20,7 @@ struct Output
 	StageOperation *operation;
 	const char *directory;
 	Codec codec;
+	bool is_one_file;
 	MemoryContext memory;
 	MemoryContextCallback on_free;
 
@@ -43,6 +45,22 @@ output_count(void)
 	return live_outputs;
 }
 
+const char *
+copy_directory(const TableDesc *table, const TableFile *file)
+{
+	const char *directory =
+		path_below(path_parent(file->path), table->location);
+
+	return directory != NULL ? directory : file->partition->location;
+}
+
+Codec
+copy_codec(const TableDesc *table, const TableFile *file)
+{
+	return table_has_option(table, "compression") ? table->compression :
+													file->codec;
+}
+
 Output *
 output_begin(RowEncoder *encoder, StageOperation *operation,
 			 const char *directory, Codec codec)
@@ -63,6 +81,12 @@ output_begin(RowEncoder *encoder, StageOperation *operation,
 	MemoryContextRegisterResetCallback(memory, &output->on_free);
 	live_outputs++;
 	return output;
+}
+
+void
+output_keep_together(Output *output)
+{
+	output->is_one_file = true;
 }
 
 static FileWriter *
@@ -99,7 +123,7 @@ end_file(Output *output)
 static void
 end_file_if_full(Output *output)
 {
-	if (output->format->file_is_full(output->file))
+	if (!output->is_one_file && output->format->file_is_full(output->file))
 		end_file(output);
 }
 

@@ -17,6 +17,14 @@ typedef struct Output Output;
 extern Output *output_begin(RowEncoder *encoder, StageOperation *operation,
 							const char *directory, Codec codec);
 
+/* These say where, and in which codec, copies of a file's rows belong. */
+extern const char *copy_directory(const TableDesc *table,
+								  const TableFile *file);
+extern Codec copy_codec(const TableDesc *table, const TableFile *file);
+
+/* Make one file of all the rows, however large it grows. */
+extern void output_keep_together(Output *output);
+
 /* Write whole rows that buffer_row() has made. */
 extern void output_write(Output *output, Span rows);
 

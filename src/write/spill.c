@@ -13,19 +13,24 @@
 
 #include "write/spill.h"
 
-static void
-write_bytes(SpillFile *spill, const void *data, int size)
+void
+spill_write_at(SpillFile *spill, const void *data, int size, off_t offset)
 {
-	if (FileWrite(spill->file, unconstify(void *, data), size, spill->size,
+	if (spill->file == 0)
+	{
+		PrepareTempTablespaces();
+		spill->file = OpenTemporaryFile(false);
+	}
+	if (FileWrite(spill->file, unconstify(void *, data), size, offset,
 				  WAIT_EVENT_BUFFILE_WRITE) != size)
 		ereport(ERROR, errcode_for_file_access(),
 				errmsg("could not write to file \"%s\": %m",
 					   FilePathName(spill->file)));
-	spill->size += size;
+	spill->size = Max(spill->size, offset + size);
 }
 
-static void
-read_bytes(const SpillFile *spill, void *data, int size, off_t offset)
+void
+spill_read_at(const SpillFile *spill, void *data, int size, off_t offset)
 {
 	errno = EIO;
 	if (FileRead(spill->file, data, size, offset, WAIT_EVENT_BUFFILE_READ) !=
@@ -40,13 +45,8 @@ spill_append(SpillFile *spill, SpillPiece *latest, Span rows)
 {
 	SpillPiece piece = {spill->size, rows.len};
 
-	if (spill->file == 0)
-	{
-		PrepareTempTablespaces();
-		spill->file = OpenTemporaryFile(false);
-	}
-	write_bytes(spill, rows.data, rows.len);
-	write_bytes(spill, latest, sizeof(SpillPiece));
+	spill_write_at(spill, rows.data, rows.len, spill->size);
+	spill_write_at(spill, latest, sizeof(SpillPiece), spill->size);
 	*latest = piece;
 }
 
@@ -64,8 +64,8 @@ spill_replay(SpillFile *spill, SpillPiece *latest, Output *output)
 	{
 		CHECK_FOR_INTERRUPTS();
 		appendBinaryStringInfo(&pieces, (char *) latest, sizeof(SpillPiece));
-		read_bytes(spill, latest, sizeof(SpillPiece),
-				   latest->offset + latest->size);
+		spill_read_at(spill, latest, sizeof(SpillPiece),
+					  latest->offset + latest->size);
 	}
 
 	initStringInfo(&rows);
@@ -77,8 +77,8 @@ spill_replay(SpillFile *spill, SpillPiece *latest, Output *output)
 		pieces.len -= sizeof(SpillPiece);
 		memcpy(&piece, pieces.data + pieces.len, sizeof(SpillPiece));
 		enlargeStringInfo(&rows, (int) piece.size);
-		read_bytes(spill, rows.data + rows.len, (int) piece.size,
-				   piece.offset);
+		spill_read_at(spill, rows.data + rows.len, (int) piece.size,
+					  piece.offset);
 		rows.len += (int) piece.size;
 		if (rows.len >= OUTPUT_PIECE_SIZE || pieces.len == 0)
 		{

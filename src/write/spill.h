@@ -33,6 +33,12 @@ extern void spill_append(SpillFile *spill, SpillPiece *latest, Span rows);
  */
 extern void spill_replay(SpillFile *spill, SpillPiece *latest, Output *output);
 
+/* These serve callers that keep something else than rows in the file. */
+extern void spill_write_at(SpillFile *spill, const void *data, int size,
+						   off_t offset);
+extern void spill_read_at(const SpillFile *spill, void *data, int size,
+						  off_t offset);
+
 extern void spill_close(SpillFile *spill);
 
 #endif /* HIVEFDW_SPILL_H */

@@ -110,9 +110,8 @@ forget_writer(void *arg)
 }
 
 Writer *
-writer_begin(const TableDesc *table, Oid userid)
+writer_create(const TableDesc *table, StageOperation *operation)
 {
-	StageOperation *operation = stage_begin(table, userid, false);
 	MemoryContext context = AllocSetContextCreate(
 		CurrentMemoryContext, "hivefdw writer", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext outer = MemoryContextSwitchTo(context);
@@ -144,6 +143,24 @@ writer_begin(const TableDesc *table, Oid userid)
 
 	MemoryContextSwitchTo(outer);
 	return writer;
+}
+
+Writer *
+writer_begin(const TableDesc *table, Oid userid)
+{
+	return writer_create(table, stage_begin(table, userid, false));
+}
+
+RowEncoder *
+writer_encoder(const Writer *writer)
+{
+	return writer->encoder;
+}
+
+StageOperation *
+writer_operation(const Writer *writer)
+{
+	return writer->operation;
 }
 
 static PartitionWriter *
@@ -340,6 +357,27 @@ writer_add_row(Writer *writer, const Datum *values, const bool *nulls)
 
 	MemoryContextSwitchTo(outer);
 	MemoryContextReset(writer->row_context);
+}
+
+bool
+writer_move_rows(Writer *writer, const char *directory, Output *output)
+{
+	ListCell *cell;
+
+	foreach(cell, writer->buffered)
+	{
+		PartitionWriter *partition = lfirst(cell);
+
+		if (partition->had_output || partition->spilled.size > 0 ||
+			partition->rows.len == 0 ||
+			strcmp(partition->path, directory) != 0)
+			continue;
+		output_write(output,
+					 span_make(partition->rows.data, partition->rows.len));
+		partition->rows.len = 0;
+		return true;
+	}
+	return false;
 }
 
 void

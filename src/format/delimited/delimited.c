@@ -60,4 +60,5 @@ const FormatRoutine delimited_format = {
 	.append_copy_key = delimited_append_copy_key,
 	.measure_rows = text_measure_rows,
 	.copy_rows = delimited_copy_rows,
+	.can_add_to_copies = delimited_can_add_to_copies,
 };

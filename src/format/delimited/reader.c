@@ -65,7 +65,7 @@ delimited_begin_read(const ReadRequest *request)
 	text->source.convert_rows = convert_rows;
 	delimited_window_init(&text->window, request->table, request->reporter);
 	layout_init(&reader->layout, request->table);
-	row_index_init(&reader->index, &text->window, &reader->layout);
+	row_index_init(&reader->index, request, &text->window, &reader->layout);
 	return reader;
 }
 

@@ -23,11 +23,13 @@ typedef enum RecordClass
 } RecordClass;
 
 void
-row_index_init(RowIndex *index, Window *window, const FileLayout *layout)
+row_index_init(RowIndex *index, const ReadRequest *request, Window *window,
+			   const FileLayout *layout)
 {
 	const DelimitedOptions *options = delimited_options(window->table);
 	bool *is_suspect = index->is_suspect_start;
 
+	index->request = request;
 	index->window = window;
 	index->layout = layout;
 	index->nrows = 0;
@@ -291,8 +293,10 @@ add_suspect_record(RowIndex *index, int record, int first_mark, int count)
 			raise_fault(reporter, &fault);
 		report_fault(reporter, &fault);
 
-		if (index->window->table->on_error != ON_ERROR_SET_NULL &&
-			index->window->table->on_error != ON_ERROR_HIVE)
+		if (index->request->keeps_bad_records)
+			batch_mark_bad(index->request->batch, row);
+		else if (index->window->table->on_error != ON_ERROR_SET_NULL &&
+				 index->window->table->on_error != ON_ERROR_HIVE)
 			return true;
 	}
 

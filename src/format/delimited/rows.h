@@ -10,6 +10,7 @@
 /* This says where in the window's index each row of a batch lies. */
 typedef struct RowIndex
 {
+	const ReadRequest *request;
 	Window *window;
 	const FileLayout *layout;
 
@@ -27,8 +28,8 @@ typedef struct RowIndex
 	bool is_suspect_start[256];
 } RowIndex;
 
-extern void row_index_init(RowIndex *index, Window *window,
-						   const FileLayout *layout);
+extern void row_index_init(RowIndex *index, const ReadRequest *request,
+						   Window *window, const FileLayout *layout);
 
 /*
  * Take the window's next records, and report the bad ones.  There may be no

@@ -58,3 +58,17 @@ delimited_copy_rows(FileWriter *file, FormatReader *from,
 		text_set_header(file, reader->layout.header);
 	text_copy_rows(file, from, rows);
 }
+
+/* The rows must be laid out as we would write them. */
+bool
+delimited_can_add_to_copies(FormatWriter *arg, FormatReader *from)
+{
+	const TextWriter *writer = arg;
+	const DelimitedReader *reader = from;
+	const FileLayout *layout = &reader->layout;
+
+	return layout->nfields == writer->table->ndata &&
+		   !layout->trailing_delimiter &&
+		   (!reader->text.window.lines->header_match ||
+			span_equal(layout->header, writer->header));
+}

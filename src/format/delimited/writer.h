@@ -14,5 +14,6 @@ extern const char *delimited_file_extension(const TableDesc *table,
 extern void delimited_append_copy_key(FormatReader *arg, StringInfo key);
 extern void delimited_copy_rows(FileWriter *file, FormatReader *from,
 								const Selection *rows);
+extern bool delimited_can_add_to_copies(FormatWriter *arg, FormatReader *from);
 
 #endif /* HIVEFDW_FORMAT_DELIMITED_WRITER_H */

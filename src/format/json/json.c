@@ -73,6 +73,12 @@ json_append_copy_key(FormatReader *reader, StringInfo key)
 {
 }
 
+static bool
+json_can_add_to_copies(FormatWriter *writer, FormatReader *reader)
+{
+	return true;
+}
+
 const FormatRoutine json_format = {
 	.names = json_names,
 	.options = json_options,
@@ -108,4 +114,5 @@ const FormatRoutine json_format = {
 	.append_copy_key = json_append_copy_key,
 	.measure_rows = text_measure_rows,
 	.copy_rows = text_copy_rows,
+	.can_add_to_copies = json_can_add_to_copies,
 };

@@ -143,7 +143,9 @@ line_next_batch(FormatReader *arg)
 			/* The rows above may be all that the query wants. */
 			if (nrows > 0 && reporter_stops(window->reporter))
 				break;
-			if (!report_line(window, record, &problem))
+			if (reader->text.request->keeps_bad_records)
+				batch_mark_bad(reader->text.request->batch, nrows);
+			else if (!report_line(window, record, &problem))
 				continue;
 		}
 		reader->record_of[nrows++] = record;

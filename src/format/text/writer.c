@@ -213,7 +213,7 @@ text_write_encoded(FileWriter *arg, Span records)
 {
 	TextFile *file = arg;
 
-	Assert(file->pending.len == 0);
+	flush_pending(file);
 	write_records(file, records);
 }
 

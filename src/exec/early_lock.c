@@ -1,0 +1,172 @@
+/*
+ * early_lock.c
+ *		Takes the rewrite locks of a statement before its snapshot.
+ *
+ * This is for an UPDATE or a DELETE with a join or a subquery, under READ
+ * COMMITTED; row_lock.c says why.  No callback of a wrapper comes before the
+ * plan's nodes have seen the snapshot, so we use a hook.  It waits for the
+ * locks and then takes a new snapshot, as PostgreSQL does after it has waited
+ * for the lock on a table.
+ */
+#include "postgres.h"
+
+#include "access/xact.h"
+#include "executor/executor.h"
+#include "miscadmin.h"
+#include "parser/parsetree.h"
+#include "storage/latch.h"
+#include "storage/lock.h"
+#include "storage/proc.h"
+#include "utils/snapmgr.h"
+#include "utils/timestamp.h"
+#include "utils/wait_event.h"
+
+#include "exec/early_lock.h"
+#include "exec/row_lock.h"
+#include "exec/target.h"
+
+#define REQUEST_NAME "hivefdw early lock"
+#define POLL_MILLISECONDS 2
+
+static ExecutorStart_hook_type next_start_hook;
+
+List *
+early_lock_request(void)
+{
+	return list_make1(makeString(REQUEST_NAME));
+}
+
+/* The lists of other wrappers may hold anything. */
+static bool
+is_request(const List *private)
+{
+	return list_length(private) == 1 && IsA(private, List) &&
+		   linitial(private) != NULL && IsA(linitial(private), String) &&
+		   strcmp(strVal(linitial(private)), REQUEST_NAME) == 0;
+}
+
+static bool
+is_awaited(TransactionId xid)
+{
+	LOCKTAG tag;
+
+	/* The count includes the holder. */
+	SET_LOCKTAG_TRANSACTION(tag, xid);
+	return TransactionIdIsValid(xid) && LockWaiterCount(&tag) > 1;
+}
+
+/*
+ * Two statements on a parent may touch no archived row, and yet the one that
+ * has the lock may be waiting for a heap row of the other's transaction.  That
+ * must not be a deadlock.  So a transaction that somebody waits for goes on
+ * without the lock.  If it does come to change a row whose file has been
+ * replaced meanwhile, it gets a serialization failure.
+ */
+static bool
+lock_unless_awaited(const TableDesc *table)
+{
+	TimestampTz start = GetCurrentTimestamp();
+
+	while (!lock_rewrites(table, ExclusiveLock, false))
+	{
+		if (is_awaited(GetTopTransactionIdIfAny()) ||
+			is_awaited(GetCurrentTransactionIdIfAny()))
+			return false;
+
+		/* The deadlock detector sees us only in the lock's queue. */
+		if (TimestampDifferenceExceeds(start, GetCurrentTimestamp(),
+									   DeadlockTimeout))
+			return lock_rewrites(table, ExclusiveLock, true);
+
+		(void) WaitLatch(MyLatch,
+						 WL_LATCH_SET | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH,
+						 POLL_MILLISECONDS, PG_WAIT_EXTENSION);
+		ResetLatch(MyLatch);
+		CHECK_FOR_INTERRUPTS();
+	}
+	return true;
+}
+
+/* Appends the OID of each table that it locks to "locked". */
+static List *
+lock_targets(const Plan *plan, List *range_table, List *locked)
+{
+	const ModifyTable *modify = (const ModifyTable *) plan;
+	List *wanted = NIL;
+	bool may_wait_for_rows;
+	ListCell *index;
+	ListCell *cell;
+
+	if (plan == NULL || !IsA(plan, ModifyTable))
+		return locked;
+	forboth(index, modify->resultRelations, cell, modify->fdwPrivLists)
+	{
+		if (is_request(lfirst(cell)))
+			wanted = lappend_oid(
+				wanted, rt_fetch(lfirst_int(index), range_table)->relid);
+	}
+
+	may_wait_for_rows =
+		list_length(wanted) < list_length(modify->resultRelations) &&
+		TransactionIdIsValid(GetTopTransactionIdIfAny());
+	foreach(cell, wanted)
+	{
+		const TableDesc *table = describe_table_options(lfirst_oid(cell));
+
+		if (may_wait_for_rows ? lock_unless_awaited(table) :
+								lock_rewrites(table, ExclusiveLock, true))
+			locked = lappend_oid(locked, table->relid);
+	}
+	return locked;
+}
+
+static List *
+lock_all_targets(const PlannedStmt *planned)
+{
+	List *locked = lock_targets(planned->planTree, planned->rtable, NIL);
+	ListCell *cell;
+
+	foreach(cell, planned->subplans)
+		locked = lock_targets(lfirst(cell), planned->rtable, locked);
+	return locked;
+}
+
+/* Whoever runs a query has made its snapshot the active one. */
+static void
+replace_snapshot(QueryDesc *query)
+{
+	Snapshot old = query->snapshot;
+
+	query->snapshot = renew_snapshot(old);
+	UnregisterSnapshot(old);
+	PopActiveSnapshot();
+	PushActiveSnapshot(query->snapshot);
+}
+
+static void
+start_executor(QueryDesc *query, int eflags)
+{
+	List *locked = NIL;
+	ListCell *cell;
+
+	if (query->plannedstmt->resultRelations != NIL && !XactReadOnly &&
+		!(eflags & EXEC_FLAG_EXPLAIN_ONLY) && !IsolationUsesXactSnapshot())
+		locked = lock_all_targets(query->plannedstmt);
+	if (locked != NIL)
+		replace_snapshot(query);
+
+	if (next_start_hook != NULL)
+		next_start_hook(query, eflags);
+	else
+		standard_ExecutorStart(query, eflags);
+
+	foreach(cell, locked)
+		target_adopt_lock(target_get(query->estate, lfirst_oid(cell)));
+}
+
+void
+install_early_lock_hook(void)
+{
+	next_start_hook = ExecutorStart_hook;
+	ExecutorStart_hook = start_executor;
+}

@@ -1,0 +1,157 @@
+/*
+ * target.c
+ *		What one query updates and deletes in one table.
+ *
+ * While the query runs, the rows that it changes are only marked, and their
+ * new versions go to a Writer.  At its end, each file that has a marked row is
+ * replaced.  The parts of a WITH share one set of marks, so that a row changes
+ * once and a file is replaced once.
+ */
+#include "postgres.h"
+
+#include "exec/target.h"
+#include "listing/redact.h"
+#include "warehouse/lock.h"
+#include "write/rewrite.h"
+
+struct Target
+{
+	dlist_node link;
+	EState *estate;
+	Oid relid;
+	MemoryContextCallback cleanup;
+	RowMap *rows;
+	int nadopted_locks;
+
+	/* These are set from the first change until the changes are finished. */
+	const TableDesc *table;
+	Oid userid;
+	Writer *writer;
+};
+
+/* Each of these lives in the memory of its query. */
+static dlist_head targets = DLIST_STATIC_INIT(targets);
+
+static void
+forget_target(void *arg)
+{
+	dlist_delete(&((Target *) arg)->link);
+}
+
+Target *
+target_get(EState *estate, Oid relid)
+{
+	MemoryContext outer;
+	Target *target;
+	dlist_iter iter;
+
+	while (estate->es_epq_active != NULL)
+		estate = estate->es_epq_active->parentestate;
+
+	dlist_foreach(iter, &targets)
+	{
+		target = dlist_container(Target, link, iter.cur);
+		if (target->estate == estate && target->relid == relid)
+			return target;
+	}
+
+	outer = MemoryContextSwitchTo(estate->es_query_cxt);
+	target = palloc0(sizeof(Target));
+	target->estate = estate;
+	target->relid = relid;
+	target->rows = row_map_create();
+	target->cleanup = (MemoryContextCallback){forget_target, target};
+	MemoryContextRegisterResetCallback(estate->es_query_cxt, &target->cleanup);
+	dlist_push_head(&targets, &target->link);
+	MemoryContextSwitchTo(outer);
+	return target;
+}
+
+RowMap *
+target_rows(Target *target)
+{
+	return target->rows;
+}
+
+void
+refuse_external_target(const TableDesc *table, CmdType command)
+{
+	if (!table->managed)
+		ereport(
+			ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+			command == CMD_DELETE ?
+				errmsg("cannot delete from external table \"%s\"",
+					   table->name) :
+				errmsg("cannot update external table \"%s\"", table->name),
+			errdetail(
+				"Changing a row replaces its file, and an external table does not own its files."),
+			errhint(
+				"Set option \"mode\" to 'managed', or copy the rows to a managed table."));
+}
+
+void
+target_begin_changes(Target *target, const TableDesc *table, Oid userid,
+					 CmdType command)
+{
+	MemoryContext outer;
+
+	if (target->writer != NULL)
+		return;
+	refuse_external_target(table, command);
+
+	outer = MemoryContextSwitchTo(target->estate->es_query_cxt);
+	target->table = table;
+	target->userid = userid;
+	name_lock(LOCK_REWRITE, table->location, ExclusiveLock);
+	target->writer = writer_create(table, stage_begin(table, userid, true));
+	MemoryContextSwitchTo(outer);
+}
+
+void
+target_add_row(Target *target, TupleTableSlot *slot)
+{
+	writer_add_row(target->writer, slot->tts_values, slot->tts_isnull);
+}
+
+void
+target_finish(Target *target)
+{
+	const TableDesc *table = target->table;
+	Redaction redaction;
+
+	if (target->writer == NULL)
+		return;
+
+	redaction_begin(&redaction, hidden_directory(table));
+	remove_marked_rows(
+		table, store_open(table->location, table->serverid, target->userid),
+		target->rows, target->writer);
+	writer_end(target->writer);
+	redaction_end(&redaction);
+
+	row_map_close(target->rows);
+	target->writer = NULL;
+}
+
+void
+target_adopt_lock(Target *target)
+{
+	target->nadopted_locks++;
+}
+
+void
+release_adopted_locks(const EState *estate)
+{
+	dlist_iter iter;
+
+	dlist_foreach(iter, &targets)
+	{
+		Target *target = dlist_container(Target, link, iter.cur);
+
+		for (; target->estate == estate && target->nadopted_locks > 0;
+			 target->nadopted_locks--)
+			name_unlock(LOCK_REWRITE,
+						describe_table_options(target->relid)->location,
+						ExclusiveLock);
+	}
+}
