@@ -24,7 +24,7 @@ def parse_options() -> argparse.Namespace:
             ("data", "lineitem, weblog, wide, gzip, zstd, events, tiny, ..."),
             ("size", "small, large, huge"),
             ("query", "count, q6, q1, ..., as the report names them"),
-            ("engine", "hivefdw, no-pushdown, duckdb, file_fdw, heap, COPY")):
+            ("engine", "hivefdw, no-pushdown, duckdb, duckdb2, clickhouse, file_fdw, heap, COPY")):
         parser.add_argument(f"-{option[0]}" if option != "size" else "-z", f"--{option}",
                             type=lambda text: text.split(","), metavar="A,B", help=meaning)
     parser.add_argument("-r", "--runs", type=int, help="run everything exactly this often")

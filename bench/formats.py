@@ -12,7 +12,7 @@ from .report import print_case
 from .sessions import QueryError, literal
 
 SOURCE = replace(datasets.WEBLOG, rows=1_500_000)
-PEERS = ("duckdb",)
+PEERS = ("duckdb2", "clickhouse")
 
 TYPES = """DO $$ BEGIN
     CREATE TYPE client AS (ip text, user_id int, country text, agent text);
@@ -74,13 +74,13 @@ def in_log_order(columns: str) -> list[str]:
 
 
 FLAT = Form("json", "SELECT row_to_json(source) FROM source", SOURCE.column_list, "format 'json'", {
-    "duckdb": duckdb_json(dict(SOURCE.columns)),
+    "duckdb2": duckdb_json(dict(SOURCE.columns)),
     "clickhouse": clickhouse_file("JSONEachRow", FLAT_CLICKHOUSE)})
 
 NESTED = Form(
     "nested", f"SELECT {NESTED_LINE} FROM source",
     "ts timestamp, client client, request jsonb, response response", "format 'json'", {
-        "duckdb": duckdb_json({
+        "duckdb2": duckdb_json({
             "ts": "timestamp", "client": "struct(ip text, user_id int, country text, agent text)",
             "request": "struct(method text, url text, path text[])",
             "response": "struct(status smallint, bytes bigint, "
@@ -95,11 +95,11 @@ NESTED = Form(
 LOG = Form(
     "regex", f"SELECT {LOG_LINE} FROM source", ", ".join(in_log_order(SOURCE.column_list)),
     f"format 'regex', pattern {literal(LOG_PATTERN)}", {
-        "duckdb": "SELECT " + ", ".join(f"f.{name}::{kind} AS {name}"
-                                        for name, kind in SOURCE.columns)
-                  + f" FROM (SELECT regexp_extract(line, {literal(LOG_PATTERN)}, {LOG_ORDER}) AS f "
-                  "FROM read_csv({file}, auto_detect = false, columns = {line: 'text'}, "
-                  "delim = '\\t', quote = '', escape = ''))",
+        "duckdb2": "SELECT " + ", ".join(f"f.{name}::{kind} AS {name}"
+                                         for name, kind in SOURCE.columns)
+                   + f" FROM (SELECT regexp_extract(line, {literal(LOG_PATTERN)}, {LOG_ORDER}) AS f"
+                   " FROM read_csv({file}, auto_detect = false, columns = {line: 'text'}, "
+                   "delim = '\\t', quote = '', escape = ''))",
         "clickhouse": clickhouse_file(
             "Regexp", ", ".join(in_log_order(FLAT_CLICKHOUSE)),
             f" SETTINGS format_regexp = $re${LOG_PATTERN}$re$")})

@@ -13,7 +13,7 @@ from .datasets import Dataset
 from .measure import Bench, Case, Job, Timing, Verdict
 from .queries import COUNT, EVERYTHING, Q6, QUERIES, SUPPLIERS, Query
 from .report import print_case
-from .sessions import DuckDB, Postgres, QueryError, Session, literal
+from .sessions import DuckDB, NodePeer, Postgres, QueryError, Session, literal
 
 FILE_FDW = ("CREATE EXTENSION IF NOT EXISTS file_fdw; "
             "CREATE SERVER IF NOT EXISTS files FOREIGN DATA WRAPPER file_fdw")
@@ -49,6 +49,8 @@ def engines_of(dataset: Dataset, query: Query) -> list[str]:
 def connect(bench: Bench, engine: str) -> Session:
     if engine == "duckdb":
         return bench.session(engine, lambda: DuckDB(SUPPLIERS))
+    if engine in ("duckdb2", "clickhouse"):
+        return bench.session(engine, lambda: NodePeer(engine.removesuffix("2")))
     if engine == "no-pushdown":
         return bench.session(
             engine, lambda: Postgres(bench.host, "SET hivefdw.enable_pushdown = off"))

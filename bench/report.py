@@ -72,8 +72,9 @@ def machine(bench: Bench) -> str:
     simd = " with AVX-512" if "avx512" in cpuinfo else " with AVX2" if "avx2" in cpuinfo else ""
     text = f"{CORES} cores of {model[1] if model else 'an unnamed processor'}{simd}; PostgreSQL "
     text += bench.postgres().run("SHOW server_version").split()[0]
-    if (duckdb := bench.sessions.get("duckdb")) and duckdb.is_open():
-        text += "; DuckDB " + duckdb.run("SELECT version()").strip().lstrip("v")
+    for engine, name in (("duckdb", "DuckDB"), ("duckdb2", "DuckDB"), ("clickhouse", "ClickHouse")):
+        if (peer := bench.sessions.get(engine)) and peer.is_open():
+            text += f"; {name} " + peer.run("SELECT version()").strip().lstrip("v")
     return text + "."
 
 

@@ -1,4 +1,4 @@
-"""Long-lived psql and DuckDB processes, so that no timing includes a start-up."""
+"""Long-lived processes of psql and of the peers, so that no timing includes a start-up."""
 
 import os
 import subprocess
@@ -33,11 +33,11 @@ def cpu_seconds(pid: int) -> float:
 class Session:
     """A client that reads SQL from a pipe and exits at the first error."""
 
-    def __init__(self, command: list[str], print_end: str) -> None:
+    def __init__(self, command: list[str], print_end: str, **variables: str) -> None:
         self.print_end = print_end
         self.process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
-            encoding="utf-8", errors="replace")
+            encoding="utf-8", errors="replace", env=os.environ | variables)
 
     def run(self, sql: str) -> str:
         """Run statements, and return their rows with tabs between the fields."""
@@ -120,3 +120,13 @@ class DuckDB(Session):
             [program, "-init", os.devnull, "-batch", "-bail", "-list", "-noheader",
              "-separator", "\t", "-nullvalue", ""], f".print {END}")
         self.run(f"SET threads = {CORES}; SET autoinstall_known_extensions = false; {setup}")
+
+
+class NodePeer(Session):
+    """DuckDB 2 or ClickHouse, run by peer.js, with a thread for each core."""
+
+    def __init__(self, engine: str) -> None:
+        modules = subprocess.check_output(
+            ["test/harness/find-tool", "npm", "peers", "@duckdb/node-api@2.0.0-r.1", "chdb@3.4.0"],
+            text=True).strip()
+        super().__init__(["node", "bench/peer.js", engine, str(CORES)], "END", NODE_PATH=modules)
