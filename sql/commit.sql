@@ -3,7 +3,7 @@
 --
 \i test/setup.sql
 CREATE FOREIGN TABLE t (id int, k int) SERVER hive OPTIONS (partitioned_by 'k');
-CREATE VIEW staging AS SELECT count(*) FROM test.sh('ls warehouse/t/_hivefdw | sed /owner/d');
+CREATE VIEW staging AS SELECT count(*) FROM test.sh('ls warehouse/t/_hivefdw | sed -n /^stage-/p');
 INSERT INTO t VALUES (1, 1);
 
 -- Nothing could publish a prepared transaction.

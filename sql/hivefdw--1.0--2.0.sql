@@ -24,6 +24,44 @@ CREATE INDEX commit_journal_hash ON hivefdw.commit_journal (hash);
 CREATE INDEX trash_journal_hash ON hivefdw.trash_journal (hash);
 CREATE INDEX trash_journal_due ON hivefdw.trash_journal (due);
 
+-- Managed tables get a history.
+CREATE MATERIALIZED VIEW hivefdw.history_journal USING heap AS
+SELECT * FROM hivefdw.journal_rows('history_journal')
+    AS j (hash bigint, number bigint, queue bigint, expires timestamptz,
+          committed timestamptz, xid xid8, files_added bigint, bytes_added bigint,
+          files_removed bigint, bytes_removed bigint, role oid, closes boolean,
+          operation text, table_id text, location text, server text, token text,
+          record text);
+CREATE INDEX history_journal_number ON hivefdw.history_journal (hash, number);
+CREATE INDEX history_journal_due ON hivefdw.history_journal (queue, expires);
+
+CREATE FUNCTION hivefdw.history(tbl regclass) RETURNS TABLE (
+    committed_at timestamptz,
+    role regrole,
+    operation text,
+    files_added bigint,
+    bytes_added bigint,
+    files_removed bigint,
+    bytes_removed bigint,
+    expires_at timestamptz
+) AS 'MODULE_PATHNAME', 'hivefdw_history' LANGUAGE C STRICT;
+COMMENT ON FUNCTION hivefdw.history IS
+    'the commits to a managed table that can still be undone, oldest first';
+
+CREATE FUNCTION hivefdw.restore(tbl regclass, at timestamptz) RETURNS bigint
+    AS 'MODULE_PATHNAME', 'hivefdw_restore' LANGUAGE C STRICT;
+COMMENT ON FUNCTION hivefdw.restore IS
+    'gives a managed table the rows that it had at a time; returns the number of commits undone';
+
+CREATE FUNCTION hivefdw.remove_file(tbl regclass, path text) RETURNS void
+    AS 'MODULE_PATHNAME', 'hivefdw_remove_file' LANGUAGE C STRICT;
+COMMENT ON FUNCTION hivefdw.remove_file IS 'takes one file out of a managed table';
+
+CREATE FUNCTION hivefdw.purge_history(tbl regclass) RETURNS bigint
+    AS 'MODULE_PATHNAME', 'hivefdw_purge_history' LANGUAGE C STRICT;
+COMMENT ON FUNCTION hivefdw.purge_history IS
+    'deletes the removed files of a table that no snapshot needs; returns their size';
+
 -- The event triggers no longer need the library.
 DROP EVENT TRIGGER hivefdw_command_start;
 DROP EVENT TRIGGER hivefdw_command_end;
@@ -107,7 +145,8 @@ CREATE FUNCTION hivefdw.check_refresh() RETURNS event_trigger
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     IF EXISTS (SELECT FROM pg_class
-               WHERE oid IN ('hivefdw.commit_journal'::regclass, 'hivefdw.trash_journal'::regclass)
+               WHERE oid IN ('hivefdw.commit_journal'::regclass, 'hivefdw.trash_journal'::regclass,
+                             'hivefdw.history_journal'::regclass)
                  AND NOT relispopulated) THEN
         RAISE wrong_object_type USING MESSAGE = 'cannot empty a journal of hivefdw';
     END IF;

@@ -17,6 +17,7 @@
 #include "format/settings.h"
 #include "storage/http/http.h"
 #include "warehouse/commit.h"
+#include "warehouse/history.h"
 #include "warehouse/trash.h"
 
 PG_MODULE_MAGIC;
@@ -36,6 +37,7 @@ _PG_init(void)
 	define_http_settings();
 	define_trash_settings();
 	commit_init();
+	history_init();
 	hooks_init();
 
 	MarkGUCPrefixReserved("hivefdw");

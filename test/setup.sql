@@ -81,14 +81,15 @@ CREATE FUNCTION test.exists(path text) RETURNS boolean SECURITY DEFINER
 RETURN (pg_stat_file(test.path(path), true)).size IS NOT NULL;
 
 -- All that is below a directory, with a slash after each subdirectory.  Names
--- that start with "_" or "." are left out unless hidden is true.
+-- that start with "_" or "." are left out unless hidden is true.  A table's
+-- history is always left out, since its names are random.
 CREATE FUNCTION test.tree(path text DEFAULT '', hidden boolean DEFAULT false)
 RETURNS SETOF text
 BEGIN ATOMIC
     SELECT entry
     FROM test.sh(format($$cd %s && find . -mindepth 1 -type d -printf '%%P/\n' -o -printf '%%P\n'$$,
                         test.shell_quote(test.path(path)))) AS entry
-    WHERE hidden OR entry !~ '(^|/)[._]'
+    WHERE (hidden OR entry !~ '(^|/)[._]') AND entry !~ '_hivefdw/(history|removed)/'
     ORDER BY entry COLLATE "C";
 END;
 

@@ -93,7 +93,8 @@ CREATE FUNCTION hivefdw.check_refresh() RETURNS event_trigger
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     IF EXISTS (SELECT FROM pg_class
-               WHERE oid IN ('hivefdw.commit_journal'::regclass, 'hivefdw.trash_journal'::regclass)
+               WHERE oid IN ('hivefdw.commit_journal'::regclass, 'hivefdw.trash_journal'::regclass,
+                             'hivefdw.history_journal'::regclass)
                  AND NOT relispopulated) THEN
         RAISE wrong_object_type USING MESSAGE = 'cannot empty a journal of hivefdw';
     END IF;

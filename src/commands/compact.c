@@ -22,7 +22,7 @@ hivefdw_compact(PG_FUNCTION_ARGS)
 	int64 nmerged;
 
 	require_writable_transaction("compact");
-	table = table_argument(PG_GETARG_OID(0), AS_OWNER, AccessExclusiveLock);
+	table = table_argument(PG_GETARG_OID(0), AS_OWNER, RowExclusiveLock);
 	caller = run_as_table_owner(table->relid);
 	nmerged = compact_table(table, userid);
 	restore_role(caller);

@@ -9,6 +9,7 @@
 #include "utils/acl.h"
 #include "utils/builtins.h"
 #include "utils/memutils.h"
+#include "utils/snapmgr.h"
 #include "utils/timestamp.h"
 
 #include "commands/arguments.h"
@@ -57,7 +58,9 @@ begin_inspection(FunctionCallInfo fcinfo)
 	inspection.store =
 		store_open(table->location, table->serverid, GetUserId());
 	inspection.caller = run_as_table_owner(table->relid);
-	inspection.listing = list_table(table, inspection.store, NULL);
+	inspection.listing =
+		list_table_at(table, inspection.store, NULL,
+					  table_snapshot_create(GetActiveSnapshot()));
 	return inspection;
 }
 

@@ -336,6 +336,7 @@ hivefdw_load_data(PG_FUNCTION_ARGS)
 	 */
 	operation = overwrite ? stage_begin_overwrite(load.table, GetUserId()) :
 							stage_begin(load.table, GetUserId(), false);
+	stage_set_name(operation, "load_data");
 	find_files(&load);
 	if (load.moves)
 		check_sources(&load);

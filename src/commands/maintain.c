@@ -13,6 +13,7 @@
 #include "commands/privileges.h"
 #include "storage/path.h"
 #include "warehouse/cleanup.h"
+#include "warehouse/expire.h"
 #include "warehouse/lifecycle.h"
 #include "warehouse/pending.h"
 #include "warehouse/trash.h"
@@ -64,6 +65,7 @@ hivefdw_cleanup(PG_FUNCTION_ARGS)
 
 	require_writable_transaction("cleanup");
 	cleanup_commits(true);
+	expire_all();
 	foreach(cell, list_places(true))
 	{
 		const Place *place = lfirst(cell);

@@ -219,9 +219,14 @@ hivefdw_truncate_partition(PG_FUNCTION_ARGS)
 	table =
 		table_argument(PG_GETARG_OID(0), ACL_TRUNCATE, AccessExclusiveLock);
 	operation = stage_begin(table, GetUserId(), true);
+	stage_set_name(operation, "truncate_partition");
 
 	/* Go down to the last level, since the directories above it must stay. */
 	spec = partition_argument(table, PG_GETARG_JSONB_P(1));
+	if (spec->depth == 0)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("no partition column is given"),
+				errhint("To empty the whole table, use TRUNCATE."));
 	spec->depth = table->npartitions;
 	redaction_begin(&redaction, hidden_directory(table));
 	foreach(cell, partition_spec_matches(table, spec))

@@ -305,6 +305,7 @@ hivefdw_drop_partition(PG_FUNCTION_ARGS)
 		PG_RETURN_BOOL(forget_partitions(table, spec));
 
 	operation = stage_begin(table, GetUserId(), true);
+	stage_set_name(operation, "drop_partition");
 	foreach(cell, partition_spec_matches(table, spec))
 		found |= stage_remove_partition(
 			operation, ((Partition *) lfirst(cell))->location);

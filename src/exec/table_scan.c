@@ -67,19 +67,20 @@ struct TableScan
 };
 
 /*
- * A query lists a whole table once, so that the two sides of a self-join see
- * the same files.  An entry lives in its query's memory.
+ * What all scans of one table in one query share, so that they see the same
+ * files.  An entry lives in its query's memory.
  */
-typedef struct QueryListing
+typedef struct QueryTable
 {
 	dlist_node link;
 	EState *estate;
 	Oid relid;
-	Listing *listing;
+	TableSnapshot *snapshot;
+	Listing *whole; /* the listing without a filter, once it is made */
 	MemoryContextCallback cleanup;
-} QueryListing;
+} QueryTable;
 
-static dlist_head query_listings = DLIST_STATIC_INIT(query_listings);
+static dlist_head query_tables = DLIST_STATIC_INIT(query_tables);
 
 static Store *
 get_store(TableScan *scan)
@@ -107,16 +108,16 @@ get_file_scan(TableScan *scan)
 }
 
 static void
-forget_query_listing(void *arg)
+forget_query_table(void *arg)
 {
-	dlist_delete(&((QueryListing *) arg)->link);
+	dlist_delete(&((QueryTable *) arg)->link);
 }
 
-static Listing *
-list_whole_table(TableScan *scan)
+static QueryTable *
+enter_query_table(const TableScan *scan)
 {
 	EState *estate = scan->estate;
-	QueryListing *entry;
+	QueryTable *entry;
 	MemoryContext outer;
 	dlist_iter iter;
 
@@ -124,26 +125,39 @@ list_whole_table(TableScan *scan)
 	while (estate->es_epq_active != NULL)
 		estate = estate->es_epq_active->parentestate;
 
-	dlist_foreach(iter, &query_listings)
+	dlist_foreach(iter, &query_tables)
 	{
-		entry = dlist_container(QueryListing, link, iter.cur);
+		entry = dlist_container(QueryTable, link, iter.cur);
 		if (entry->estate == estate && entry->relid == scan->table->relid)
-			return entry->listing;
+			return entry;
 	}
 
-	/* The listing refers to the description, which must last as long. */
 	outer = MemoryContextSwitchTo(estate->es_query_cxt);
-	entry = palloc(sizeof(QueryListing));
+	entry = palloc0(sizeof(QueryTable));
 	entry->estate = estate;
 	entry->relid = scan->table->relid;
-	entry->listing = list_table(
-		estate == scan->estate ? scan->table : describe_table(scan->relation),
-		get_store(scan), NULL);
-	entry->cleanup = (MemoryContextCallback){forget_query_listing, entry};
+	entry->snapshot = table_snapshot_create(estate->es_snapshot);
+	entry->cleanup = (MemoryContextCallback){forget_query_table, entry};
 	MemoryContextRegisterResetCallback(estate->es_query_cxt, &entry->cleanup);
-	dlist_push_head(&query_listings, &entry->link);
+	dlist_push_head(&query_tables, &entry->link);
 	MemoryContextSwitchTo(outer);
-	return entry->listing;
+	return entry;
+}
+
+static Listing *
+list_whole_table(TableScan *scan)
+{
+	QueryTable *entry = enter_query_table(scan);
+	MemoryContext outer = MemoryContextSwitchTo(entry->estate->es_query_cxt);
+
+	/* The listing refers to the description, which must last as long. */
+	if (entry->whole == NULL)
+		entry->whole = list_table_at(entry->estate == scan->estate ?
+										 scan->table :
+										 describe_table(scan->relation),
+									 get_store(scan), NULL, entry->snapshot);
+	MemoryContextSwitchTo(outer);
+	return entry->whole;
 }
 
 static ListingFilter *
@@ -174,9 +188,12 @@ make_listing(TableScan *scan, KnownParams known)
 
 	filter = make_filter(scan, scan->prune_conditions,
 						 scan->subquery_conditions, known);
-	if (filter == NULL && !scan->lists_again)
+	if (scan->lists_again)
+		return list_table(scan->table, get_store(scan), filter);
+	if (filter == NULL)
 		return list_whole_table(scan);
-	return list_table(scan->table, get_store(scan), filter);
+	return list_table_at(scan->table, get_store(scan), filter,
+						 enter_query_table(scan)->snapshot);
 }
 
 static void

@@ -42,14 +42,15 @@ walk_to_bottom(Walk *walk, DirectoryView *view)
  * partitions that have appeared in between, and they are tested afterwards.
  */
 static void
-walk_in_two_passes(Walk *walk, Store *store, DirectoryView *view)
+walk_in_two_passes(Walk *walk, Store *store, DirectoryView *view,
+				   TableSnapshot *snapshot)
 {
 	view_unlock(view);
 	walk_remember_rejections(walk);
 	walk_to_partitions(walk, view, walk_roots(walk, view));
 	view_close(view);
 
-	view = view_open(walk->table, store);
+	view = view_open_at(walk->table, store, snapshot);
 	walk_defer_tests(walk);
 	walk_to_bottom(walk, view);
 	view_close(view);
@@ -169,15 +170,22 @@ look_for_hidden_partitions(Walk *walk, Store *store)
 Listing *
 list_table(const TableDesc *table, Store *store, ListingFilter *filter)
 {
+	return list_table_at(table, store, filter, NULL);
+}
+
+Listing *
+list_table_at(const TableDesc *table, Store *store, ListingFilter *filter,
+			  TableSnapshot *snapshot)
+{
 	Listing *listing = palloc0(sizeof(Listing));
 	DirectoryView *view;
 	Walk walk;
 	ListCell *cell;
 
 	walk_begin(&walk, table, filter);
-	view = view_open(table, store);
+	view = view_open_at(table, store, snapshot);
 	if (view_is_locked(view) && tests_run_user_code(&walk))
-		walk_in_two_passes(&walk, store, view);
+		walk_in_two_passes(&walk, store, view, snapshot);
 	else
 	{
 		walk_to_bottom(&walk, view);

@@ -6,6 +6,7 @@
 #define HIVEFDW_LISTING_LISTING_H
 
 #include "listing/filter.h"
+#include "warehouse/snapshot.h"
 
 typedef struct Listing
 {
@@ -15,11 +16,18 @@ typedef struct Listing
 } Listing;
 
 /*
- * Lists the table as this transaction sees it, with all or nothing of any
- * other's commit.  "filter" may be NULL.  A parallel worker must not call
+ * Lists the table as of the latest commit, with all of this transaction's own
+ * changes.  "filter" may be NULL.  A parallel worker must not call
  * this, because it cannot know which files the transaction has staged.
  */
 extern Listing *list_table(const TableDesc *table, Store *store,
 						   ListingFilter *filter);
+
+/*
+ * Does the same as of a snapshot.  The result may point into the snapshot's
+ * memory.
+ */
+extern Listing *list_table_at(const TableDesc *table, Store *store,
+							  ListingFilter *filter, TableSnapshot *snapshot);
 
 #endif /* HIVEFDW_LISTING_LISTING_H */

@@ -4,6 +4,8 @@
  *
  * The form is the number of files, followed by each file.  A file is its
  * struct, its strings, and its partition unless that is the previous file's.
+ * A trail that is the previous one is written as "".
+ *
  * Only processes of one server read it, so structs are copied as they are.
  * The pointers in them then say only whether something is there.
  */
@@ -61,6 +63,7 @@ write_files(const List *files, char *space)
 	FlatWriter writer = {space, 0};
 	int nfiles = list_length(files);
 	const Partition *previous = NULL;
+	const char *trail = NULL;
 	const ListCell *cell;
 
 	write_bytes(&writer, &nfiles, sizeof(nfiles));
@@ -81,6 +84,12 @@ write_files(const List *files, char *space)
 			write_string(&writer, file.entry.version);
 		if (file.path != NULL)
 			write_string(&writer, file.path);
+		if (file.entry.trail != NULL)
+		{
+			write_string(&writer,
+						 file.entry.trail == trail ? "" : file.entry.trail);
+			trail = file.entry.trail;
+		}
 		if (file.partition != NULL)
 		{
 			write_string(&writer, file.partition->location);
@@ -142,6 +151,7 @@ List *
 listing_restore(const TableDesc *table, char *space)
 {
 	const Partition *partition = NULL;
+	const char *trail = NULL;
 	List *files = NIL;
 	char *next = space;
 	int nfiles;
@@ -158,6 +168,12 @@ listing_restore(const TableDesc *table, char *space)
 			file->entry.version = read_string(&next);
 		file->path =
 			file->path != NULL ? read_string(&next) : file->entry.path;
+		if (file->entry.trail != NULL)
+		{
+			const char *text = read_string(&next);
+
+			file->entry.trail = trail = text[0] != '\0' ? text : trail;
+		}
 		if (file->partition != NULL)
 			partition = read_partition(table, &next);
 

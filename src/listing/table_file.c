@@ -21,6 +21,8 @@ table_file_copy(const TableFile *file)
 	copy->entry.path = pstrdup(file->entry.path);
 	if (file->entry.version != NULL)
 		copy->entry.version = pstrdup(file->entry.version);
+	if (file->entry.trail != NULL)
+		copy->entry.trail = pstrdup(file->entry.trail);
 	return copy;
 }
 

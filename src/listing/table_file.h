@@ -11,7 +11,8 @@ typedef struct TableFile
 {
 	/*
 	 * The entry says where the file lies now, and the path is the one by which
-	 * users know it.  They differ while this transaction has the file staged.
+	 * users know it.  They differ while this transaction has the file staged,
+	 * and if a commit that the snapshot cannot see has removed it.
 	 */
 	StoreEntry entry;
 	char *path;

@@ -59,6 +59,8 @@ typedef struct StoreRoutine
 	bool (*extend_read)(StoreReader *reader);
 	bool (*wants_more_reads)(const Store *store);
 	void (*copy)(Store *store, const StoreEntry *file, const char *path);
+	StoreStatus (*copy_files)(Store *store, const List *files,
+							  const char *directory);
 	StoreStatus (*find_copy)(Store *store, const StoreEntry *file,
 							 const char *to);
 	StoreStatus (*remove_version)(Store *store, const char *path,

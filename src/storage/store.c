@@ -11,6 +11,8 @@
 
 #define COPY_BUFFER_SIZE ((size_t) 1024 * 1024)
 
+static StoreLocator locator;
+
 bool
 store_is_at(Store *store, const StoreEntry *file, const char *resolved)
 {
@@ -186,6 +188,18 @@ store_end_read(StoreReader *reader)
 	reader->store->routine->end_read(reader);
 }
 
+void
+store_set_locator(StoreLocator function)
+{
+	locator = function;
+}
+
+StoreEntry *
+store_locate(Store *store, const StoreEntry *file)
+{
+	return file->trail != NULL ? locator(store, file) : NULL;
+}
+
 bool
 store_extend_read(StoreReader *reader)
 {
@@ -253,6 +267,25 @@ store_copy(Store *from, const StoreEntry *file, int64 offset, Store *to,
 }
 
 StoreStatus
+store_copy_files(Store *store, const List *files, const char *directory)
+{
+	const ListCell *cell;
+
+	if (store->routine->copy_files != NULL)
+		return store->routine->copy_files(store, files, directory);
+	foreach(cell, files)
+	{
+		const StoreEntry *file = lfirst(cell);
+		char *path = path_join(directory, file->name);
+
+		store_copy(store, file, 0, store, path, NULL);
+		if (store_sync(store, list_make1(path)) != STORE_OK)
+			return STORE_FAILED;
+	}
+	return STORE_OK;
+}
+
+StoreStatus
 store_get(Store *store, const char *path, StringInfo content)
 {
 	initStringInfo(content);
@@ -284,6 +317,16 @@ store_is_version(const StoreEntry *file, const char *version)
 	length = strlen(file->version);
 	return strncmp(version, file->version, length) == 0 &&
 		   (version[length] == '\0' || version[length] == FINGERPRINT_MARK);
+}
+
+bool
+store_same_version(const char *a, const char *b)
+{
+	const char *mark = strchr(a, FINGERPRINT_MARK);
+	StoreEntry file = {.version = pnstrdup(
+						   a, mark != NULL ? (size_t) (mark - a) : strlen(a))};
+
+	return store_is_version(&file, b);
 }
 
 FileChange

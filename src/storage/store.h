@@ -34,6 +34,9 @@ typedef struct StoreEntry
 	/* Only local disk has links.  The fields above describe the target. */
 	bool is_link;
 	const char *problem; /* a sentence on why it cannot be read; or NULL */
+
+	/* This tells the StoreLocator where to look if the file moves; or NULL. */
+	const char *trail;
 } StoreEntry;
 
 /* Opens the store that holds "path", with the role's user mapping. */
@@ -112,6 +115,15 @@ extern StoreReader *store_begin_read(Store *store, const StoreEntry *file,
 									 int64 offset, int64 expected);
 extern size_t store_read(StoreReader *reader, char *buffer, size_t size);
 extern void store_end_read(StoreReader *reader);
+
+/*
+ * A reader whose file has a trail and is no longer in its place asks the
+ * locator, which returns the file where it lies now, or NULL.
+ */
+typedef StoreEntry *(*StoreLocator)(Store *store, const StoreEntry *file);
+
+extern void store_set_locator(StoreLocator function);
+extern StoreEntry *store_locate(Store *store, const StoreEntry *file);
 
 /*
  * If the file has been appended to since it was listed, let the reader go on
@@ -220,6 +232,9 @@ extern char *store_fingerprint(Store *store, const StoreEntry *file);
 /* Is the file exactly this version, which may have a fingerprint? */
 extern bool store_is_version(const StoreEntry *file, const char *version);
 
+/* Are the versions the same, apart from their fingerprints? */
+extern bool store_same_version(const char *a, const char *b);
+
 /* For FILE_APPENDED and FILE_COPIED, *old_size gets the size of "version". */
 extern FileChange store_compare(Store *store, const char *version,
 								const StoreEntry *file, int64 *old_size);
@@ -241,6 +256,13 @@ extern const char *store_check_name(const Store *store, const char *name);
 
 /* Gives a file a second name.  Returns false if that cannot be done. */
 extern bool store_link(Store *store, const char *from, const char *to);
+
+/*
+ * Copies StoreEntries into a directory of the same store, each under its
+ * "name".  This is only for use before commit, so it may raise an error too.
+ */
+extern StoreStatus store_copy_files(Store *store, const List *files,
+									const char *directory);
 
 /* Would store_move() get the file into this directory without copying? */
 extern bool store_can_rename(Store *store, const char *file,

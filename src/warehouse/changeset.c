@@ -21,6 +21,12 @@ changeset_create(const char *location)
 }
 
 char *
+staging_token(const char *staging)
+{
+	return pstrdup(strrchr(staging, '-') + 1);
+}
+
+char *
 change_parent(const char *path)
 {
 	const char *slash = strrchr(path, '/');
@@ -108,7 +114,8 @@ changeset_is_empty(const ChangeSet *set)
 		if (((const LoadSource *) lfirst(cell))->is_active)
 			return false;
 	}
-	return set->claim == NULL && !set->release && set->drop == NULL;
+	return set->claim == NULL && !set->release && set->drop == NULL &&
+		   !set->closes_history;
 }
 
 bool
@@ -122,6 +129,23 @@ changeset_removes_files(const ChangeSet *set)
 			return true;
 	}
 	return false;
+}
+
+bool
+changeset_only_removes(const ChangeSet *set)
+{
+	ListCell *cell;
+
+	foreach(cell, set->changes)
+	{
+		const Change *change = lfirst(cell);
+
+		if (change->make_directory || change->added != NULL ||
+			change->is_merged)
+			return false;
+	}
+	return set->sources == NIL && set->claim == NULL && !set->release &&
+		   set->drop == NULL && !set->closes_history;
 }
 
 bool
@@ -155,6 +179,9 @@ is_superseded(const ChangeSet *set, Store *store, const Change *change,
 		return change->remove_directory;
 	if (!change->remove_file)
 		return false;
+	if (change->spared != NULL &&
+		strcmp(entry->path, change->spared->staged) == 0)
+		return false;
 
 	/* A merged file must never be seen beside the result of the merge. */
 	if (change->version == NULL || change->is_merged)
@@ -169,8 +196,10 @@ is_superseded(const ChangeSet *set, Store *store, const Change *change,
 static StoreEntry *
 find_staged(const ChangeSet *set, Store *store, const StagedFile *file)
 {
-	StoreEntry *entry = store_stat(store, file->staged);
+	StoreEntry *entry = file->entry;
 
+	if (entry == NULL)
+		entry = store_stat(store, file->staged);
 	if (entry == NULL && file->source != NULL && file->source->is_renamed &&
 		!set->is_cleared)
 		entry = store_stat(store, file->source->path);
@@ -188,6 +217,25 @@ has_been_copied(Store *store, const StoreEntry *staged, const char *path)
 	if (status == STORE_FAILED)
 		store_report(store, ERROR);
 	return status == STORE_OK;
+}
+
+/*
+ * A standby may list a directory just before the primary moves a file in, and
+ * look for the staged file just after.
+ */
+static StoreEntry *
+find_just_published(const ChangeSet *set, Store *store, const Change *change,
+					const List *entries)
+{
+	const ListCell *cell;
+
+	foreach(cell, entries)
+	{
+		if (strcmp(((StoreEntry *) lfirst(cell))->name,
+				   path_base(change->path)) == 0)
+			return NULL;
+	}
+	return store_stat(store, path_join(set->location, change->path));
 }
 
 List *
@@ -228,6 +276,13 @@ changeset_overlay(const ChangeSet *set, Store *store, const char *directory,
 		}
 		else if (change->added != NULL)
 			entry = find_staged(set, store, change->added);
+		if (entry == NULL && change->added != NULL && set->is_recovered)
+		{
+			entry = find_just_published(set, store, change, result);
+			if (entry != NULL)
+				result = lappend(result, entry);
+			continue;
+		}
 
 		/*
 		 * Only a commit hands out tickets, so this costs our own changes

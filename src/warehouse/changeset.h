@@ -39,6 +39,8 @@ typedef struct StagedFile
 	LoadSource *source;	  /* NULL unless it came from a moving load */
 	char *ticket;		  /* from store_prepare_moves(), or NULL */
 	bool is_merge_result; /* it has the rows of other files of its directory */
+	int64 size;			  /* known once the transaction is about to commit */
+	StoreEntry *entry;	  /* in a Rewind, the file as it was found; or NULL */
 } StagedFile;
 
 /* What happens to one name.  The removal comes before the addition. */
@@ -48,10 +50,15 @@ typedef struct Change
 	List *children; /* the Changes of the names in this directory */
 
 	bool remove_file;
-	char *version; /* of the file to remove, or NULL for any */
+	char *version;	  /* of the file to remove, or NULL for any */
+	int64 size;		  /* of that file.  The manifest does not say. */
+	bool was_removed; /* publishing has taken the file away by other means */
 	bool remove_directory;
 	bool make_directory;
 	StagedFile *added;
+
+	/* In a Rewind, a file of this name that stays despite remove_file. */
+	const StagedFile *spared;
 
 	/*
 	 * A compaction must be revocable until it is published (see conflict.c).
@@ -80,11 +87,22 @@ typedef struct ChangeSet
 	bool release;	 /* the marker is removed */
 	TrashNote *drop; /* the directory goes to the trash */
 
+	/* These are set if the commit is part of a managed table's history. */
+	char *table_id;
+	char *token;
+	char *record; /* the path of the manifest's lasting copy; see keep.c */
+	TimestampTz expires;
+	bool has_retention;
+	bool closes_history; /* see stage_close_history() */
+
 	bool is_recovered; /* it was read back, so it may be partly published */
 	bool is_cleared;   /* the sources and removals have been dealt with */
 } ChangeSet;
 
 extern ChangeSet *changeset_create(const char *location);
+
+/* Returns the part of a staging directory's path that names a transaction. */
+extern char *staging_token(const char *staging);
 
 /* Returns the parent of a relative path.  "" is the location itself. */
 extern char *change_parent(const char *path);
@@ -102,6 +120,9 @@ extern Change *changeset_find_loaded(const ChangeSet *set,
 
 extern bool changeset_is_empty(const ChangeSet *set);
 extern bool changeset_removes_files(const ChangeSet *set);
+
+/* Is there nothing to do but remove files and directories? */
+extern bool changeset_only_removes(const ChangeSet *set);
 
 /*
  * Is a file or link that is still on disk to be removed at this path, or above

@@ -11,6 +11,7 @@
 
 #include "storage/path.h"
 #include "warehouse/cleanup.h"
+#include "warehouse/expire.h"
 #include "warehouse/journal.h"
 #include "warehouse/lock.h"
 #include "warehouse/pending.h"
@@ -49,6 +50,8 @@ cleanup_location(const char *location, Oid serverid)
 
 	if (recover_location(store, location, RECOVERY_DISCARD) != STORE_OK)
 		store_report(store, WARNING);
+	else
+		expire_orphans(location, store);
 }
 
 /*

@@ -14,7 +14,8 @@
  *
  * 1. Statements put files in staging, and note the rest in memory (stage.c).
  * 2. Just before commit, we write the manifest and flush everything.  Then
- *	  we take the exclusive listing lock and insert the row.
+ *	  we take the exclusive listing lock and insert the row.  The commit of a
+ *	  managed table also joins its history (history_write.c).
  * 3. PostgreSQL commits, synchronously.
  * 4. The commit callback publishes, and removes the staging directory.  Only
  *	  then is the lock released, so no listing sees a part of it.
@@ -30,9 +31,10 @@
  * - Removals name files and their versions, never "whatever is there".
  *	 conflict.c says what happens if a file is no longer that version.
  *
- * There is one exception, so that a full disk can be emptied.  If a DROP with
- * no retention finds no room for a manifest, it commits without one, and
- * without a row.  A crash then leaves a directory that cleanup() names.
+ * There is one exception, so that a full disk can be emptied.  If a DROP or a
+ * mere removal of files has no retention and finds no room for a manifest, it
+ * commits without one, and without a row.  A crash then leaves a directory
+ * that cleanup() names, or some of the files.
  *
  * The status of a transaction id could not stand in for the row: after a crash
  * an id that never reached the WAL is handed out again.
@@ -48,13 +50,17 @@
 #include "storage/path.h"
 #include "warehouse/commit.h"
 #include "warehouse/conflict.h"
+#include "warehouse/expire.h"
+#include "warehouse/history_write.h"
 #include "warehouse/journal.h"
+#include "warehouse/keep.h"
+#include "warehouse/listed.h"
 #include "warehouse/lock.h"
 #include "warehouse/manifest.h"
 #include "warehouse/pending.h"
 #include "warehouse/publish.h"
 #include "warehouse/recovery.h"
-#include "warehouse/string_table.h"
+
 #include "warehouse/trash.h"
 #include "warehouse/undo.h"
 
@@ -65,28 +71,31 @@ static List *recorded;
 
 /*
  * Fails if a staged file is missing.  After commit, we would take it for one
- * that has been published.
+ * that has been published.  This also notes the sizes.
  */
 static void
 check_staged_files(const ChangeSet *set, Store *store)
 {
-	HTAB *present = string_table_create("hivefdw staged files", sizeof(char *),
-										CurrentMemoryContext);
+	HTAB *present;
 	ListCell *cell;
 
-	foreach(cell, store_list(store, set->staging))
-		(void) hash_search(present, &((StoreEntry *) lfirst(cell))->path,
-						   HASH_ENTER, NULL);
+	if (list_by_name(store, set->staging, &present) != STORE_OK)
+		store_report(store, ERROR);
 	foreach(cell, set->changes)
 	{
-		const StagedFile *file = ((Change *) lfirst(cell))->added;
+		StagedFile *file = ((Change *) lfirst(cell))->added;
+		const StoreEntry *entry;
 
-		if (file != NULL &&
-			!(file->source != NULL && file->source->is_renamed) &&
-			hash_search(present, &file->staged, HASH_FIND, NULL) == NULL)
+		if (file == NULL)
+			continue;
+		entry = file->source != NULL && file->source->is_renamed ?
+					store_stat(store, file->source->path) :
+					find_listed(present, file->staged);
+		if (entry == NULL)
 			ereport(ERROR, (errcode(ERRCODE_UNDEFINED_FILE),
 							errmsg("staged file \"%s\" has been removed",
 								   file->staged)));
+		file->size = entry->size;
 	}
 	hash_destroy(present);
 }
@@ -171,7 +180,7 @@ unsynced_paths(const PendingDirectory *pending)
 	paths = lappend(paths, path_parent(set->staging));
 	if (pending->marker == NULL)
 		paths = lappend(paths, set->location);
-	return paths;
+	return history_unsynced_paths(paths, set);
 }
 
 /*
@@ -191,6 +200,32 @@ prepare_trash(PendingDirectory *pending)
 					 note_format(set->drop), false);
 }
 
+/*
+ * The disk has no room for a manifest.  Raises that failure, unless the commit
+ * only removes files for good.
+ */
+static void
+do_without_manifest(PendingDirectory *pending)
+{
+	ChangeSet *set = pending->set;
+	Store *store = pending->store;
+
+	if (store_error_code(store) != ERRCODE_DISK_FULL ||
+		(set->drop == NULL &&
+		 (pending->operations == NULL || !changeset_only_removes(set))))
+		store_report(store, ERROR);
+	if (set->drop != NULL && note_has_retention(set->drop))
+		report_no_room_for_trash(store);
+	if (set->drop == NULL && pending->retention > 0)
+		report_no_room_for_history(store);
+
+	(void) remove_staging(store, set->staging);
+	if (set->token != NULL)
+		(void) store_remove_tree(store,
+								 removed_directory(set->location, set->token));
+	set->staging = NULL;
+}
+
 /* Makes the last checks, and writes the manifest. */
 static void
 prepare_directory(PendingDirectory *pending)
@@ -206,8 +241,15 @@ prepare_directory(PendingDirectory *pending)
 	Assert(pending->marker != NULL ||
 		   (set->drop == NULL && !set->release &&
 			(pending->is_overwritten || !changeset_removes_files(set))));
-	Assert(set->staging != NULL ||
-		   (set->drop != NULL && !note_has_retention(set->drop)));
+
+	/* There was no room even for a staging directory.  There may be by now. */
+	if (set->staging == NULL && set->drop == NULL &&
+		pending_make_staging(pending) != STORE_OK)
+	{
+		if (!changeset_only_removes(set) || pending->retention > 0)
+			store_report(store, ERROR);
+		(void) history_prepare(pending, staging_path(set->location));
+	}
 	if (set->staging == NULL)
 		return;
 
@@ -222,17 +264,11 @@ prepare_directory(PendingDirectory *pending)
 		store_has_rename(store))
 		status = prepare_trash(pending);
 	if (status == STORE_OK)
-		status = manifest_write(set, store);
+		status = history_prepare(pending, set->staging);
 	if (status == STORE_OK)
-		return;
-
-	/* A DROP with no retention can do without a manifest. */
-	if (set->drop == NULL || store_error_code(store) != ERRCODE_DISK_FULL)
-		store_report(store, ERROR);
-	else if (note_has_retention(set->drop))
-		report_no_room_for_trash(store);
-	(void) remove_staging(store, set->staging);
-	set->staging = NULL;
+		status = manifest_write(set, store);
+	if (status != STORE_OK)
+		do_without_manifest(pending);
 }
 
 /* Locks the directory until the transaction is over, and inserts its row. */
@@ -247,7 +283,7 @@ record_commit(PendingDirectory *pending)
 	/* A DROP without a manifest need not wait for an earlier commit. */
 	if (recover_location(store, pending->location, RECOVERY_FINISH) !=
 			STORE_OK &&
-		pending->set->staging != NULL)
+		(pending->set->staging != NULL || pending->set->drop == NULL))
 		store_report(store, ERROR);
 
 	if (pending->marker != NULL)
@@ -263,6 +299,11 @@ record_commit(PendingDirectory *pending)
 					 pending->location)));
 	}
 
+	if (history_add(pending) != STORE_OK)
+	{
+		do_without_manifest(pending);
+		(void) history_add(pending);
+	}
 	if (pending->set->staging == NULL)
 		return;
 
@@ -337,6 +378,7 @@ commit_record_changes(void)
 	caller = MemoryContextSwitchTo(TopTransactionContext);
 	PushActiveSnapshot(GetTransactionSnapshot());
 	trash_sweep_some();
+	expire_some();
 	changed = prepare_directories();
 
 	/* A fixed order of locking keeps commits from deadlocking. */

@@ -9,7 +9,7 @@
  *
  * - It was merged by a compaction.  A compaction changes no row, so we revoke
  *	 it for that directory and leave the files as they are.  If a crash has
- *come amid the removals it is too late for that, and the next rule applies.
+ *	 come amid the removals it is too late for that, and the next rule applies.
  *
  * - Its rows were discarded, as by TRUNCATE.  It goes if it was only touched,
  *	 and stays if it has other content.  If it was appended to, the transaction
@@ -26,46 +26,10 @@
 #include "storage/path.h"
 #include "warehouse/conflict.h"
 #include "warehouse/identity.h"
+#include "warehouse/keep.h"
+#include "warehouse/listed.h"
 #include "warehouse/lock.h"
 #include "warehouse/manifest.h"
-#include "warehouse/string_table.h"
-
-/* An entry of a hash table of the files in a directory. */
-typedef struct ListedFile
-{
-	char *name; /* the hash key */
-	StoreEntry *entry;
-} ListedFile;
-
-/* One listing costs a remote store far less than a request for each file. */
-static StoreStatus
-list_by_name(Store *store, const char *directory, HTAB **files)
-{
-	List *entries;
-	ListCell *cell;
-
-	if (store_try_list(store, directory, &entries) == STORE_FAILED)
-		return STORE_FAILED;
-	*files = string_table_create("hivefdw listed files", sizeof(ListedFile),
-								 CurrentMemoryContext);
-	foreach(cell, entries)
-	{
-		StoreEntry *entry = lfirst(cell);
-		ListedFile *file = hash_search(*files, &entry->name, HASH_ENTER, NULL);
-
-		file->entry = entry;
-	}
-	return STORE_OK;
-}
-
-static StoreEntry *
-find_listed(HTAB *files, const char *path)
-{
-	const char *name = path_base(path);
-	const ListedFile *file = hash_search(files, &name, HASH_FIND, NULL);
-
-	return file != NULL ? file->entry : NULL;
-}
 
 void
 conflict_report(const char *path)
@@ -362,7 +326,7 @@ conflict_resolve_removal(const ChangeSet *set, Store *store,
 
 	/* Of a symbolic link only the link goes, so no appended row is lost. */
 	if (found == FILE_UNCHANGED || (found == FILE_APPENDED && now->is_link))
-		return store_remove_file(store, path, now->version);
+		return keep_and_remove(set, store, path, now->version);
 
 	/* Moving it first sends further appends to a new file. */
 	if (found == FILE_APPENDED && !path_is_hidden(now->name))
@@ -387,6 +351,7 @@ keep_appended(ChangeSet *set, Store *store, Change *change,
 		return STORE_FAILED;
 
 	change->remove_file = false;
+	change->was_removed = set->token != NULL;
 	target = changeset_enter_vacant(set, change->path);
 	target->added = rest;
 	for (char *above = change_parent(change->path); above[0] != '\0';
@@ -394,6 +359,8 @@ keep_appended(ChangeSet *set, Store *store, Change *change,
 		changeset_find(set, above)->make_directory = true;
 	if (manifest_replace(set, store) != STORE_OK)
 		return STORE_FAILED;
+	if (change->was_removed)
+		(void) store_move(store, file->path, removed_path(set, change->path));
 
 	ereport(
 		WARNING,

@@ -314,6 +314,8 @@ take_from_trash(const TableDesc *table, PendingDirectory *pending,
 	check_status(pending, move_marked_directory(store, entry, location));
 	undo_add(undo_restore, store, location, marker_format(trashed)->data);
 	(void) store_remove_directory(store, path_parent(entry));
+	if (location != table->location)
+		journal_move_history(table->table_id, table->location, location);
 	pending_sync_later(pending, path_parent(entry));
 	pending_sync_later(pending, path_parent(location));
 

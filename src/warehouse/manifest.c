@@ -11,6 +11,7 @@
  *		consume	 <source> <version> <staged>(2)	remove a copied source
  *		remove	 <path> <version>
  *		merge	 <path> <version>				remove a compacted file (2)
+ *		removed	 <path>							it is gone already (2)
  *		rmdir	 <path>
  *		mkdir	 <path>
  *		add		 <path> <staged> <ticket>
@@ -19,6 +20,7 @@
  *		claim	 <marker>
  *		release
  *		drop	 <note>
+ *		history	 <table_id> <token> <expires> <has_retention>			(2)
  */
 #include "postgres.h"
 
@@ -48,6 +50,8 @@ write_change(StringInfo record, const Change *change)
 	if (change->remove_file)
 		record_add(record, change->is_merged ? "merge" : "remove",
 				   change->path, or_empty(change->version), NULL);
+	if (change->was_removed)
+		record_add(record, "removed", change->path, NULL);
 	if (change->remove_directory)
 		record_add(record, "rmdir", change->path, NULL);
 	if (change->make_directory)
@@ -76,7 +80,8 @@ write_source(StringInfo record, const LoadSource *source)
 }
 
 static StoreStatus
-put_manifest(const ChangeSet *set, Store *store, bool replace)
+put_manifest(const ChangeSet *set, Store *store, const char *path,
+			 bool replace)
 {
 	StringInfoData record;
 	ListCell *cell;
@@ -97,23 +102,49 @@ put_manifest(const ChangeSet *set, Store *store, bool replace)
 		record_add(&record, "release", NULL);
 	if (set->drop != NULL)
 		record_add(&record, "drop", note_format(set->drop)->data, NULL);
+	if (set->token != NULL)
+		record_add(&record, "history", set->table_id, set->token,
+				   psprintf(INT64_FORMAT, set->expires),
+				   set->has_retention ? "t" : "f", NULL);
 	record_end(&record);
-
-	return store_put(store, path_join(set->staging, MANIFEST_FILE), &record,
-					 replace);
+	return store_put(store, path, &record, replace);
 }
 
 StoreStatus
 manifest_write(const ChangeSet *set, Store *store)
 {
-	return put_manifest(set, store, false);
+	return put_manifest(set, store, path_join(set->staging, MANIFEST_FILE),
+						false);
+}
+
+/* A link takes no space, and its content has been flushed already. */
+StoreStatus
+manifest_write_record(const ChangeSet *set, Store *store)
+{
+	StoreStatus status;
+
+	if (store_link(store, path_join(set->staging, MANIFEST_FILE), set->record))
+		return STORE_OK;
+	status = put_manifest(set, store, set->record, true);
+	if (status == STORE_OK ||
+		store_error_code(store) != ERRCODE_UNDEFINED_FILE)
+		return status;
+	if (store_make_directories(store, path_parent(set->record), NULL) ==
+		STORE_FAILED)
+		return STORE_FAILED;
+	return put_manifest(set, store, set->record, true);
 }
 
 StoreStatus
 manifest_replace(const ChangeSet *set, Store *store)
 {
-	Assert(!set->is_cleared);
-	if (put_manifest(set, store, true) != STORE_OK)
+	/* The record comes first, since only the manifest stops a repetition. */
+	if (set->record != NULL &&
+		(put_manifest(set, store, set->record, true) != STORE_OK ||
+		 store_sync(store, list_make1(path_parent(set->record))) != STORE_OK))
+		return STORE_FAILED;
+	if (put_manifest(set, store, path_join(set->staging, MANIFEST_FILE),
+					 true) != STORE_OK)
 		return STORE_FAILED;
 	return store_sync(store, list_make1(set->staging));
 }
@@ -178,6 +209,8 @@ read_change(ChangeSet *set, const List *line, HTAB *files)
 		change->is_merged = record_line_is(line, "merge", 2);
 		change->version = or_null(lthird(line));
 	}
+	else if (record_line_is(line, "removed", 1))
+		change->was_removed = true;
 	else if (record_line_is(line, "rmdir", 1))
 		change->remove_directory = true;
 	else if (record_line_is(line, "mkdir", 1))
@@ -216,6 +249,14 @@ read_line(ChangeSet *set, const List *line, HTAB *files)
 	{
 		set->drop = note_parse(lsecond(line));
 		return set->drop != NULL;
+	}
+	else if (record_line_is(line, "history", 4))
+	{
+		set->table_id = lsecond(line);
+		set->token = lthird(line);
+		set->expires = strtoi64(lfourth(line), NULL, 10);
+		set->has_retention = strcmp(llast(line), "t") == 0;
+		return is_contained(set->token) && strchr(set->token, '/') == NULL;
 	}
 	else
 		return read_change(set, line, files);
@@ -283,5 +324,23 @@ manifest_read(Store *store, const char *location, const char *staging,
 	result->is_recovered = true;
 	result->is_cleared = status == STORE_OK;
 	*set = result;
+	return STORE_OK;
+}
+
+StoreStatus
+manifest_read_record(Store *store, const char *location, const char *path,
+					 ChangeSet **set)
+{
+	List *lines;
+	StoreStatus status = record_read(store, path, MANIFEST_KIND, &lines);
+
+	*set = NULL;
+	if (status != STORE_OK)
+		return status;
+
+	/* The staged files are long gone, so their directory does not matter. */
+	*set = changeset_from_lines(location, "", lines);
+	if (*set == NULL || (*set)->token == NULL)
+		return record_damaged(store, path);
 	return STORE_OK;
 }

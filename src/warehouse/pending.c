@@ -6,6 +6,7 @@
 
 #include "access/parallel.h"
 #include "foreign/foreign.h"
+#include "miscadmin.h"
 #include "utils/memutils.h"
 
 #include "storage/path.h"
@@ -231,6 +232,41 @@ pending_sync_later(PendingDirectory *pending, const char *path)
 	if (store_needs_sync(pending->store))
 		pending->unsynced = lappend(pending->unsynced, pstrdup(path));
 	MemoryContextSwitchTo(caller);
+}
+
+void
+pending_note_change(PendingDirectory *pending, CommandId command,
+					const char *path, StagedFile *removed)
+{
+	const OwnChange *previous = pending->last_change;
+	OwnChange *change =
+		MemoryContextAlloc(TopTransactionContext, sizeof(OwnChange));
+
+	*change = (OwnChange){previous, command, command, path, removed};
+	if (previous != NULL)
+		change->latest_command = Max(command, previous->latest_command);
+	undoable_set(pending->last_change, change);
+}
+
+/* The shortest retention under which a file was removed applies to all. */
+void
+pending_note_operation(PendingDirectory *pending, Oid relid, const char *name,
+					   int retention, bool removes)
+{
+	const char *names = pending->operations;
+
+	if (names == NULL ||
+		strstr(psprintf(", %s,", names), psprintf(", %s,", name)) == NULL)
+		undoable_set(pending->operations,
+					 MemoryContextStrdup(TopTransactionContext,
+										 names != NULL ?
+											 psprintf("%s, %s", names, name) :
+											 name));
+	undoable_set(pending->relid, relid);
+	undoable_set(pending->role, GetOuterUserId());
+	if (!pending->has_removal || (removes && retention < pending->retention))
+		undoable_set(pending->retention, retention);
+	undoable_set(pending->has_removal, pending->has_removal || removes);
 }
 
 StoreStatus

@@ -8,6 +8,16 @@
 #include "table/table.h"
 #include "warehouse/changeset.h"
 
+/* A file that one of this transaction's commands has added or removed. */
+typedef struct OwnChange
+{
+	const struct OwnChange *previous;
+	CommandId command;
+	CommandId latest_command; /* of this change and all before it */
+	const char *path;		  /* below the location */
+	StagedFile *removed;	  /* says where it still lies; NULL if added */
+} OwnChange;
+
 /*
  * One directory.  It lasts as long as the transaction, so change it with
  * undoable_set().
@@ -23,6 +33,19 @@ typedef struct PendingDirectory
 	Marker *marker;		 /* the one on disk that we rely on; or NULL */
 	List *unsynced;		 /* paths to flush at commit, if they still exist */
 	bool is_overwritten; /* has an overwrite been begun on it? */
+
+	/* These let an earlier snapshot of ours take the changes back. */
+	const OwnChange *last_change;
+	bool is_truncated;
+	CommandId truncated_by;
+
+	/* These describe the commit, if it belongs in a managed table's history.
+	 */
+	char *operations; /* their names, with commas; or NULL */
+	Oid relid;
+	Oid role;
+	int retention;	  /* in seconds */
+	bool has_removal; /* has an operation that removed a file set that? */
 } PendingDirectory;
 
 /* Returns a store that lasts as long as the transaction. */
@@ -54,6 +77,15 @@ extern StoreStatus pending_make_directories(PendingDirectory *pending,
 
 /* Has a path flushed at commit, if it still exists then. */
 extern void pending_sync_later(PendingDirectory *pending, const char *path);
+
+/* Adds an OwnChange.  The arguments must last as long as the transaction. */
+extern void pending_note_change(PendingDirectory *pending, CommandId command,
+								const char *path, StagedFile *removed);
+
+/* Has the history name an operation on a managed table. */
+extern void pending_note_operation(PendingDirectory *pending, Oid relid,
+								   const char *name, int retention,
+								   bool removes);
 
 /* Gets the marker as this transaction sees it, or NULL if there is none. */
 extern StoreStatus pending_read_marker(Store *store, const char *location,

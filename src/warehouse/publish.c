@@ -6,9 +6,10 @@
  * to the end.  It therefore raises no error, and each phase finds out from the
  * files how far it has got:
  *
- * 1. Remove the sources of loads, and then the table's old files.  An addition
- *	  may reuse the name, and on S3 even the version, of a removed file.  So
- *the file "cleared" records that this phase must not be repeated.
+ * 1. Remove the sources of loads, and then the table's old files, which go
+ *	  where keep.c says.  An addition may reuse the name, and on S3 even the
+ *	  version, of a removed file.  So the file "cleared" records that this
+ *	  phase must not be repeated.
  * 2. Make directories, and move the staged files in.  A file that is no longer
  *	  in staging has been moved.
  * 3. Replace or remove the marker, or move the directory to the trash.
@@ -22,7 +23,9 @@
 
 #include "storage/path.h"
 #include "warehouse/conflict.h"
+#include "warehouse/keep.h"
 #include "warehouse/lock.h"
+#include "warehouse/manifest.h"
 #include "warehouse/publish.h"
 #include "warehouse/string_table.h"
 
@@ -116,10 +119,42 @@ rename_source(ChangeSet *set, Store *store, LoadSource *source,
 }
 
 /*
+ * Gives an added file the first free copy_name().  The history must know the
+ * name that a file really has, so the manifest is amended before the move.
+ */
+static StoreStatus
+add_under_other_name(ChangeSet *set, Store *store, const char *path)
+{
+	const char *below = path_below(path, set->location);
+	Change *change = changeset_find(set, below);
+	StagedFile *file = change->added;
+	StoreStatus status = STORE_EXISTS;
+
+	file->ticket = NULL;
+	for (int copy = 1; status == STORE_EXISTS; copy++)
+	{
+		Change *other = changeset_enter(set, copy_name(below, copy));
+		StoreEntry *entry;
+
+		path = path_join(set->location, other->path);
+		if (other->added != NULL || other->make_directory ||
+			store_try_stat(store, path, &entry) == STORE_OK)
+			continue;
+		change->added = NULL;
+		change = other;
+		change->added = file;
+		status = manifest_replace(set, store);
+		if (status == STORE_OK)
+			status = store_move(store, file->staged, path);
+	}
+	return status;
+}
+
+/*
  * Moves a staged file to its path, or to the first free copy_name() of that.
  */
 static StoreStatus
-add_file(Store *store, const char *staged, const char *path)
+add_file(ChangeSet *set, Store *store, const char *staged, const char *path)
 {
 	StoreStatus status = store_move(store, staged, path);
 
@@ -132,18 +167,20 @@ add_file(Store *store, const char *staged, const char *path)
 	}
 
 	/* Another program, or a concurrent load, may have taken the name. */
+	if (status == STORE_EXISTS && set->token != NULL)
+		return add_under_other_name(set, store, path);
 	for (int copy = 1; status == STORE_EXISTS; copy++)
 		status = store_move(store, staged, copy_name(path, copy));
 	return status;
 }
 
 static StoreStatus
-take_step(Store *store, const StoreStep *step)
+take_step(ChangeSet *set, Store *store, const StoreStep *step)
 {
 	switch (step->kind)
 	{
 		case STEP_REMOVE_FILE:
-			return store_remove_file(store, step->path, step->version);
+			return keep_and_remove(set, store, step->path, step->version);
 		case STEP_REMOVE_DIRECTORY:
 			return store_remove_directory(store, step->path);
 		case STEP_MAKE_DIRECTORY:
@@ -151,12 +188,12 @@ take_step(Store *store, const StoreStep *step)
 		case STEP_MOVE:
 			break;
 	}
-	return add_file(store, step->from, step->path);
+	return add_file(set, store, step->from, step->path);
 }
 
 /* Sets *has_conflict if a file to remove has changed. */
 static StoreStatus
-take_steps(const ChangeSet *set, Store *store, const List *steps,
+take_steps(ChangeSet *set, Store *store, const List *steps,
 		   DirtyDirectories *dirty, bool *has_conflict)
 {
 	ListCell *cell;
@@ -169,7 +206,7 @@ take_steps(const ChangeSet *set, Store *store, const List *steps,
 		StoreStatus status;
 
 		CHECK_FOR_INTERRUPTS();
-		status = step->is_done ? STORE_OK : take_step(store, step);
+		status = step->is_done ? STORE_OK : take_step(set, store, step);
 		if (status == STORE_CHANGED && step->kind == STEP_REMOVE_FILE)
 		{
 			*has_conflict = true;
@@ -297,6 +334,11 @@ remove_files(ChangeSet *set, Store *store)
 					   set->location)));
 	}
 
+	if (set->record != NULL && changeset_removes_files(set))
+	{
+		mark_parent_dirty(&dirty, set->record);
+		mark_parent_dirty(&dirty, removed_path(set, ""));
+	}
 	status = remove_old_files(set, store, lost_source, &dirty);
 	if (status == STORE_OK)
 		status = sync_remaining(store, &dirty);
@@ -310,7 +352,7 @@ remove_files(ChangeSet *set, Store *store)
 
 /* Runs the second phase. */
 static StoreStatus
-add_files(const ChangeSet *set, Store *store)
+add_files(ChangeSet *set, Store *store)
 {
 	bool has_conflict = false;
 	DirtyDirectories dirty = {0};
@@ -332,6 +374,19 @@ add_files(const ChangeSet *set, Store *store)
 	return store_sync(store, dirty.paths);
 }
 
+/* An external table has no history, so nothing is left hidden in it. */
+static StoreStatus
+release_directory(const ChangeSet *set, Store *store, const char *marker)
+{
+	if (store_remove_tree(store,
+						  path_join(set->location, REMOVED_DIRECTORY)) ==
+			STORE_FAILED ||
+		store_remove_tree(store, path_join(set->location,
+										   HISTORY_DIRECTORY)) == STORE_FAILED)
+		return STORE_FAILED;
+	return store_remove_file(store, marker, NULL);
+}
+
 static StoreStatus
 change_marker(const ChangeSet *set, Store *store)
 {
@@ -339,7 +394,7 @@ change_marker(const ChangeSet *set, Store *store)
 	StoreStatus status;
 
 	if (set->release)
-		status = store_remove_file(store, marker, NULL);
+		status = release_directory(set, store, marker);
 	else
 		status = store_put(store, marker, marker_format(set->claim), true);
 
@@ -465,6 +520,32 @@ remove_staging(Store *store, const char *staging)
 	return STORE_OK;
 }
 
+/* Removes files for good, with no manifest that could make this repeatable. */
+static StoreStatus
+remove_without_staging(ChangeSet *set, Store *store)
+{
+	DirtyDirectories dirty = {0};
+
+	Assert(changeset_only_removes(set));
+	for (int i = list_length(set->changes) - 1; i >= 0; i--)
+	{
+		const Change *change = list_nth(set->changes, i);
+		char *path = path_join(set->location, change->path);
+		StoreStatus status;
+
+		if (change->remove_file)
+			status = store_remove_file(store, path, change->version);
+		else if (change->remove_directory)
+			status = store_remove_directory(store, path);
+		else
+			continue;
+		if (status == STORE_FAILED || status == STORE_CHANGED)
+			store_report(store, WARNING);
+		mark_parent_dirty(&dirty, path);
+	}
+	return sync_remaining(store, &dirty);
+}
+
 StoreStatus
 publish_changes(ChangeSet *set, Store *store)
 {
@@ -472,10 +553,12 @@ publish_changes(ChangeSet *set, Store *store)
 
 	Assert(name_is_locked(LOCK_LISTING, set->location, ExclusiveLock));
 
-	/* Only a DROP on a full disk commits without staging; see commit.c. */
+	/* Only a full disk makes us commit without staging; see commit.c. */
+	if (set->staging == NULL && set->drop == NULL)
+		return remove_without_staging(set, store);
 	if (set->staging == NULL)
 	{
-		Assert(set->drop != NULL && !note_has_retention(set->drop));
+		Assert(!note_has_retention(set->drop));
 		return store_remove_tree(store, set->location);
 	}
 

@@ -22,8 +22,10 @@
 #include "utils/resowner.h"
 
 #include "storage/path.h"
+#include "warehouse/history_write.h"
 #include "warehouse/identity.h"
 #include "warehouse/journal.h"
+#include "warehouse/keep.h"
 #include "warehouse/lock.h"
 #include "warehouse/manifest.h"
 #include "warehouse/publish.h"
@@ -41,12 +43,6 @@ our_prefix(const char *location)
 {
 	return psprintf(STAGING_PREFIX "%.*s-", DIGEST_LENGTH,
 					identity_digest(location));
-}
-
-static const char *
-token_of(const char *name)
-{
-	return strrchr(name, '-') + 1;
 }
 
 /*
@@ -114,7 +110,7 @@ list_staging(Store *store, const char *location, List **found)
 		if (entry->is_directory && !entry->is_link &&
 			has_prefix(entry->name, STAGING_PREFIX) &&
 			(our_token == NULL ||
-			 strcmp(token_of(entry->name), our_token) != 0))
+			 strcmp(staging_token(entry->name), our_token) != 0))
 			*found = lappend(*found, entry);
 	}
 	return STORE_OK;
@@ -157,7 +153,10 @@ finish_staging(Store *store, const char *location, const char *staging)
 	name_lock(LOCK_LISTING, location, ExclusiveLock);
 	status = manifest_read(store, location, staging, &set);
 	if (status == STORE_OK)
+	{
+		history_find_record(set);
 		status = publish_changes(set, store);
+	}
 	else if (status == STORE_MISSING)
 		status = remove_staging(store, staging);
 	name_unlock(LOCK_LISTING, location, ExclusiveLock);
@@ -170,7 +169,7 @@ discard_staging(Store *store, const char *location, const char *staging)
 	ChangeSet *set;
 	ListCell *cell;
 
-	Assert(name_is_locked(LOCK_TOKEN, token_of(staging), ExclusiveLock));
+	Assert(name_is_locked(LOCK_TOKEN, staging_token(staging), ExclusiveLock));
 	if (manifest_read(store, location, staging, &set) == STORE_OK)
 	{
 		foreach(cell, set->changes)
@@ -182,6 +181,10 @@ discard_staging(Store *store, const char *location, const char *staging)
 								  change->added->ticket);
 		}
 	}
+	if (store_remove_tree(
+			store, removed_directory(location, staging_token(staging))) ==
+		STORE_FAILED)
+		return STORE_FAILED;
 	return remove_staging(store, staging);
 }
 
@@ -192,7 +195,7 @@ discard_staging(Store *store, const char *location, const char *staging)
 static void
 discard_if_abandoned(Store *store, const char *location, StoreEntry *staging)
 {
-	const char *token = token_of(staging->name);
+	const char *token = staging_token(staging->name);
 
 	if (!name_try_lock(LOCK_TOKEN, token, ExclusiveLock))
 		return;

@@ -10,16 +10,21 @@
 #include "access/xact.h"
 #include "miscadmin.h"
 #include "utils/memutils.h"
+#include "utils/snapmgr.h"
 #include "utils/timestamp.h"
 
 #include "storage/path.h"
 #include "warehouse/conflict.h"
+#include "warehouse/history.h"
 #include "warehouse/identity.h"
+#include "warehouse/keep.h"
+#include "warehouse/lock.h"
 #include "warehouse/owner.h"
 #include "warehouse/pending.h"
 #include "warehouse/placement.h"
 #include "warehouse/stage.h"
 #include "warehouse/string_table.h"
+#include "warehouse/trash.h"
 #include "warehouse/undo.h"
 
 /* This much of a file's name is left free, in case it needs a _copy_N. */
@@ -32,7 +37,10 @@ struct StageOperation
 	PendingDirectory *pending;
 	ChangeSet *set;
 	Store *store;
+	const char *name;
+	CommandId command;
 	bool removes;
+	bool rewrites; /* it holds the lock for that, and no stronger one */
 	bool merges;
 	char *cleared; /* the directory that check_unowned() last passed */
 	char *unique;  /* part of the name of each file written */
@@ -150,6 +158,8 @@ stage_begin(const TableDesc *table, Oid userid, bool removes)
 	operation->pending = pending;
 	operation->set = pending->set;
 	operation->store = pending->store;
+	operation->name = removes ? "truncate" : "insert";
+	operation->command = GetCurrentCommandId(true);
 	operation->removes = removes;
 	operation->unique = random_id();
 	return operation;
@@ -162,8 +172,74 @@ stage_begin_overwrite(const TableDesc *table, Oid userid)
 		stage_begin(table, userid, !table->overwritable);
 
 	operation->removes = true;
+	operation->name = "overwrite";
 	operation->pending->is_overwritten = true;
 	return operation;
+}
+
+void
+stage_lock_rewrites(const TableDesc *table, LOCKMODE mode)
+{
+	name_lock(LOCK_REWRITE, table->location, mode);
+}
+
+bool
+stage_try_lock_rewrites(const TableDesc *table, LOCKMODE mode)
+{
+	return name_try_lock(LOCK_REWRITE, table->location, mode);
+}
+
+void
+stage_unlock_rewrites(const TableDesc *table, LOCKMODE mode)
+{
+	name_unlock(LOCK_REWRITE, table->location, mode);
+}
+
+StageOperation *
+stage_begin_rewrite(const TableDesc *table, Oid userid, const char *name)
+{
+	StageOperation *operation;
+
+	require_checked_table(table);
+	stage_lock_rewrites(table, ExclusiveLock);
+	operation = stage_begin(table, userid, true);
+	operation->name = name;
+	operation->rewrites = true;
+	return operation;
+}
+
+void
+stage_set_name(StageOperation *operation, const char *name)
+{
+	operation->name = name;
+}
+
+/* "removed" is the file that the path has lost, or NULL if it has gained one.
+ */
+static void
+note_change(const StageOperation *operation, const Change *change,
+			StagedFile *removed)
+{
+	pending_note_change(operation->pending, operation->command, change->path,
+						removed);
+	if (operation->table->managed)
+		pending_note_operation(operation->pending, operation->table->relid,
+							   operation->name, trash_retention,
+							   removed != NULL);
+}
+
+static void
+add_staged(const StageOperation *operation, Change *change, StagedFile *file)
+{
+	undoable_set(change->added, file);
+	note_change(operation, change, NULL);
+}
+
+static void
+take_back_staged(const StageOperation *operation, Change *change)
+{
+	note_change(operation, change, change->added);
+	undoable_set(change->added, NULL);
 }
 
 static void
@@ -171,6 +247,19 @@ require_staging(const StageOperation *operation)
 {
 	if (pending_make_staging(operation->pending) != STORE_OK)
 		store_report(operation->store, ERROR);
+}
+
+/* On a full disk, files can still be removed for good; see commit.c. */
+static void
+try_staging(const StageOperation *operation)
+{
+	if (pending_make_staging(operation->pending) == STORE_OK)
+		return;
+	if (!operation->removes || !operation->table->managed ||
+		store_error_code(operation->store) != ERRCODE_DISK_FULL)
+		store_report(operation->store, ERROR);
+	if (trash_retention > 0)
+		report_no_room_for_history(operation->store);
 }
 
 /*
@@ -236,7 +325,7 @@ enter_directory(StageOperation *operation, const char *below)
 
 	if (change != NULL && change->is_checked)
 		return change;
-	require_staging(operation);
+	try_staging(operation);
 
 	if (below[0] != '\0')
 	{
@@ -277,6 +366,7 @@ new_staged_file(const StageOperation *operation)
 	StagedFile *file =
 		MemoryContextAllocZero(TopTransactionContext, sizeof(StagedFile));
 
+	require_staging(operation);
 	file->staged = transaction_strdup(psprintf(
 		"%s/" UINT64_FORMAT, operation->set->staging, ++file_counter));
 
@@ -314,10 +404,46 @@ stage_add_file(StageOperation *operation, const char *partition,
 	return store_begin_write(operation->store, file->staged);
 }
 
+static void
+report_concurrent_change(const TableDesc *table)
+{
+	ereport(
+		ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
+		errmsg("could not serialize access due to concurrent update"),
+		errdetail("Another transaction has changed the files of table \"%s\".",
+				  table->name));
+}
+
+/* After our own TRUNCATE, no snapshot of ours shows an earlier file. */
+void
+stage_require_current_snapshot(const StageOperation *operation)
+{
+	if (operation->table->managed && !operation->pending->is_truncated &&
+		IsolationUsesXactSnapshot() &&
+		history_rows_after(operation->table, GetTransactionSnapshot(), NULL) !=
+			NIL)
+		report_concurrent_change(operation->table);
+}
+
+void
+stage_close_history(const TableDesc *table, Oid userid)
+{
+	StageOperation *operation = stage_begin(table, userid, false);
+
+	Assert(table->managed);
+	require_staging(operation);
+	undoable_set(operation->set->closes_history, true);
+	pending_note_operation(operation->pending, table->relid, "alter",
+						   trash_retention, false);
+}
+
 void
 stage_end(StageOperation *operation)
 {
 	ListCell *cell;
+
+	if (operation->removes && !operation->rewrites)
+		stage_require_current_snapshot(operation);
 
 	foreach(cell, operation->written)
 	{
@@ -327,7 +453,7 @@ stage_end(StageOperation *operation)
 		(void) enter_directory(operation, change_parent(known->change->path));
 		Assert(known->change->added == NULL);
 		known->file->is_merge_result = operation->merges;
-		undoable_set(known->change->added, known->file);
+		add_staged(operation, known->change, known->file);
 	}
 	operation->written = NIL;
 }
@@ -441,7 +567,25 @@ stage_load_file(StageOperation *operation, const char *partition,
 				   progress);
 
 	(void) remember_file(file->staged, change, file);
-	undoable_set(change->added, file);
+	add_staged(operation, change, file);
+}
+
+void
+stage_restore_file(StageOperation *operation, const char *below,
+				   const StoreEntry *kept)
+{
+	StagedFile *file;
+	Change *change;
+
+	(void) enter_directory(operation, change_parent(below));
+	change = changeset_enter(operation->set, choose_name(operation, below));
+	file = new_staged_file(operation);
+	if (kept->is_link ||
+		!store_link(operation->store, kept->path, file->staged))
+		store_copy(operation->store, kept, 0, operation->store, file->staged,
+				   NULL);
+	(void) remember_file(file->staged, change, file);
+	add_staged(operation, change, file);
 }
 
 static void
@@ -488,6 +632,15 @@ remove_published(StageOperation *operation, const char *below,
 	/* Publishing will revoke the merge of a file that has changed. */
 	if (version == NULL && file->version != NULL && !is_merged)
 		conflict_report(file->path);
+	if (!change->remove_file && !path_is_hidden(file->name))
+	{
+		StagedFile *removed =
+			MemoryContextAllocZero(TopTransactionContext, sizeof(StagedFile));
+
+		removed->staged = transaction_strdup(file->path);
+		note_change(operation, change, removed);
+	}
+	change->size = file->size;
 	undoable_set(change->remove_file, true);
 	undoable_set(change->is_merged, is_merged);
 	undoable_set(
@@ -520,7 +673,7 @@ remove_staged(StageOperation *operation, Change *change, bool is_merged)
 	else if (!is_merged && change->added->is_merge_result)
 		make_merge_final(
 			changeset_find(operation->set, change_parent(change->path)));
-	undoable_set(change->added, NULL);
+	take_back_staged(operation, change);
 }
 
 static void
@@ -530,6 +683,14 @@ remove_file(StageOperation *operation, const StoreEntry *file, bool is_merged)
 	const char *below = path_below(file->path, operation->set->location);
 
 	require_removal(operation);
+	if (below != NULL && path_is_inside(below, REMOVED_DIRECTORY))
+		report_concurrent_change(operation->table);
+	if (stage_has_removed(operation, file))
+		ereport(
+			ERROR, errcode(ERRCODE_TRIGGERED_DATA_CHANGE_VIOLATION),
+			errmsg(
+				"a file of table \"%s\" was already replaced by an operation triggered by the current command",
+				operation->table->name));
 	if (known != NULL && known->change->added == known->file)
 		remove_staged(operation, known->change, is_merged);
 	else if (below != NULL && below[0] != '\0' &&
@@ -570,7 +731,7 @@ stage_has_removed(const StageOperation *operation, const StoreEntry *file)
 
 /* Takes back what this transaction has added below a directory. */
 static void
-remove_staged_below(const Change *directory)
+remove_staged_below(const StageOperation *operation, const Change *directory)
 {
 	ListCell *cell;
 
@@ -581,13 +742,13 @@ remove_staged_below(const Change *directory)
 		Change *change = lfirst(cell);
 
 		if (change->added != NULL)
-			undoable_set(change->added, NULL);
+			take_back_staged(operation, change);
 		if (change->is_checked)
 		{
 			undoable_set(change->make_directory, false);
 			undoable_set(change->is_checked, false);
 		}
-		remove_staged_below(change);
+		remove_staged_below(operation, change);
 	}
 }
 
@@ -638,7 +799,7 @@ void
 stage_empty_partition(StageOperation *operation, const char *partition)
 {
 	require_removal(operation);
-	remove_staged_below(enter_directory(operation, partition));
+	remove_staged_below(operation, enter_directory(operation, partition));
 	remove_published_below(operation, partition, false);
 }
 
@@ -664,12 +825,15 @@ stage_remove_partition(StageOperation *operation, const char *partition)
 	if (partition[0] == '\0')
 	{
 		stage_empty_partition(operation, partition);
+		if (!operation->pending->is_truncated)
+			undoable_set(operation->pending->truncated_by, operation->command);
+		undoable_set(operation->pending->is_truncated, true);
 		return true;
 	}
 
 	require_removal(operation);
 	change = enter_directory(operation, partition);
-	remove_staged_below(change);
+	remove_staged_below(operation, change);
 	remove_published_below(operation, partition, true);
 	if (!changeset_unlinks(operation->set, partition))
 		undoable_set(change->remove_directory, true);

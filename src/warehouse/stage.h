@@ -2,16 +2,19 @@
  * stage.h
  *		Changes to a table's files that take effect if the transaction commits.
  *
- * An operation is one statement's work on one table.  Its own transaction sees
- * the files that it wrote from stage_end() on, and its other changes at once;
- * a rollback to an earlier savepoint undoes them.  Nothing is flushed until
- * commit, so operations are cheap.  An error needs no cleanup from the caller.
+ * An operation is one statement's work on one table.  Later commands of its
+ *own transaction see the files that it wrote from stage_end() on, and its
+ *other changes at once; a rollback to an earlier savepoint undoes them.
+ *Nothing is flushed until commit, so operations are cheap.  An error needs no
+ *cleanup from the caller.
  *
  * A partition is a relative path as it is spelled on disk, such as "a=1/b=2",
  * or "" for the location itself.
  */
 #ifndef HIVEFDW_STAGE_H
 #define HIVEFDW_STAGE_H
+
+#include "storage/lockdefs.h"
 
 #include "table/table.h"
 
@@ -30,6 +33,30 @@ extern StageOperation *stage_begin(const TableDesc *table, Oid userid,
  */
 extern StageOperation *stage_begin_overwrite(const TableDesc *table,
 											 Oid userid);
+
+/*
+ * UPDATE, DELETE, compact() and restore() take this lock before they choose
+ * the files to replace, in ExclusiveLock mode.  It lasts to the end of the
+ * transaction, and keeps out neither readers nor INSERT.  Each call of the
+ * last function takes back one of the first two.
+ */
+extern void stage_lock_rewrites(const TableDesc *table, LOCKMODE mode);
+extern bool stage_try_lock_rewrites(const TableDesc *table, LOCKMODE mode);
+extern void stage_unlock_rewrites(const TableDesc *table, LOCKMODE mode);
+
+/* Takes that lock, and begins an operation that may remove files. */
+extern StageOperation *stage_begin_rewrite(const TableDesc *table, Oid userid,
+										   const char *name);
+
+/*
+ * An operation that removes the latest files needs this check.  Under
+ * REPEATABLE READ the transaction might see others in their place, and would
+ * go on seeing those.  Except for a rewrite, stage_end() makes the check.
+ */
+extern void stage_require_current_snapshot(const StageOperation *operation);
+
+/* Says what history() calls the operation.  Call it before any change. */
+extern void stage_set_name(StageOperation *operation, const char *name);
 
 /*
  * Begins a new file, to be published under a unique name that starts with
@@ -57,7 +84,14 @@ extern bool stage_has_moved(const char *path);
 extern void stage_add_partition(StageOperation *operation,
 								const char *partition);
 
-/* Removes a file that view_list() returned, staged or not. */
+/* Adds a file that the table had before, as a link or a copy. */
+extern void stage_restore_file(StageOperation *operation, const char *below,
+							   const StoreEntry *file);
+
+/*
+ * Removes a file that view_list() returned, staged or not.  It is an error if
+ * this transaction or a later commit has removed it already.
+ */
 extern void stage_remove_file(StageOperation *operation,
 							  const StoreEntry *file);
 
@@ -86,5 +120,11 @@ extern void stage_empty_partition(StageOperation *operation,
 								  const char *partition);
 
 extern void stage_end(StageOperation *operation);
+
+/*
+ * Call this when the way in which a managed table reads its files changes.  No
+ * file that has been removed so far can come back after that.
+ */
+extern void stage_close_history(const TableDesc *table, Oid userid);
 
 #endif /* HIVEFDW_STAGE_H */

@@ -34,9 +34,10 @@ define_trash_settings(void)
 {
 	DefineCustomIntVariable(
 		"hivefdw.trash_retention",
-		"Sets how long the files of a dropped managed table are kept.",
-		"Zero deletes them at commit.", &trash_retention, SECS_PER_DAY, 0,
-		PG_INT32_MAX, PGC_USERSET, GUC_UNIT_S, NULL, NULL, NULL);
+		"Sets how long the removed files of a managed table are kept.",
+		"Zero keeps them only while a snapshot needs them.", &trash_retention,
+		SECS_PER_DAY, 0, PG_INT32_MAX, PGC_USERSET, GUC_UNIT_S, NULL, NULL,
+		NULL);
 }
 
 Store *
@@ -60,6 +61,18 @@ report_no_room_for_trash(const Store *store)
 		 errdetail("Moving a table to the trash takes a little space."),
 		 errhint(
 			 "To delete its files for good instead, SET hivefdw.trash_retention = 0 before the DROP.")));
+}
+
+void
+report_no_room_for_history(const Store *store)
+{
+	ereport(
+		ERROR,
+		(errcode(ERRCODE_DISK_FULL),
+		 errmsg_internal("%s", store_error_message(store)),
+		 errdetail("Keeping removed files takes a little space."),
+		 errhint(
+			 "To delete them for good instead, SET hivefdw.trash_retention = 0 first.  hivefdw.purge_history() deletes those removed earlier.")));
 }
 
 bool
@@ -169,6 +182,8 @@ sweep_row(TrashRow *row, int *npurged)
 	foreach(cell, commits)
 		journal_remove_commit(lfirst(cell));
 	journal_remove_trash(row);
+	if (purged || !note_has_retention(note))
+		journal_move_history(note->table_id, note->location, NULL);
 	*npurged += purged;
 	return true;
 }

@@ -22,6 +22,9 @@ extern bool trash_holds(Store *store, const TrashNote *note);
 /* Reports that a DROP found the disk full, and names the way out. */
 extern void report_no_room_for_trash(const Store *store);
 
+/* Does the same for a statement that removes some of a table's files. */
+extern void report_no_room_for_history(const Store *store);
+
 /*
  * These remove expired directories.  The first removes a few in passing at a
  * commit, and the second removes all and returns how many.

@@ -4,12 +4,18 @@
  *
  * That is what is on disk, with up to two sets of changes laid over it.  The
  * first has committed but cannot be published by us, as on a standby.  The
- * second is our own.
+ * second is our own.  Last, a Rewind takes back whatever the view's snapshot
+ * cannot see (snapshot.c).
  */
 #include "postgres.h"
 
 #include "access/parallel.h"
+#include "access/xlog.h"
+#include "access/xlogrecovery.h"
 #include "miscadmin.h"
+#include "storage/latch.h"
+#include "utils/timestamp.h"
+#include "utils/wait_event.h"
 
 #include "storage/path.h"
 #include "warehouse/confine.h"
@@ -17,7 +23,19 @@
 #include "warehouse/owner.h"
 #include "warehouse/pending.h"
 #include "warehouse/recovery.h"
+#include "warehouse/string_table.h"
 #include "warehouse/view.h"
+
+/* A standby gives the primary this long after a commit to publish it. */
+#define PUBLISH_WAIT_MS 2000
+#define PUBLISH_POLL_MS 5
+
+/* An entry of a TableSnapshot's hash table of directories. */
+typedef struct SeenDirectory
+{
+	char *path; /* the hash key */
+	List *entries;
+} SeenDirectory;
 
 struct DirectoryView
 {
@@ -27,13 +45,61 @@ struct DirectoryView
 	List *overlays;			  /* ChangeSets */
 	Confinement *confinement; /* NULL unless the table is restricted */
 
+	TableSnapshot *snapshot; /* or NULL */
+	Rewind *rewind;			 /* made on first use */
+
 	List *prefetched_paths;
 	List *prefetched; /* a list of StoreEntries for each */
 	int next_prefetched;
 };
 
+/*
+ * A standby may replay a commit while the primary is still moving its files,
+ * which a scan would then fail to open.  That is soon over, unless the primary
+ * has crashed.
+ */
+static bool
+wait_for_primary(const ChangeSet *unfinished, TimestampTz started)
+{
+	TimestampTz now = GetCurrentTimestamp();
+
+	if (unfinished == NULL || !RecoveryInProgress() ||
+		TimestampDifferenceExceeds(Min(started, GetLatestXTime()), now,
+								   PUBLISH_WAIT_MS))
+		return false;
+	(void) WaitLatch(MyLatch, WL_LATCH_SET | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH,
+					 PUBLISH_POLL_MS, PG_WAIT_EXTENSION);
+	ResetLatch(MyLatch);
+	CHECK_FOR_INTERRUPTS();
+	return true;
+}
+
+/* Takes the listing lock.  Returns a commit that is unfinished, or NULL. */
+static ChangeSet *
+lock_location(Store *store, const char *location)
+{
+	TimestampTz started = GetCurrentTimestamp();
+	ChangeSet *unfinished;
+
+	for (;;)
+	{
+		if (recover_and_lock(store, location, RECOVERY_FINISH, &unfinished) !=
+			STORE_OK)
+			store_report(store, ERROR);
+		if (!wait_for_primary(unfinished, started))
+			return unfinished;
+		name_unlock(LOCK_LISTING, location, ShareLock);
+	}
+}
+
 DirectoryView *
 view_open(const TableDesc *table, Store *store)
+{
+	return view_open_at(table, store, NULL);
+}
+
+DirectoryView *
+view_open_at(const TableDesc *table, Store *store, TableSnapshot *snapshot)
 {
 	DirectoryView *view = palloc0(sizeof(DirectoryView));
 	ChangeSet *unfinished = NULL;
@@ -44,16 +110,15 @@ view_open(const TableDesc *table, Store *store)
 	require_checked_table(table);
 	view->table = table;
 	view->store = store;
+	view->snapshot = snapshot;
 	if (table->restricted && !table->managed)
 		view->confinement =
 			confine_begin(table->serverid, store, table->location);
 
 	/* We never write to any other table, so there is no commit to wait for. */
 	view->is_locked = table->managed || table->writable;
-	if (view->is_locked &&
-		recover_and_lock(store, table->location, RECOVERY_FINISH,
-						 &unfinished) != STORE_OK)
-		store_report(store, ERROR);
+	if (view->is_locked)
+		unfinished = lock_location(store, table->location);
 	if (unfinished != NULL)
 		view->overlays = list_make1(unfinished);
 	pending = pending_find(table->location);
@@ -69,6 +134,50 @@ view_open(const TableDesc *table, Store *store)
 		require_table_id(table, store, marker);
 	}
 	return view;
+}
+
+void
+view_go_back(DirectoryView *view, const List *commits)
+{
+	const PendingDirectory *pending = pending_find(view->table->location);
+
+	Assert(view->is_locked && view->rewind == NULL && view->snapshot == NULL);
+	if (pending != NULL)
+		view->overlays = list_delete_ptr(view->overlays, pending->set);
+	view->rewind = rewind_commits(view->table, view->store, commits);
+	view->overlays = lappend(view->overlays, view->rewind->set);
+}
+
+/* What a snapshot remembers must be allocated in its memory. */
+static MemoryContext
+enter_view_memory(const DirectoryView *view)
+{
+	return MemoryContextSwitchTo(view->snapshot != NULL ?
+									 view->snapshot->context :
+									 CurrentMemoryContext);
+}
+
+static SeenDirectory *
+find_seen(const DirectoryView *view, const char *directory)
+{
+	if (view->snapshot == NULL || view->snapshot->directories == NULL)
+		return NULL;
+	return hash_search(view->snapshot->directories, &directory, HASH_FIND,
+					   NULL);
+}
+
+static void
+remember_seen(TableSnapshot *snapshot, const char *directory, List *entries)
+{
+	char *key = pstrdup(directory);
+	SeenDirectory *seen;
+
+	if (snapshot->directories == NULL)
+		snapshot->directories =
+			string_table_create("hivefdw seen directories",
+								sizeof(SeenDirectory), snapshot->context);
+	seen = hash_search(snapshot->directories, &key, HASH_ENTER, NULL);
+	seen->entries = entries;
 }
 
 /*
@@ -100,8 +209,8 @@ view_set_listing(DirectoryView *view, List *entries)
 	view->next_prefetched = 0;
 }
 
-List *
-view_roots(DirectoryView *view, bool missing_ok)
+static List *
+find_roots(DirectoryView *view, bool missing_ok)
 {
 	const TableDesc *table = view->table;
 	List *roots;
@@ -130,6 +239,22 @@ view_roots(DirectoryView *view, bool missing_ok)
 	return roots;
 }
 
+List *
+view_roots(DirectoryView *view, bool missing_ok)
+{
+	TableSnapshot *snapshot = view->snapshot;
+	MemoryContext caller;
+
+	if (snapshot == NULL)
+		return find_roots(view, missing_ok);
+	caller = enter_view_memory(view);
+	if (!snapshot->has_roots)
+		snapshot->roots = find_roots(view, missing_ok);
+	snapshot->has_roots = true;
+	MemoryContextSwitchTo(caller);
+	return snapshot->roots;
+}
+
 static bool
 is_staged_directory(const DirectoryView *view, const char *directory)
 {
@@ -150,11 +275,23 @@ is_staged_directory(const DirectoryView *view, const char *directory)
 void
 view_prefetch(DirectoryView *view, List *directories)
 {
-	List *lists = store_list_many(view->store, directories);
+	List *unseen = NIL;
+	List *lists;
+	MemoryContext caller;
+	ListCell *cell;
+
+	foreach(cell, directories)
+	{
+		if (find_seen(view, lfirst(cell)) == NULL)
+			unseen = lappend(unseen, lfirst(cell));
+	}
+	caller = enter_view_memory(view);
+	lists = store_list_many(view->store, unseen);
+	MemoryContextSwitchTo(caller);
 
 	if (lists == NIL)
 		return;
-	view->prefetched_paths = directories;
+	view->prefetched_paths = unseen;
 	view->prefetched = lists;
 	view->next_prefetched = 0;
 }
@@ -168,21 +305,37 @@ list_on_disk(DirectoryView *view, const char *directory)
 
 	if (next < list_length(view->prefetched) &&
 		strcmp(list_nth(view->prefetched_paths, next), directory) == 0)
+	{
+		/* All of them were read at the same time. */
+		if (next == 0)
+			rewind_catch_up(view->rewind);
 		return list_nth(view->prefetched, view->next_prefetched++);
+	}
 
 	status = store_try_list(view->store, directory, &entries);
+	if (status != STORE_FAILED)
+		rewind_catch_up(view->rewind);
 	if (status != STORE_OK &&
 		!(status == STORE_MISSING && is_staged_directory(view, directory)))
 		store_report(view->store, ERROR);
 	return entries;
 }
 
-List *
-view_list(DirectoryView *view, const char *directory)
+static List *
+list_afresh(DirectoryView *view, const char *directory)
 {
-	List *entries = list_on_disk(view, directory);
+	List *entries;
 	List *visible = NIL;
 	ListCell *cell;
+
+	if (view->is_locked && view->rewind == NULL)
+	{
+		view->rewind = rewind_to_snapshot(
+			view->table, view->store,
+			view->snapshot != NULL ? view->snapshot->snapshot : NULL);
+		view->overlays = lappend(view->overlays, view->rewind->set);
+	}
+	entries = list_on_disk(view, directory);
 
 	/* view_find() must not miss a directory that this listing shows. */
 	spellings_forget(directory);
@@ -200,9 +353,28 @@ view_list(DirectoryView *view, const char *directory)
 		if (entry_is_hidden(entry, view->table->unhidden))
 			continue;
 		store_check_entry(entry);
+		if (view->rewind != NULL)
+			entry->trail = view->rewind->trail;
 		visible = lappend(visible, entry);
 	}
 	return visible;
+}
+
+List *
+view_list(DirectoryView *view, const char *directory)
+{
+	const SeenDirectory *seen = find_seen(view, directory);
+	MemoryContext caller;
+	List *entries;
+
+	if (seen != NULL)
+		return seen->entries;
+	caller = enter_view_memory(view);
+	entries = list_afresh(view, directory);
+	if (view->snapshot != NULL)
+		remember_seen(view->snapshot, directory, entries);
+	MemoryContextSwitchTo(caller);
+	return entries;
 }
 
 static bool
@@ -296,9 +468,11 @@ view_is_locked(const DirectoryView *view)
 void
 view_unlock(DirectoryView *view)
 {
-	if (view->is_locked)
-		name_unlock(LOCK_LISTING, view->table->location, ShareLock);
+	if (!view->is_locked)
+		return;
+	name_unlock(LOCK_LISTING, view->table->location, ShareLock);
 	view->is_locked = false;
+	view->snapshot = NULL;
 }
 
 void

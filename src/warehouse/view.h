@@ -11,11 +11,21 @@
 #define HIVEFDW_VIEW_H
 
 #include "table/table.h"
+#include "warehouse/snapshot.h"
 #include "warehouse/spellings.h"
 
 typedef struct DirectoryView DirectoryView;
 
+/* The first shows the latest commit, and all of this transaction's changes. */
 extern DirectoryView *view_open(const TableDesc *table, Store *store);
+extern DirectoryView *view_open_at(const TableDesc *table, Store *store,
+								   TableSnapshot *snapshot);
+
+/*
+ * Has a new view show the table as it was before these commits, which must be
+ * the latest, and before this transaction's changes.
+ */
+extern void view_go_back(DirectoryView *view, const List *commits);
 
 /*
  * Returns the StoreEntries that the location names: one directory, one file,
@@ -53,7 +63,7 @@ extern void view_prefetch(DirectoryView *view, List *directories);
 /*
  * The view of a managed or writable table holds its listing lock.  A caller
  * that does not mind seeing a part of a commit may release the lock early, and
- * go on listing.
+ * go on listing.  The view then ignores its snapshot.
  */
 extern bool view_is_locked(const DirectoryView *view);
 extern void view_unlock(DirectoryView *view);

@@ -14,8 +14,10 @@
  */
 #include "postgres.h"
 
+#include "access/xact.h"
 #include "commands/progress.h"
 #include "utils/backend_progress.h"
+#include "utils/snapmgr.h"
 
 #include "scan/scan.h"
 #include "write/compact.h"
@@ -73,10 +75,15 @@ static void
 find_small_files(Compaction *compaction)
 {
 	const TableDesc *table = compaction->table;
+	TableSnapshot *snapshot = NULL;
 	int64 bytes = 0;
 	ListCell *cell;
 
-	foreach(cell, list_table(table, compaction->store, NULL)->files)
+	/* A merged file must not show the transaction rows that it cannot see. */
+	if (IsolationUsesXactSnapshot())
+		snapshot = table_snapshot_create(GetActiveSnapshot());
+	foreach(cell,
+			list_table_at(table, compaction->store, NULL, snapshot)->files)
 	{
 		TableFile *file = lfirst(cell);
 		SmallFile *small;
@@ -251,7 +258,7 @@ compact_table(const TableDesc *table, Oid userid)
 	ListCell *cell;
 	FileScan *scan;
 
-	compaction.operation = stage_begin(table, userid, true);
+	compaction.operation = stage_begin_rewrite(table, userid, "compact");
 	compaction.encoder = row_encoder_create(table);
 	compaction.store = store_open(table->location, table->serverid, userid);
 	pgstat_progress_start_command(PROGRESS_COMMAND_COPY, table->relid);

@@ -141,7 +141,7 @@ sub check_table
 
 	like($node->safe_psql('postgres', 'SELECT hivefdw.cleanup();' . rows_sql($table)),
 		qr/^rows: $rows$/m, 'cleanup keeps the rows');
-	is_deeply([ grep { m{^_hivefdw/.*/} } $store->all_files($directory) ],
+	is_deeply([ grep { m{^_hivefdw/stage-} } $store->all_files($directory) ],
 		[], 'and leaves nothing staged');
 	return;
 }

@@ -214,6 +214,13 @@ report_failure(RemoteCall *call)
 	store_report(call->http.owner, ERROR);
 }
 
+bool
+range_has_lost_file(const RemoteRange *range)
+{
+	return range->call->http.state == HTTP_IDLE &&
+		   range->call->status == STORE_CHANGED;
+}
+
 size_t
 range_read(RemoteRange *range, char *buffer, size_t size)
 {

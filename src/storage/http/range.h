@@ -50,6 +50,9 @@ extern int64 range_budget_size(const RemoteRange *range);
 /* Should the rest of the range be requested again, as shorter ranges? */
 extern bool range_is_too_long(const RemoteRange *range);
 
+/* Has the call ended on finding that the file is not the one listed? */
+extern bool range_has_lost_file(const RemoteRange *range);
+
 /* This waits only briefly, so it may return 0 before the end of the range. */
 extern size_t range_read(RemoteRange *range, char *buffer, size_t size);
 

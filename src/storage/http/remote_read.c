@@ -190,6 +190,8 @@ remote_begin_read(Store *store, const StoreEntry *file, int64 offset,
 	reader->file.size = file->size;
 	if (file->version != NULL)
 		reader->file.version = MemoryContextStrdup(context, file->version);
+	if (file->trail != NULL)
+		reader->file.trail = MemoryContextStrdup(context, file->trail);
 	reader->start = reader->requested = offset;
 	reader->read_ahead_end =
 		Min(offset + Min(expected, file->size), file->size);
@@ -225,6 +227,34 @@ current_range(RemoteReader *reader)
 	return linitial(reader->ranges);
 }
 
+/*
+ * Called when a range has found its file gone or replaced.  If the file has
+ * only moved, we ask again at its new place for all that is still unread.
+ */
+static bool
+follow_file(RemoteReader *reader, const RemoteRange *range)
+{
+	MemoryContext caller = MemoryContextSwitchTo(reader->context);
+	const StoreEntry *moved = store_locate(reader->base.store, &reader->file);
+	ListCell *cell;
+
+	MemoryContextSwitchTo(caller);
+	if (moved == NULL)
+		return false;
+	reader->requested = range->offset + (int64) range->consumed;
+	foreach(cell, reader->ranges)
+	{
+		RemoteRange *unread = lfirst(cell);
+
+		reader->ranges = foreach_delete_current(reader->ranges, cell);
+		destroy_range(unread);
+	}
+	reader->file.path = moved->path;
+	reader->file.version = moved->version;
+	reader->file.trail = NULL;
+	return true;
+}
+
 size_t
 remote_read(StoreReader *base, char *buffer, size_t size)
 {
@@ -234,6 +264,8 @@ remote_read(StoreReader *base, char *buffer, size_t size)
 
 	while (done < size && (range = current_range(reader)) != NULL)
 	{
+		if (range_has_lost_file(range) && follow_file(reader, range))
+			continue;
 		done += range_read(range, buffer + done, size - done);
 		if (range->consumed == range->size)
 		{

@@ -33,6 +33,7 @@ typedef struct LocalReader
 	StoreReader base;
 	MemoryContext context;
 	char *path;
+	char *trail;
 	int fd;
 	int64 offset;
 	int64 size;
@@ -101,10 +102,14 @@ static void
 open_renamed(LocalReader *reader)
 {
 	MemoryContext caller = MemoryContextSwitchTo(reader->context);
+	StoreEntry listed = {.path = reader->path, .trail = reader->trail};
+	const StoreEntry *moved = store_locate(reader->base.store, &listed);
 	int *fd;
 
-	(void) local_open_file(find_renamed(reader->path, &reader->listed.status),
-						   READ_FLAGS, &fd);
+	(void) local_open_file(
+		moved != NULL ? moved->path :
+						find_renamed(reader->path, &reader->listed.status),
+		READ_FLAGS, &fd);
 	reader->fd = *fd;
 	MemoryContextSwitchTo(caller);
 }
@@ -121,6 +126,8 @@ local_begin_read(Store *store, const StoreEntry *file, int64 offset,
 	reader->base.store = store;
 	reader->context = context;
 	reader->path = MemoryContextStrdup(context, file->path);
+	reader->trail =
+		file->trail != NULL ? MemoryContextStrdup(context, file->trail) : NULL;
 	reader->fd = *fd;
 	reader->offset = offset;
 	reader->size = file->size;

@@ -159,6 +159,12 @@ copy_objects(RemoteStore *store, const List *objects, const char *directory)
 						  unconstify(char *, directory), "copy to file");
 }
 
+static StoreStatus
+s3_copy_files(Store *store, const List *files, const char *directory)
+{
+	return copy_objects((RemoteStore *) store, files, directory);
+}
+
 /* Visible names go first, then hidden ones, then the directory's marker. */
 static int
 removal_rank(const StoreEntry *object)
@@ -252,6 +258,7 @@ static const StoreRoutine s3_routine = {
 	.write = s3_write,
 	.end_write = s3_end_write,
 	.copy = s3_copy,
+	.copy_files = s3_copy_files,
 	.get = s3_get,
 	.put = s3_put,
 	.make_directory = s3_make_directory,

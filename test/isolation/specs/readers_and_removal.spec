@@ -1,4 +1,5 @@
-# A reader keeps the files that it listed; whatever removes files waits for it.
+# A reader keeps the files that it listed; whatever removes files waits for it,
+# except compact().
 
 setup
 {
@@ -46,6 +47,6 @@ permutation w_begin w_truncate w_insert r_read w_rollback
 permutation w_begin w_drop r_read w_commit
 permutation w_begin w_drop r_read w_rollback
 
-# Removal takes in what was committed while it waited.
+# TRUNCATE takes in what was committed while it waited.  compact() does not wait.
 permutation r_insert w_truncate r_commit r_read
 permutation r_insert w_compact r_commit r_read

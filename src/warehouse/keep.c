@@ -1,0 +1,146 @@
+/*
+ * keep.c
+ *		Where a table keeps the records of its commits, and the removed files.
+ *
+ *		<location>/_hivefdw/history/<name>			a commit's manifest
+ *		<location>/_hivefdw/removed/<token>/<hash>	a file that it removed
+ *
+ * A record is named after the token of the commit before it, and holds its own
+ * token.  The records thus form a chain, which can be followed forward without
+ * the journal and without listing a directory.  When two histories part, as
+ * after a failover, the new one replaces a single record and so cuts the other
+ * off.
+ *
+ * A removed file is named by a hash of its former path.  Without an extension,
+ * and below a hidden directory, it is no data file to other programs.
+ */
+#include "postgres.h"
+
+#include "access/xlog.h"
+#include "miscadmin.h"
+
+#include "storage/path.h"
+#include "warehouse/keep.h"
+#include "warehouse/lock.h"
+
+static char *
+hash_text(const char *text)
+{
+	return psprintf("%016llx", (unsigned long long) name_hash(text));
+}
+
+/* A standby computes the same names, but a copy made otherwise does not. */
+char *
+next_record_name(const char *token)
+{
+	return hash_text(psprintf(UINT64_FORMAT " %u %s", GetSystemIdentifier(),
+							  MyDatabaseId, token));
+}
+
+char *
+record_path(const char *location, const char *name)
+{
+	return path_join(path_join(location, HISTORY_DIRECTORY), name);
+}
+
+char *
+removed_directory(const char *location, const char *token)
+{
+	return path_join(path_join(location, REMOVED_DIRECTORY), token);
+}
+
+char *
+removed_path(const ChangeSet *set, const char *below)
+{
+	return path_join(removed_directory(set->location, set->token),
+					 hash_text(below));
+}
+
+bool
+change_removes_data(const Change *change)
+{
+	return (change->remove_file || change->was_removed) &&
+		   !path_is_hidden(path_base(change->path));
+}
+
+/* Appends the files to copy from one directory, under their new names. */
+static StoreStatus
+find_files_to_copy(const ChangeSet *set, Store *store, const Change *directory,
+				   List **files)
+{
+	char *path = path_join(set->location, directory->path);
+	bool loses_files = false;
+	List *entries;
+	ListCell *cell;
+
+	foreach(cell, directory->children)
+		loses_files |= change_removes_data(lfirst(cell));
+	if (!loses_files || store_can_rename(store, path, set->staging))
+		return STORE_OK;
+
+	if (store_try_list(store, path, &entries) == STORE_FAILED)
+		return STORE_FAILED;
+	foreach(cell, entries)
+	{
+		StoreEntry *entry = lfirst(cell);
+		const Change *change =
+			changeset_find(set, path_join(directory->path, entry->name));
+
+		if (change == NULL || !change_removes_data(change) ||
+			entry->is_directory || entry->problem != NULL)
+			continue;
+		entry->name = hash_text(change->path);
+		*files = lappend(*files, entry);
+	}
+	return STORE_OK;
+}
+
+StoreStatus
+keep_prepare(const ChangeSet *set, Store *store)
+{
+	char *directory = removed_directory(set->location, set->token);
+	List *files = NIL;
+	ListCell *cell;
+
+	if (store_has_rename(store) &&
+		store_make_directories(store, directory, NULL) == STORE_FAILED)
+		return STORE_FAILED;
+	foreach(cell, set->changes)
+	{
+		if (find_files_to_copy(set, store, lfirst(cell), &files) != STORE_OK)
+			return STORE_FAILED;
+	}
+	return store_copy_files(store, files, directory);
+}
+
+StoreStatus
+keep_and_remove(const ChangeSet *set, Store *store, const char *path,
+				const char *version)
+{
+	StoreEntry *file;
+	StoreStatus status;
+
+	if (set->token == NULL || path_is_hidden(path_base(path)) ||
+		!store_can_rename(store, path_parent(path), set->staging))
+		return store_remove_file(store, path, version);
+
+	if (version != NULL)
+	{
+		status = store_try_stat(store, path, &file);
+		if (status != STORE_OK)
+			return status;
+
+		/* This fails, with the message for a file that has changed. */
+		if (!store_is_version(file, version))
+			return store_remove_file(store, path, version);
+	}
+
+	/* The last thing that a full disk needs is a commit that cannot end. */
+	status = store_move(store, path,
+						removed_path(set, path_below(path, set->location)));
+	if (status == STORE_EXISTS ||
+		(status == STORE_FAILED && !set->has_retention &&
+		 store_error_code(store) == ERRCODE_DISK_FULL))
+		return store_remove_file(store, path, version);
+	return status;
+}

@@ -1,0 +1,37 @@
+/*
+ * keep.h
+ *		Where a table keeps the records of its commits, and the removed files.
+ */
+#ifndef HIVEFDW_KEEP_H
+#define HIVEFDW_KEEP_H
+
+#include "warehouse/changeset.h"
+
+#define HISTORY_DIRECTORY CONTROL_DIRECTORY "/history"
+#define REMOVED_DIRECTORY CONTROL_DIRECTORY "/removed"
+
+/*
+ * Returns the name of the record that follows the commit with this token.  For
+ * a table's first commit, the table_id stands in for the token.
+ */
+extern char *next_record_name(const char *token);
+extern char *record_path(const char *location, const char *name);
+
+/* These return where a commit keeps all that it removed, and one file. */
+extern char *removed_directory(const char *location, const char *token);
+extern char *removed_path(const ChangeSet *set, const char *below);
+
+/* Does the change remove a file that may have rows? */
+extern bool change_removes_data(const Change *change);
+
+/*
+ * Before commit, makes the directory for the removed files, and copies those
+ * into it that cannot be renamed there.
+ */
+extern StoreStatus keep_prepare(const ChangeSet *set, Store *store);
+
+/* Works like store_remove_file(), but keeps the file if the commit does so. */
+extern StoreStatus keep_and_remove(const ChangeSet *set, Store *store,
+								   const char *path, const char *version);
+
+#endif /* HIVEFDW_KEEP_H */
