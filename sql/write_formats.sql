@@ -32,6 +32,14 @@ CREATE FOREIGN TABLE opencsv (a text, b int) SERVER hive OPTIONS (format 'opencs
 INSERT INTO opencsv VALUES ('say "a\b"', NULL), ('', 1);
 SELECT written('opencsv');
 
+-- The marker for NULL is taken literally, though it holds the escape.
+CREATE FOREIGN TABLE opencsv_null (a text, b int, c int[]) SERVER hive
+    OPTIONS (format 'opencsv', null '\N');
+INSERT INTO opencsv_null VALUES (NULL, NULL, NULL), ('\N', 1, '{}'), ('N', 2, '{NULL}');
+SELECT a, b, c, num_nulls(a, b, c) FROM opencsv_null;
+ALTER FOREIGN TABLE opencsv_null OPTIONS (SET null 'N\');
+
+
 CREATE FOREIGN TABLE escaped (a text, b text[]) SERVER hive
     OPTIONS (delimiter ',', collection_delimiter ';', escape '\', header 'true', footer '1');
 INSERT INTO escaped VALUES (E'a,b;c\r\n', '{"a,b;c",\\N}'), ('\N', NULL);

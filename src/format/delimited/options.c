@@ -173,7 +173,12 @@ check_markers_differ(const TableDesc *table, const DelimitedOptions *options,
 		options_conflict("option \"null\" must not contain the delimiter",
 						 NULL);
 	if (contains_byte(null_marker, options->quote))
-		options_conflict("option \"null\" must not contain the quote", NULL);
+				options_conflict("option \"null\" must not contain the quote", NULL);
+	if (options->kind == FORMAT_OPENCSV && null_marker.len > 0 &&
+		(unsigned char) null_marker.data[null_marker.len - 1] ==
+			options->escape)
+		options_conflict("option \"null\" must not end with the escape", NULL);
+
 }
 
 static void

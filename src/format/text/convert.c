@@ -376,7 +376,17 @@ unquote(const ColumnConverter *column, const Dialect *dialect, int row,
 		Span field, bool *quoted)
 {
 	const FieldSource *source = column->source;
-	char *value = arena_alloc(&column->out.batch->arena, field.len);
+	const ValueSyntax *syntax = &source->window->table->syntax;
+	char *value;
+
+	/* The marker for NULL is taken literally, even if it holds the escape. */
+	if (syntax->null_marker.len > 0 &&
+		span_equal(syntax->trim ? span_trim(field) : field,
+				   syntax->null_marker))
+		return syntax->null_marker;
+
+	value = arena_alloc(&column->out.batch->arena, field.len);
+
 
 	return span_make(value,
 					 unquote_field(dialect, source->row_text(source->arg, row),
