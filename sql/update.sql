@@ -60,6 +60,8 @@ SELECT both_do($$INSERT INTO t (id, n, p) SELECT i, i, chr(97 + i % 3) FROM gene
 
 SELECT both_do($$UPDATE t SET n = n + 1, note = 'a,"b"' WHERE id IN (3, 10) RETURNING *$$);
 SELECT both_do($$UPDATE t SET note = DEFAULT, n = NULL WHERE id = 3 RETURNING t, tableoid::regclass$$);
+SELECT both_do($$UPDATE t SET note = t::text, n = 0 WHERE id = 5 RETURNING *$$);
+SELECT both_do($$UPDATE t SET note = n, n = 5 WHERE id = 5 AND tableoid <> length(note) RETURNING *$$);
 SELECT both_do($$DELETE FROM t WHERE id = 24 RETURNING *$$);
 SELECT both_do($$DELETE FROM t WHERE id = 23$$);
 SELECT both_do($$UPDATE t SET n = n + 1$$);
@@ -166,6 +168,7 @@ SELECT both_do($$UPDATE events SET id = id + 10 WHERE id IN (4, 5) RETURNING *, 
 SELECT both_do($$UPDATE events SET year = year - 1 RETURNING id, tableoid::regclass$$, 'events');
 SELECT both_do($$UPDATE events SET year = year - 1 FROM pairs WHERE pairs.id IN (events.id, events.id - 5)$$, 'events');
 SELECT both_do($$DELETE FROM events WHERE id IN (1, 7) RETURNING *$$, 'events');
+SELECT both_do($$UPDATE events SET id = 3, year = year - 1 WHERE id = 3 RETURNING *$$, 'events');
 SELECT both_do($$UPDATE cold SET year = 2026$$, 'events');
 UPDATE ours.events SET year = 2026 WHERE id = 2;
 

@@ -25,6 +25,9 @@ SELECT * FROM contents('t');
 
 -- A bad value stops only a statement that needs it.  An empty file is not kept.
 UPDATE t SET id = 20 WHERE id = 2;
+BEGIN;
+UPDATE t SET price = id WHERE id = 2 RETURNING price;
+ROLLBACK;
 DELETE FROM t WHERE id IN (2, 5);
 SELECT * FROM contents('t');
 

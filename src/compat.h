@@ -214,6 +214,15 @@ compat_upper_path(PlannerInfo *root, RelOptInfo *rel, PathTarget *target,
 	pg_proc_aclcheck(funcid, GetUserId(), mode)
 #endif
 
+/* Might RETURNING show a row as it was before?  Needs optimizer/optimizer.h.
+ */
+#if PG_VERSION_NUM >= 180000
+#define compat_may_return_old(query)                                          \
+	contain_vars_returning_old_or_new((Node *) (query)->returningList)
+#else
+#define compat_may_return_old(query) false
+#endif
+
 /* Does it sort by bytes? */
 static inline bool
 compat_collation_is_c(Oid collation)

@@ -24,6 +24,7 @@
 #include "exec/early_lock.h"
 #include "exec/row_lock.h"
 #include "exec/target.h"
+#include "warehouse/stage.h"
 
 #define REQUEST_NAME "hivefdw early lock"
 #define POLL_MILLISECONDS 2
@@ -67,7 +68,7 @@ lock_unless_awaited(const TableDesc *table)
 {
 	TimestampTz start = GetCurrentTimestamp();
 
-	while (!lock_rewrites(table, ExclusiveLock, false))
+	while (!stage_try_lock_rewrites(table, ExclusiveLock))
 	{
 		if (is_awaited(GetTopTransactionIdIfAny()) ||
 			is_awaited(GetCurrentTransactionIdIfAny()))
@@ -76,7 +77,10 @@ lock_unless_awaited(const TableDesc *table)
 		/* The deadlock detector sees us only in the lock's queue. */
 		if (TimestampDifferenceExceeds(start, GetCurrentTimestamp(),
 									   DeadlockTimeout))
-			return lock_rewrites(table, ExclusiveLock, true);
+		{
+			stage_lock_rewrites(table, ExclusiveLock);
+			break;
+		}
 
 		(void) WaitLatch(MyLatch,
 						 WL_LATCH_SET | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH,
@@ -113,9 +117,11 @@ lock_targets(const Plan *plan, List *range_table, List *locked)
 	{
 		const TableDesc *table = describe_table_options(lfirst_oid(cell));
 
-		if (may_wait_for_rows ? lock_unless_awaited(table) :
-								lock_rewrites(table, ExclusiveLock, true))
-			locked = lappend_oid(locked, table->relid);
+		if (!may_wait_for_rows)
+			stage_lock_rewrites(table, ExclusiveLock);
+		else if (!lock_unless_awaited(table))
+			continue;
+		locked = lappend_oid(locked, table->relid);
 	}
 	return locked;
 }

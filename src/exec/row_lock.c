@@ -23,7 +23,8 @@
 #include "utils/snapmgr.h"
 
 #include "exec/row_lock.h"
-#include "warehouse/lock.h"
+#include "warehouse/history.h"
+#include "warehouse/stage.h"
 
 struct RowLock
 {
@@ -32,6 +33,7 @@ struct RowLock
 	EState *estate;
 	bool is_held;
 	bool is_skipped;
+	List *unseen; /* above READ COMMITTED, the commits after the snapshot */
 };
 
 bool
@@ -54,15 +56,6 @@ row_lock_create(TableScan *scan, const PipelineRows *plan, EState *estate)
 	return lock;
 }
 
-bool
-lock_rewrites(const TableDesc *table, LOCKMODE mode, bool wait)
-{
-	if (!wait)
-		return name_try_lock(LOCK_REWRITE, table->location, mode);
-	name_lock(LOCK_REWRITE, table->location, mode);
-	return true;
-}
-
 Snapshot
 renew_snapshot(Snapshot old)
 {
@@ -79,27 +72,82 @@ take_lock(const TableDesc *table, const PipelineRows *plan)
 	LOCKMODE mode =
 		plan->lock_strength >= LCS_FORNOKEYUPDATE ? ExclusiveLock : ShareLock;
 
-	if (lock_rewrites(table, mode, plan->wait_policy == LockWaitBlock))
-		return true;
-	if (plan->wait_policy == LockWaitError)
+	if (plan->wait_policy == LockWaitBlock)
+		stage_lock_rewrites(table, mode);
+	else if (plan->wait_policy == LockWaitSkip)
+		return stage_try_lock_rewrites(table, mode);
+	else if (!stage_try_lock_rewrites(table, mode))
 		ereport(ERROR, errcode(ERRCODE_LOCK_NOT_AVAILABLE),
 				errmsg("could not obtain lock on row in relation \"%s\"",
 					   table->name));
+	return true;
+}
+
+static bool
+has_lost_files_since(const TableDesc *table, Snapshot snapshot)
+{
+	ListCell *cell;
+
+	foreach(cell, history_rows_after(table, snapshot, NULL))
+	{
+		if (((const HistoryRow *) lfirst(cell))->files_removed > 0)
+			return true;
+	}
 	return false;
+}
+
+void
+refuse_replaced_file(const List *commits, const TableDesc *table,
+					 const TableFile *file)
+{
+	if (history_removes(commits, table, file->path))
+		ereport(
+			ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
+			errmsg("could not serialize access due to concurrent update"),
+			errdetail(
+				"Another transaction has replaced the row's file in table \"%s\".",
+				table->name));
+}
+
+/* This is called once, when the lock has been taken. */
+static LockOutcome
+catch_up(RowLock *lock)
+{
+	const TableDesc *table = table_scan_table(lock->scan);
+	Snapshot snapshot = lock->estate->es_snapshot;
+	MemoryContext outer;
+
+	if (!has_lost_files_since(table, snapshot))
+		return ROWS_LOCKED;
+
+	outer = MemoryContextSwitchTo(lock->estate->es_query_cxt);
+	if (IsolationUsesXactSnapshot())
+		lock->unseen =
+			history_after(table, table_scan_store(lock->scan), snapshot);
+	else
+		table_scan_use_snapshot(lock->scan, renew_snapshot(snapshot));
+	MemoryContextSwitchTo(outer);
+	return IsolationUsesXactSnapshot() ? ROWS_LOCKED : ROWS_OUTDATED;
 }
 
 LockOutcome
 row_lock_acquire(RowLock *lock)
 {
-	if (lock->is_held)
-		return ROWS_LOCKED;
-	if (lock->is_skipped ||
-		!take_lock(table_scan_table(lock->scan), lock->plan))
+	const TableDesc *table = table_scan_table(lock->scan);
+	int64 number;
+
+	if (!lock->is_held)
 	{
-		lock->is_skipped = true;
-		return ROWS_SKIPPED;
+		if (lock->is_skipped || !take_lock(table, lock->plan))
+		{
+			lock->is_skipped = true;
+			return ROWS_SKIPPED;
+		}
+		lock->is_held = true;
+		if (catch_up(lock) == ROWS_OUTDATED)
+			return ROWS_OUTDATED;
 	}
-	lock->is_held = true;
-	table_scan_list_again(lock->scan);
-	return ROWS_OUTDATED;
+	refuse_replaced_file(lock->unseen, table,
+						 table_scan_position(lock->scan, &number));
+	return ROWS_LOCKED;
 }

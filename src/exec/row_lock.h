@@ -21,8 +21,9 @@ typedef enum LockOutcome
 /* Is this an UPDATE or a DELETE that reads nothing but its target? */
 extern bool reads_only_target(const PlannerInfo *root);
 
-/* Take a table's rewrite lock.  Returns false if that would mean a wait. */
-extern bool lock_rewrites(const TableDesc *table, LOCKMODE mode, bool wait);
+/* Raise a serialization failure if one of the commits has removed the file. */
+extern void refuse_replaced_file(const List *commits, const TableDesc *table,
+								 const TableFile *file);
 
 /*
  * Returns a registered snapshot of this moment, which sees the same commands

@@ -20,6 +20,7 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 #include "utils/rel.h"
+#include "utils/snapmgr.h"
 
 #include "exec/prune.h"
 #include "exec/table_scan.h"
@@ -39,7 +40,7 @@ struct TableScan
 	Oid userid;
 	Bitmapset *columns;
 	bool numbers_rows;
-	bool lists_again;
+	TableSnapshot *own_snapshot; /* NULL if it uses the query's */
 
 	List *prune_conditions;
 	List *subquery_conditions; /* prepared; NIL until subqueries may run */
@@ -82,8 +83,8 @@ typedef struct QueryTable
 
 static dlist_head query_tables = DLIST_STATIC_INIT(query_tables);
 
-static Store *
-get_store(TableScan *scan)
+Store *
+table_scan_store(TableScan *scan)
 {
 	const TableDesc *table = scan->table;
 	MemoryContext outer = MemoryContextSwitchTo(scan->estate->es_query_cxt);
@@ -102,7 +103,7 @@ get_file_scan(TableScan *scan)
 
 	if (scan->file_scan == NULL)
 		scan->file_scan =
-			scan_begin(scan->table, get_store(scan), scan->columns);
+			scan_begin(scan->table, table_scan_store(scan), scan->columns);
 	MemoryContextSwitchTo(outer);
 	return scan->file_scan;
 }
@@ -152,10 +153,10 @@ list_whole_table(TableScan *scan)
 
 	/* The listing refers to the description, which must last as long. */
 	if (entry->whole == NULL)
-		entry->whole = list_table_at(entry->estate == scan->estate ?
-										 scan->table :
-										 describe_table(scan->relation),
-									 get_store(scan), NULL, entry->snapshot);
+		entry->whole = list_table_at(
+			entry->estate == scan->estate ? scan->table :
+											describe_table(scan->relation),
+			table_scan_store(scan), NULL, entry->snapshot);
 	MemoryContextSwitchTo(outer);
 	return entry->whole;
 }
@@ -188,11 +189,12 @@ make_listing(TableScan *scan, KnownParams known)
 
 	filter = make_filter(scan, scan->prune_conditions,
 						 scan->subquery_conditions, known);
-	if (scan->lists_again)
-		return list_table(scan->table, get_store(scan), filter);
+	if (scan->own_snapshot != NULL)
+		return list_table_at(scan->table, table_scan_store(scan), filter,
+							 scan->own_snapshot);
 	if (filter == NULL)
 		return list_whole_table(scan);
-	return list_table_at(scan->table, get_store(scan), filter,
+	return list_table_at(scan->table, table_scan_store(scan), filter,
 						 enter_query_table(scan)->snapshot);
 }
 
@@ -374,11 +376,11 @@ table_scan_position(const TableScan *scan, int64 *number)
 }
 
 void
-table_scan_list_again(TableScan *scan)
+table_scan_use_snapshot(TableScan *scan, Snapshot snapshot)
 {
-	Assert(scan->shared == NULL);
+	Assert(scan->shared == NULL && scan->own_snapshot == NULL);
 	scan_stop(scan->file_scan);
-	scan->lists_again = true;
+	scan->own_snapshot = table_snapshot_create(snapshot);
 	scan->is_started = scan->listing_is_fixed = scan->files_are_current =
 		false;
 }
@@ -488,6 +490,8 @@ table_scan_end(TableScan *scan)
 {
 	if (scan->file_scan != NULL)
 		scan_end(scan->file_scan);
+	if (scan->own_snapshot != NULL)
+		UnregisterSnapshot(scan->own_snapshot->snapshot);
 	table_close(scan->relation, NoLock);
 }
 

@@ -45,8 +45,12 @@ extern void table_scan_number_rows(TableScan *scan);
 extern const TableFile *table_scan_position(const TableScan *scan,
 											int64 *number);
 
-/* Stop, and let the next start see the files as they are now. */
-extern void table_scan_list_again(TableScan *scan);
+/*
+ * Stop, and let later starts see the files as of another snapshot than the
+ * query's.  The scan takes over its registration.
+ */
+extern void table_scan_use_snapshot(TableScan *scan, Snapshot snapshot);
+extern Store *table_scan_store(TableScan *scan);
 
 extern void table_scan_rescan(TableScan *scan);
 extern void table_scan_end(TableScan *scan);

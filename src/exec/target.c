@@ -9,9 +9,10 @@
  */
 #include "postgres.h"
 
+#include "exec/row_lock.h"
 #include "exec/target.h"
 #include "listing/redact.h"
-#include "warehouse/lock.h"
+#include "warehouse/history.h"
 #include "write/rewrite.h"
 
 struct Target
@@ -102,8 +103,10 @@ target_begin_changes(Target *target, const TableDesc *table, Oid userid,
 	outer = MemoryContextSwitchTo(target->estate->es_query_cxt);
 	target->table = table;
 	target->userid = userid;
-	name_lock(LOCK_REWRITE, table->location, ExclusiveLock);
-	target->writer = writer_create(table, stage_begin(table, userid, true));
+	target->writer = writer_create(
+		table,
+		stage_begin_rewrite(table, userid,
+							command == CMD_DELETE ? "delete" : "update"));
 	MemoryContextSwitchTo(outer);
 }
 
@@ -113,19 +116,37 @@ target_add_row(Target *target, TupleTableSlot *slot)
 	writer_add_row(target->writer, slot->tts_values, slot->tts_isnull);
 }
 
+/* The scan may have read files that were replaced before we had the lock. */
+static void
+check_files_are_current(const Target *target, Store *store)
+{
+	List *unseen =
+		history_after(target->table, store, target->estate->es_snapshot);
+	ListCell *cell;
+
+	foreach(cell, row_map_files(target->rows))
+	{
+		const MappedFile *mapped = lfirst(cell);
+
+		if (mapped->nmarked > 0)
+			refuse_replaced_file(unseen, target->table, mapped->file);
+	}
+}
+
 void
 target_finish(Target *target)
 {
 	const TableDesc *table = target->table;
 	Redaction redaction;
+	Store *store;
 
 	if (target->writer == NULL)
 		return;
 
 	redaction_begin(&redaction, hidden_directory(table));
-	remove_marked_rows(
-		table, store_open(table->location, table->serverid, target->userid),
-		target->rows, target->writer);
+	store = store_open(table->location, table->serverid, target->userid);
+	check_files_are_current(target, store);
+	remove_marked_rows(table, store, target->rows, target->writer);
 	writer_end(target->writer);
 	redaction_end(&redaction);
 
@@ -150,8 +171,7 @@ release_adopted_locks(const EState *estate)
 
 		for (; target->estate == estate && target->nadopted_locks > 0;
 			 target->nadopted_locks--)
-			name_unlock(LOCK_REWRITE,
-						describe_table_options(target->relid)->location,
-						ExclusiveLock);
+			stage_unlock_rewrites(describe_table_options(target->relid),
+								  ExclusiveLock);
 	}
 }

@@ -6,19 +6,17 @@
  */
 #include "postgres.h"
 
-#include "access/sysattr.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/planmain.h"
-#include "optimizer/prep.h"
 #include "optimizer/restrictinfo.h"
 
 #include "compat.h"
-#include "exec/row_lock.h"
 #include "plan/conditions.h"
 #include "plan/estimate.h"
 #include "plan/file_joins.h"
 #include "plan/limit.h"
+#include "plan/locked_rows.h"
 #include "plan/path.h"
 #include "plan/rows.h"
 
@@ -91,46 +89,6 @@ hiveGetForeignPaths(PlannerInfo *root, RelOptInfo *baserel, Oid relid)
 						 rows_path(root, baserel, limit, estimate->workers));
 }
 
-/*
- * Rows have ids only in a statement that changes something, which never runs
- * in parallel.  There every scan that is asked for ctid supplies it, so that
- * "WHERE ctid IN (SELECT ctid ...)" finds the same rows.
- */
-static bool
-needs_row_ids(PlannerInfo *root, RelOptInfo *baserel, List *returned)
-{
-	Bitmapset *used = NULL;
-
-	while (root->parent_root != NULL)
-		root = root->parent_root;
-	if (root->parse->commandType == CMD_SELECT &&
-		!root->parse->hasModifyingCTE)
-		return false;
-	pull_varattnos((Node *) returned, baserel->relid, &used);
-	return bms_is_member(SelfItemPointerAttributeNumber -
-							 FirstLowInvalidHeapAttributeNumber,
-						 used);
-}
-
-static void
-choose_row_lock(PlannerInfo *root, RelOptInfo *baserel, PipelineRows *rows)
-{
-	const PlanRowMark *mark = get_plan_rowmark(root->rowMarks, baserel->relid);
-
-	if (!((const TableEstimate *) baserel->fdw_private)->table->managed)
-		return;
-	if (bms_is_member((int) baserel->relid, root->leaf_result_relids))
-	{
-		if (reads_only_target(root))
-			rows->lock_strength = LCS_FORUPDATE;
-	}
-	else if (mark != NULL)
-	{
-		rows->lock_strength = mark->strength;
-		rows->wait_policy = mark->waitPolicy;
-	}
-}
-
 ForeignScan *
 make_rows_plan(PlannerInfo *root, ForeignPath *path, List *tlist,
 			   List *scan_clauses)
@@ -160,8 +118,7 @@ make_rows_plan(PlannerInfo *root, ForeignPath *path, List *tlist,
 	/* "tlist" may list every column, or be replaced later: it is no guide. */
 	returned = list_make2(baserel->reltarget->exprs, executor_quals);
 	pipeline.rows.attnums = columns_of((Node *) returned, baserel);
-	pipeline.rows.has_ids = needs_row_ids(root, baserel, returned);
-	choose_row_lock(root, baserel, &pipeline.rows);
+	plan_locked_rows(root, baserel, executor_quals, &pipeline.rows);
 	pipeline.scan =
 		describe_scan(baserel, conditions,
 					  list_make3(returned, limit->sort_keys, limit->checked));

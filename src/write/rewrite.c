@@ -137,15 +137,6 @@ rewrite_file(FileRewrite *rewrite, Writer *writer)
 	const TableFile *file = rewrite->mapped->file;
 	const char *directory = copy_directory(rewrite->table, file);
 
-	if (stage_has_removed(writer_operation(writer), &file->entry))
-		ereport(
-			ERROR, errcode(ERRCODE_TRIGGERED_DATA_CHANGE_VIOLATION),
-			errmsg(
-				"file \"%s\" was already replaced by an operation triggered by the current command",
-				shown_file(rewrite)),
-			errhint(
-				"Use an AFTER trigger instead of a BEFORE trigger to change other rows of the table."));
-
 	rewrite->output =
 		output_begin(writer_encoder(writer), writer_operation(writer),
 					 directory, copy_codec(rewrite->table, file));
