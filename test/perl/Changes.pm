@@ -38,6 +38,12 @@ my @changes = (
 		sql => "TRUNCATE TBL; INSERT INTO TBL VALUES (4, 'a'), (5, 'c')",
 		rows => '4a 5c'
 	},
+	{
+		name => 'UPDATE and DELETE',
+		sql => "UPDATE TBL SET id = 4, p = 'c' WHERE id = 1; DELETE FROM TBL WHERE id = 3",
+		rows => '2b 4c',
+		files => 2
+	},
 	{ name => 'TRUNCATE', sql => 'TRUNCATE TBL', rows => '' },
 	{
 		name => 'compact',
