@@ -72,6 +72,19 @@ call_at_row(VectorExpr *call, const Vector **args, int row)
 	return value;
 }
 
+void
+call_for_kernel(VectorExpr *call, const Vector **args, int row)
+{
+	Program *program = call->program;
+	MemoryContext previous = MemoryContextSwitchTo(program->row_memory);
+	Datum value = call_at_row(call, args, row);
+
+	result_store(call, row, value, call->fcinfo->isnull, &program->values);
+	MemoryContextSwitchTo(previous);
+	program_end_row(program);
+	program->slow_values++;
+}
+
 /*
  * Only integers and texts are looked up.  Values of other types can be equal
  * and still give different results, as 1.0 and 1.00 do.

@@ -111,7 +111,7 @@ find_kernels(VectorExpr *call, Oid funcid)
 	static const Kernel *const lists[] = {
 		compare_kernels,  number_kernels,		   decimal_kernels,
 		datetime_kernels, time_arithmetic_kernels, string_kernels,
-		like_kernels};
+		like_kernels,	  regex_kernels,		   jsonb_kernels};
 
 	for (int i = 0; i < (int) lengthof(lists) && !call->kernel; i++)
 		call->kernel = find_kernel(lists[i], call, funcid);

@@ -35,6 +35,8 @@ extern const Kernel datetime_kernels[];
 extern const Kernel time_arithmetic_kernels[];
 extern const Kernel string_kernels[];
 extern const Kernel like_kernels[];
+extern const Kernel regex_kernels[];
+extern const Kernel jsonb_kernels[];
 extern const Kernel wide_kernels[];
 
 /* The variant of a comparison is the set of outcomes that make it true. */
@@ -58,6 +60,9 @@ comparison_result(int outcomes, bool less, bool greater)
 {
 	return (outcomes >> (1 + greater - less)) & 1;
 }
+
+/* call.c.  Let the function itself, which must not fail, fill in one row. */
+extern void call_for_kernel(VectorExpr *call, const Vector **args, int row);
 
 /* compare.c */
 extern void compare_int_arrays(VectorExpr *call, const int64 *a,

@@ -2,9 +2,9 @@
  * like.c
  *		Kernels for LIKE and ILIKE with a constant pattern.
  *
- * A pattern without _ is a list of literal pieces with % between them.  The
- * first must begin the text and the last must end it; the others are searched
- * for from left to right.
+ * A pattern is a list of pieces with % between them.  The first must begin the
+ * text and the last must end it; the others are searched for from left to
+ * right.
  */
 #include "postgres.h"
 
@@ -18,10 +18,15 @@
 #define LIKE_NEGATED 1
 #define LIKE_ANY_CASE 2
 
+/* This stands for _ in a piece.  No text has such a byte. */
+#define ANY_CHARACTER '\0'
+
 typedef struct Pattern
 {
 	int npieces; /* 0 if the pattern is left to PostgreSQL */
 	Span *pieces;
+	bool has_wildcards; /* some piece has ANY_CHARACTER */
+	bool is_utf8;
 } Pattern;
 
 static void
@@ -40,11 +45,18 @@ parse_pattern(Pattern *pattern, Span text)
 				*++piece = span_make(next, 0);
 			continue;
 		}
-		if (text.data[i] == '_' || (text.data[i] == '\\' && ++i == text.len))
+		if (text.data[i] == '_')
+		{
+			pattern->has_wildcards = true;
+			*next++ = ANY_CHARACTER;
+		}
+		else if (text.data[i] == '\\' && ++i == text.len)
 			return;
-		*next++ = text.data[i];
+		else
+			*next++ = text.data[i];
 		piece->len++;
 	}
+	pattern->is_utf8 = GetDatabaseEncoding() == PG_UTF8;
 	pattern->npieces = (int) (piece - pattern->pieces) + 1;
 }
 
@@ -110,6 +122,89 @@ pattern_matches(const Pattern *pattern, Span text)
 	return true;
 }
 
+static inline bool
+continues_character(const Pattern *pattern, char byte)
+{
+	return pattern->is_utf8 && (byte & 0xC0) == 0x80;
+}
+
+/* Returns where a piece ends if it begins at "place" in the text, or -1. */
+static int
+match_piece(const Pattern *pattern, Span piece, Span text, int place)
+{
+	for (int i = 0; i < piece.len; i++)
+	{
+		bool is_any = piece.data[i] == ANY_CHARACTER;
+
+		if (place == text.len ||
+			(!is_any && text.data[place] != piece.data[i]))
+			return -1;
+		place++;
+		while (is_any && place < text.len &&
+			   continues_character(pattern, text.data[place]))
+			place++;
+	}
+	return place;
+}
+
+/* Returns where a piece first ends if it begins at or after "place", or -1. */
+static int
+search_piece(const Pattern *pattern, Span piece, Span text, int place)
+{
+	int skipped = 0;
+	Span literal;
+
+	/* Since %_ means the same as _%, we can always search for a literal. */
+	while (skipped < piece.len && piece.data[skipped] == ANY_CHARACTER)
+		skipped++;
+	place = match_piece(pattern, span_make(piece.data, skipped), text, place);
+	piece = span_make(piece.data + skipped, piece.len - skipped);
+	literal = span_make(piece.data, (int) strnlen(piece.data, piece.len));
+
+	for (; place >= 0 && piece.len > 0; place++)
+	{
+		int found = search_text(span_make(text.data + place, text.len - place),
+								literal);
+		int end;
+
+		if (found < 0)
+			return -1;
+		place += found;
+		end = match_piece(pattern, piece, text, place);
+		if (end >= 0)
+			return end;
+		CHECK_FOR_INTERRUPTS();
+	}
+	return place;
+}
+
+static bool
+wildcards_match(const Pattern *pattern, Span text)
+{
+	Span last = pattern->pieces[pattern->npieces - 1];
+	int place = match_piece(pattern, pattern->pieces[0], text, 0);
+	int start = text.len;
+
+	if (pattern->npieces == 1)
+		return place == text.len;
+	for (int i = 1; i < pattern->npieces - 1 && place >= 0; i++)
+		place = search_piece(pattern, pattern->pieces[i], text, place);
+	if (place < 0)
+		return false;
+
+	/* The last piece is matched backwards from the end. */
+	for (int i = last.len - 1; i >= 0; i--)
+	{
+		bool is_any = last.data[i] == ANY_CHARACTER;
+
+		if (--start < place || (!is_any && text.data[start] != last.data[i]))
+			return false;
+		while (is_any && continues_character(pattern, text.data[start]))
+			start--;
+	}
+	return true;
+}
+
 static bool
 text_like(VectorExpr *call, const Vector **args, const Selection *rows)
 {
@@ -129,6 +224,12 @@ text_like(VectorExpr *call, const Vector **args, const Selection *rows)
 		if (!change_case(call, lowered, rows, false))
 			return false;
 		texts = lowered;
+	}
+	if (pattern->has_wildcards)
+	{
+		foreach_row(row, rows)
+			result[row] = wildcards_match(pattern, texts[row]) != negated;
+		return true;
 	}
 	foreach_row(row, rows)
 		result[row] = pattern_matches(pattern, texts[row]) != negated;

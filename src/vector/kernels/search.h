@@ -10,6 +10,17 @@
 
 #include "column/vector.h"
 
+/* The text must obey the padding rule. */
+static inline bool
+text_is_ascii(Span text)
+{
+	uint64 bits = 0;
+
+	for (; text.len >= 8; text.data += 8, text.len -= 8)
+		bits |= load_word(text.data);
+	return ((bits | load_short_text(text)) & EACH_BYTE(0x80)) == 0;
+}
+
 /*
  * Is the encoding one in which a match of bytes is always a match of
  * characters?

@@ -10,24 +10,13 @@
 #include "vector/kernels/kernel.h"
 #include "vector/kernels/search.h"
 
-/* The text must obey the padding rule. */
-static inline bool
-is_ascii(Span text)
-{
-	uint64 bits = 0;
-
-	for (; text.len >= 8; text.data += 8, text.len -= 8)
-		bits |= load_word(text.data);
-	return ((bits | load_short_text(text)) & EACH_BYTE(0x80)) == 0;
-}
-
 /* Returns how many bytes the first "count" characters take. */
 static inline int
 prefix_bytes(Span text, int64 count)
 {
 	Span prefix = span_make(text.data, (int) Min(count, text.len));
 
-	if (is_ascii(prefix))
+	if (text_is_ascii(prefix))
 		return prefix.len;
 	return pg_mbcharcliplen(text.data, text.len, prefix.len);
 }
@@ -41,7 +30,7 @@ text_length(VectorExpr *call, const Vector **args, const Selection *rows)
 	{
 		Span text = args[0]->texts[row];
 
-		call->result.ints[row] = is_ascii(text) ?
+		call->result.ints[row] = text_is_ascii(text) ?
 									 text.len :
 									 pg_mbstrlen_with_len(text.data, text.len);
 	}
@@ -203,7 +192,7 @@ change_case(VectorExpr *call, Span *texts, const Selection *rows,
 	ascii.count = 0;
 	foreach_row(row, rows)
 	{
-		if (is_ascii(texts[row]))
+		if (text_is_ascii(texts[row]))
 		{
 			ascii.rows[ascii.count++] = (uint16) row;
 			size += texts[row].len;
