@@ -178,6 +178,7 @@ hiveExplainForeignScan(ForeignScanState *node, ExplainState *es)
 	{
 		show_list(node, "Batch Group Key", pipeline->groups.keys, es);
 		show_list(node, "Batch Aggregates", pipeline->groups.aggrefs, es);
+		show_limit(node, &pipeline->groups.limit, es);
 	}
 	else
 		show_limit(node, &pipeline->rows.limit, es);

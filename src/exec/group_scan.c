@@ -4,10 +4,11 @@
  *
  * The first call reads the whole table, passing each batch through the
  * conditions and the join into the aggregation.  Later calls only return the
- * finished groups.
+ * finished groups, but for those that HAVING or a LIMIT is sure to drop.
  */
 #include "postgres.h"
 
+#include "access/table.h"
 #include "executor/executor.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
@@ -15,6 +16,7 @@
 #include "optimizer/optimizer.h"
 
 #include "exec/group_scan.h"
+#include "vector/group/group_filter.h"
 #include "vector/join/join.h"
 
 struct GroupScan
@@ -22,7 +24,11 @@ struct GroupScan
 	ScanInput *input;
 	BatchJoin *join; /* or NULL */
 	Aggregation *aggregation;
+	int ncolumns;		 /* the keys and the aggregates */
+	GroupFilter *filter; /* or NULL */
+	List *limit_counts;	 /* ExprStates of LIMIT and OFFSET */
 	bool input_is_read;
+	bool is_finished;
 };
 
 static Node *
@@ -106,6 +112,62 @@ create_join(GroupScan *scan, const PipelineJoin *join)
 	return join_create(input_program(scan->input), &spec);
 }
 
+typedef struct GroupColumns
+{
+	List *exprs;	   /* the keys and the aggregates */
+	bool lacks_column; /* an expression has needed something else */
+} GroupColumns;
+
+/* Name the keys and the aggregates in the way that a GroupFilterSpec asks. */
+static Node *
+bind_group_columns(Node *node, GroupColumns *columns)
+{
+	ListCell *cell;
+
+	if (node == NULL)
+		return NULL;
+	foreach(cell, columns->exprs)
+	{
+		AttrNumber attnum = (AttrNumber) (foreach_current_index(cell) + 1);
+
+		if (equal(node, lfirst(cell)) ||
+			(IsA(node, Var) && ((Var *) node)->varno == INDEX_VAR &&
+			 ((Var *) node)->varattno == attnum))
+			return (Node *) makeVar(INNER_VAR, attnum, exprType(node),
+									exprTypmod(node), exprCollation(node), 0);
+	}
+	columns->lacks_column |= IsA(node, Var) || IsA(node, Aggref);
+	return expression_tree_mutator(node, bind_group_columns, columns);
+}
+
+static void
+create_filter(GroupScan *scan, const Pipeline *pipeline)
+{
+	const PipelineGroups *groups = &pipeline->groups;
+	PlanState *node = &scan->input->node->ss.ps;
+	GroupColumns columns = {list_concat_copy(groups->keys, groups->aggrefs)};
+	List *bound = (List *) bind_group_columns(
+		(Node *) list_make3(node->plan->qual, groups->limit.sort_keys,
+							groups->limit.checked),
+		&columns);
+	GroupFilterSpec spec = {.columns = node->scandesc,
+							.having = linitial(bound),
+							.sort_keys = lsecond(bound),
+							.sort_clauses = groups->limit.sort_clauses,
+							.with_ties = groups->limit.with_ties,
+							.checked = lthird(bound)};
+	Relation rel;
+
+	if (groups->keys == NIL || (spec.having == NIL && spec.sort_keys == NIL) ||
+		columns.lacks_column || expr_has_effects((Node *) bound))
+		return;
+	rel = table_open(pipeline->scan.relid, NoLock);
+	scan->filter = group_filter_create(program_create(node, rel),
+									   scan->aggregation, &spec);
+	table_close(rel, NoLock);
+	scan->limit_counts = ExecInitExprList(groups->limit.counts, node);
+}
+
 GroupScan *
 group_scan_create(ScanInput *input, const Pipeline *pipeline)
 {
@@ -123,6 +185,8 @@ group_scan_create(ScanInput *input, const Pipeline *pipeline)
 	scan->aggregation = aggregation_create(
 		program, bind_build_vars(groups->keys, join), groups->equalities,
 		bind_build_vars(groups->aggrefs, join));
+	scan->ncolumns = list_length(groups->keys) + list_length(groups->aggrefs);
+	create_filter(scan, pipeline);
 
 	/* The columns after the aggregates are never filled in. */
 	ExecStoreAllNullTuple(input->node->ss.ss_ScanTupleSlot);
@@ -152,28 +216,55 @@ read_input(GroupScan *scan)
 	if (scan->join)
 		join_end(scan->join);
 	aggregation_end_input(scan->aggregation);
+	if (scan->filter)
+		group_filter_start(scan->filter,
+						   evaluate_limit(scan->limit_counts, input->node));
 	scan->input_is_read = true;
+}
+
+/* A query may scan many partitions, so a finished scan frees its groups. */
+static const char *
+next_group(GroupScan *scan)
+{
+	char *only = NULL;
+	const char *group;
+
+	if (scan->is_finished)
+		return NULL;
+	if (scan->filter == NULL)
+		(void) aggregation_next_groups(scan->aggregation, &only, 1);
+	group = scan->filter ? group_filter_next(scan->filter) : only;
+	if (group == NULL)
+	{
+		aggregation_reset(scan->aggregation);
+		scan->is_finished = true;
+	}
+	return group;
 }
 
 TupleTableSlot *
 group_scan_next(GroupScan *scan)
 {
 	TupleTableSlot *slot = scan->input->node->ss.ss_ScanTupleSlot;
+	const char *group;
 
 	if (!scan->input_is_read)
 		read_input(scan);
 	ExecClearTuple(slot);
-	if (aggregation_next(scan->aggregation, slot->tts_values,
-						 slot->tts_isnull))
-		ExecStoreVirtualTuple(slot);
-	return slot;
+	group = next_group(scan);
+	if (group == NULL)
+		return slot;
+	for (int i = 0; i < scan->ncolumns; i++)
+		slot->tts_values[i] = aggregation_column(scan->aggregation, group, i,
+												 &slot->tts_isnull[i]);
+	return ExecStoreVirtualTuple(slot);
 }
 
 void
 group_scan_reset(GroupScan *scan)
 {
 	aggregation_reset(scan->aggregation);
-	scan->input_is_read = false;
+	scan->input_is_read = scan->is_finished = false;
 }
 
 int64

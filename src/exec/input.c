@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "access/table.h"
+#include "common/int.h"
 #include "executor/executor.h"
 
 #include "exec/input.h"
@@ -71,4 +72,24 @@ void
 input_end(ScanInput *input)
 {
 	table_scan_end(input->table_scan);
+}
+
+int64
+evaluate_limit(List *counts, ForeignScanState *node)
+{
+	ExprContext *econtext = node->ss.ps.ps_ExprContext;
+	int64 total = 0;
+	ListCell *cell;
+
+	foreach(cell, counts)
+	{
+		bool isnull;
+		Datum count = ExecEvalExpr(lfirst(cell), econtext, &isnull);
+
+		/* A null LIMIT means all rows, and a null OFFSET means zero. */
+		if (isnull ? foreach_current_index(cell) == 0 :
+					 pg_add_s64_overflow(total, DatumGetInt64(count), &total))
+			return -1;
+	}
+	return total;
 }

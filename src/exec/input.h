@@ -36,4 +36,10 @@ extern void input_filter(ScanInput *input, int first, Selection *rows);
 extern void input_rescan(ScanInput *input);
 extern void input_end(ScanInput *input);
 
+/*
+ * Given their ExprStates, returns LIMIT plus OFFSET, or -1 if there is no
+ * bound.  It is up to the Limit node to complain of a bad count.
+ */
+extern int64 evaluate_limit(List *counts, ForeignScanState *node);
+
 #endif /* HIVEFDW_EXEC_INPUT_H */

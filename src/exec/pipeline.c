@@ -185,20 +185,24 @@ visit_joins(PlanCursor *cursor, List **joins)
 }
 
 static void
-visit_rows(PlanCursor *cursor, PipelineRows *rows)
+visit_limit(PlanCursor *cursor, PipelineLimit *limit)
 {
-	PipelineLimit *limit = &rows->limit;
-
-	visit_list(cursor, &rows->attnums);
-	rows->has_ids = visit_int(cursor, rows->has_ids);
-	rows->lock_strength =
-		(LockClauseStrength) visit_int(cursor, rows->lock_strength);
-	rows->wait_policy = (LockWaitPolicy) visit_int(cursor, rows->wait_policy);
 	visit_exprs(cursor, &limit->counts);
 	visit_exprs(cursor, &limit->sort_keys);
 	visit_list(cursor, &limit->sort_clauses);
 	limit->with_ties = visit_int(cursor, limit->with_ties);
 	visit_exprs(cursor, &limit->checked);
+}
+
+static void
+visit_rows(PlanCursor *cursor, PipelineRows *rows)
+{
+	visit_list(cursor, &rows->attnums);
+	rows->has_ids = visit_int(cursor, rows->has_ids);
+	rows->lock_strength =
+		(LockClauseStrength) visit_int(cursor, rows->lock_strength);
+	rows->wait_policy = (LockWaitPolicy) visit_int(cursor, rows->wait_policy);
+	visit_limit(cursor, &rows->limit);
 }
 
 /* The keys and the aggregates are the first columns of the scan tuple. */
@@ -226,6 +230,7 @@ visit_groups(PlanCursor *cursor, PipelineGroups *groups)
 		groups->aggrefs =
 			list_truncate(list_copy_tail(columns, nkeys), naggrefs);
 	}
+	visit_limit(cursor, &groups->limit);
 }
 
 static void

@@ -76,6 +76,7 @@ typedef struct PipelineGroups
 	List *keys;
 	List *equalities; /* the OID of each key's equality operator */
 	List *aggrefs;
+	PipelineLimit limit; /* is used only if it has sort keys */
 } PipelineGroups;
 
 typedef enum PipelineOutput

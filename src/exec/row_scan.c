@@ -10,7 +10,6 @@
  */
 #include "postgres.h"
 
-#include "common/int.h"
 #include "executor/executor.h"
 #include "miscadmin.h"
 #include "optimizer/optimizer.h"
@@ -91,34 +90,10 @@ row_scan_create(ScanInput *input, const Pipeline *pipeline)
 	return scan;
 }
 
-/*
- * Returns LIMIT plus OFFSET, or -1 if there is no bound.  It is up to the
- * Limit node to complain of a bad count.
- */
-static int64
-evaluate_limit(RowScan *scan)
-{
-	ExprContext *econtext = scan->input->node->ss.ps.ps_ExprContext;
-	int64 total = 0;
-	ListCell *cell;
-
-	foreach(cell, scan->limit_counts)
-	{
-		bool isnull;
-		Datum count = ExecEvalExpr(lfirst(cell), econtext, &isnull);
-
-		/* A null LIMIT means all rows, and a null OFFSET means zero. */
-		if (isnull ? foreach_current_index(cell) == 0 :
-					 pg_add_s64_overflow(total, DatumGetInt64(count), &total))
-			return -1;
-	}
-	return total;
-}
-
 static void
 start_scan(RowScan *scan)
 {
-	scan->remaining = evaluate_limit(scan);
+	scan->remaining = evaluate_limit(scan->limit_counts, scan->input->node);
 	if (scan->topn)
 	{
 		/* The Sort above reads every row that top-N lets through. */
@@ -138,19 +113,13 @@ static void
 filter_eagerly(RowScan *scan)
 {
 	ScanInput *input = scan->input;
-	const Selection *slice;
-	ListCell *cell;
 
 	input_filter(input, 0, &input->rows);
 	scan->ntested = list_length(input->conditions);
 	scan->may_fail = false;
 	if (scan->topn == NULL || input->rows.count == 0)
 		return;
-	foreach(cell, scan->checked)
-	{
-		foreach_slice(slice, input->program, &input->rows)
-			expr_eval(lfirst(cell), slice);
-	}
+	expr_check_all(scan->checked, &input->rows);
 	topn_filter(scan->topn, &input->rows);
 }
 

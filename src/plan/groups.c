@@ -21,12 +21,14 @@
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
 #include "optimizer/planmain.h"
+#include "optimizer/tlist.h"
 #include "utils/selfuncs.h"
 
 #include "compat.h"
 #include "plan/conditions.h"
 #include "plan/estimate.h"
 #include "plan/groups.h"
+#include "plan/limit.h"
 #include "plan/path.h"
 #include "vector/group/aggregate.h"
 
@@ -50,16 +52,13 @@ typedef struct GroupRequest
 	PathTarget *target;
 	List *having;
 	PipelineGroups groups;
+	bool is_partial; /* a Finalize Aggregate will merge the groups */
 
 	double ngroups;
 	double output_rows; /* the groups that pass HAVING */
 } GroupRequest;
 
-/*
- * Add the aggregates in an expression to "groups".  Returns true if it needs
- * anything but those and the keys, such as a column that depends on a key.
- */
-static bool
+bool
 collect_aggregates(Node *node, PipelineGroups *groups)
 {
 	if (node == NULL || list_member(groups->keys, node))
@@ -259,7 +258,7 @@ add_groups_paths(PlannerInfo *root, RelOptInfo *rel, GroupRequest *request)
 				 request->target, NULL, &request->output_rows));
 
 	/* A partial path lets workers sort the groups, or aggregate them again. */
-	if (request->groups.keys != NIL)
+	if (request->groups.keys != NIL || request->is_partial)
 		add_partial_path(rel, groups_path(root, rel, request, build, workers));
 }
 
@@ -269,6 +268,7 @@ consider_groups(PlannerInfo *root, UpperRelationKind stage, GroupInput input,
 {
 	const Query *query = root->parse;
 	GroupRequest *request = palloc0(sizeof(GroupRequest));
+	List *tlist = NIL; /* is set if the groups go straight to ORDER BY */
 	bool possible = false;
 
 	request->input = input;
@@ -281,14 +281,35 @@ consider_groups(PlannerInfo *root, UpperRelationKind stage, GroupInput input,
 		request->having = (List *) grouping->havingQual;
 		possible = describe_groups(root, request, query->groupClause,
 								   grouping->targetList);
+		if (query->distinctClause == NIL && !query->hasWindowFuncs)
+			tlist = grouping->targetList;
 	}
 	else if (stage == UPPERREL_DISTINCT && !query->hasDistinctOn)
 	{
 		request->target = root->upper_targets[UPPERREL_DISTINCT];
 		possible = describe_groups(root, request, query->distinctClause,
 								   root->processed_tlist);
+		tlist = root->processed_tlist;
 	}
-	if (possible)
+	if (!possible)
+		return;
+	if (tlist != NIL && request->groups.keys != NIL)
+		request->groups.limit = find_group_limit(
+			root, rel, tlist, request->target, request->having);
+	add_groups_paths(root, rel, request);
+}
+
+void
+consider_partial_groups(PlannerInfo *root, RelOptInfo *baserel, List *clauses,
+						RelOptInfo *rel)
+{
+	GroupRequest *request = palloc0(sizeof(GroupRequest));
+
+	request->input = (GroupInput){baserel, NULL, baserel->rows};
+	request->target = rel->reltarget;
+	request->is_partial = true;
+	if (describe_groups(root, request, clauses,
+						make_tlist_from_pathtarget(rel->reltarget)))
 		add_groups_paths(root, rel, request);
 }
 

@@ -22,6 +22,19 @@ typedef struct GroupInput
 extern void consider_groups(PlannerInfo *root, UpperRelationKind stage,
 							GroupInput input, RelOptInfo *rel, void *extra);
 
+/*
+ * Add paths that return the partial groups of one partition.  The target of
+ * "rel" has the keys that "clauses" refer to, and the partial aggregates.
+ */
+extern void consider_partial_groups(PlannerInfo *root, RelOptInfo *baserel,
+									List *clauses, RelOptInfo *rel);
+
+/*
+ * Add the aggregates in an expression to "groups".  Returns true if it needs
+ * anything but those and the keys, such as a column that depends on a key.
+ */
+extern bool collect_aggregates(Node *node, PipelineGroups *groups);
+
 extern ForeignScan *make_groups_plan(PlannerInfo *root, ForeignPath *path,
 									 List *tlist, Plan *build_plan);
 

@@ -96,6 +96,51 @@ limit_is_parallel_safe(PlannerInfo *root, const PipelineLimit *limit)
 		   is_parallel_safe(root, (Node *) limit->sort_keys);
 }
 
+/* Returns LIMIT and then OFFSET.  LIMIT ALL is a constant NULL, and gives NIL.
+ */
+static List *
+limit_counts(const Query *query)
+{
+	if (query->limitCount == NULL ||
+		(IsA(query->limitCount, Const) &&
+		 ((Const *) query->limitCount)->constisnull))
+		return NIL;
+	if (query->limitOffset == NULL)
+		return list_make1(query->limitCount);
+	return list_make2(query->limitCount, query->limitOffset);
+}
+
+PipelineLimit
+find_group_limit(PlannerInfo *root, RelOptInfo *rel, List *tlist,
+				 const PathTarget *target, List *having)
+{
+	const Query *query = root->parse;
+	PipelineLimit limit = {.counts = limit_counts(query),
+						   .sort_clauses = query->sortClause,
+						   .with_ties =
+							   query->limitOption == LIMIT_OPTION_WITH_TIES};
+	ListCell *cell;
+
+	if (limit.counts == NIL || root->sort_pathkeys == NIL ||
+		expr_has_effects(
+			(Node *) list_make3(limit.counts, target->exprs, having)) ||
+		(rel->consider_parallel && !limit_is_parallel_safe(root, &limit)))
+		return (PipelineLimit){0};
+	limit.sort_keys = get_sortgrouplist_exprs(query->sortClause, tlist);
+
+	/* As in checked_outputs(), arithmetic must fail even for a dropped group.
+	 */
+	foreach(cell, target->exprs)
+	{
+		Node *output = lfirst(cell);
+
+		if (!IsA(output, Var) && !IsA(output, Aggref) &&
+			TypeCategory(exprType(output)) == TYPCATEGORY_NUMERIC)
+			limit.checked = lappend(limit.checked, output);
+	}
+	return limit;
+}
+
 PipelineLimit
 find_scan_limit(PlannerInfo *root, RelOptInfo *baserel)
 {
@@ -104,16 +149,9 @@ find_scan_limit(PlannerInfo *root, RelOptInfo *baserel)
 	const PipelineLimit none = {0};
 	PipelineLimit limit = {0};
 
-	/* LIMIT ALL is a constant NULL. */
-	if (query->limitCount == NULL ||
-		(IsA(query->limitCount, Const) &&
-		 ((Const *) query->limitCount)->constisnull) ||
-		!rows_reach_limit(root, baserel))
+	limit.counts = limit_counts(query);
+	if (limit.counts == NIL || !rows_reach_limit(root, baserel))
 		return none;
-
-	limit.counts = list_make1(query->limitCount);
-	if (query->limitOffset)
-		limit.counts = lappend(limit.counts, query->limitOffset);
 
 	/* If WHERE makes every key of ORDER BY a constant, there is no Sort. */
 	if (root->sort_pathkeys != NIL)

@@ -16,6 +16,14 @@
  */
 extern PipelineLimit find_scan_limit(PlannerInfo *root, RelOptInfo *baserel);
 
+/*
+ * The same for a scan whose groups, once they pass "having", go straight to
+ * ORDER BY.  "tlist" has the sort keys, and "target" is what the scan returns.
+ */
+extern PipelineLimit find_group_limit(PlannerInfo *root, RelOptInfo *rel,
+									  List *tlist, const PathTarget *target,
+									  List *having);
+
 extern bool limit_is_parallel_safe(PlannerInfo *root,
 								   const PipelineLimit *limit);
 

@@ -13,6 +13,7 @@
 
 #include "plan/groups.h"
 #include "plan/join.h"
+#include "plan/parent_groups.h"
 #include "plan/plan.h"
 #include "plan/rows.h"
 
@@ -75,8 +76,10 @@ upper_paths_hook(PlannerInfo *root, UpperRelationKind stage,
 		next_upper_hook(root, stage, input_rel, output_rel, extra);
 
 	/* A set operation has no input relation. */
-	if (input_rel == NULL || input_rel->reloptkind != RELOPT_JOINREL ||
-		IS_DUMMY_REL(input_rel))
+	if (input_rel == NULL || IS_DUMMY_REL(input_rel))
+		return;
+	consider_parent_groups(root, stage, input_rel, output_rel, extra);
+	if (input_rel->reloptkind != RELOPT_JOINREL)
 		return;
 
 	/* If both tables are ours, either can be the one that is scanned. */

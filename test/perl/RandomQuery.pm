@@ -211,7 +211,8 @@ my %FORMS = (
 		q{(ti <like> '<pattern>')}, q{(c <cmp> 'ab')}, q{(c <not> IN ('ab  ', 'eight888'))},
 		q{(ti <cmp> 'Abc')}, q{(tn <cmp> 'ABC')}, q{(tn <not> IN ('AB', 'É'))},
 		q{(iv <cmp> '5 days')}, q{(iv <not> IN ('1 day', '720 hours'))},
-		q{(<text> ~ '^a.*c')}, 'starts_with(<text>, <text?>)',
+		q{(<text> ~ '^a.*c')}, q{(<text> !~* 'b+[^a]')}, q{(<text> LIKE '%a_c%')}, q{(regexp_replace(<text>, '(a+)b', '\1', 'g') < <text>)},
+		'starts_with(<text>, <text?>)',
 		'(<int> IS <not> DISTINCT FROM <int?>)', q{(<int> <cmp> ALL ('{1,5}'))},
 		q{(<int> = ANY ('{}'::int[]))}, '(i2 <> 0 AND 100 / i2 > 9)',
 		'(i2 = 0 OR <numeric> / i2 > 9)', '(<int> = ANY (<array?>))', '(<array> <cmp> <array?>)',
@@ -349,6 +350,28 @@ sub canonical
 	  . " FROM ($query) AS inner_query";
 }
 
+sub group_condition
+{
+	return pick(
+		'count(*) > 1', 'count(*) > 5', 'sum(d2) > $2', 'sum(i8) % 3 <> 1 AND count(t) > 0', 'avg(i4) > min(i2)',
+		q{max(t) LIKE '%a%' OR count(*) = 1}, 'min(dt) IS NULL OR max(n) > 1', 'max(a) > ARRAY[1::int8]',
+		'count(*) > (SELECT 1)', 'count(*) IN (SELECT l_id FROM {lookup})');
+}
+
+# WITH TIES leaves no choice among the groups.
+sub group_limit
+{
+	my ($nkeys) = @_;
+	my @order = some(
+		1, 2,
+		sub {
+			return join q{ }, pick(1, $nkeys, qw{count(*) count(*) sum(d2) avg(i4) max(t) min(n) sum(i8)-count(*)}),
+			  pick(qw(ASC DESC)), pick(q{}, 'NULLS FIRST', 'NULLS LAST');
+		});
+
+	return sprintf ' ORDER BY %s FETCH FIRST %s ROWS WITH TIES', join(', ', @order), pick(1, 3, 10, '($1)', '(SELECT 4)');
+}
+
 sub grouped_query
 {
 	my ($from) = @_;
@@ -357,7 +380,8 @@ sub grouped_query
 	my $query = 'SELECT ' . select_list(@results) . " $from";
 
 	$query .= ' GROUP BY ' . join ', ', 1 .. @keys if @keys;
-	$query .= ' HAVING count(*) > ' . pick(1, 5) if rand() < 0.15;
+	$query .= ' HAVING ' . group_condition() if rand() < 0.3;
+	$query .= group_limit(scalar @keys) if @keys && rand() < 0.4;
 	return canonical($query, @results);
 }
 
@@ -365,8 +389,9 @@ sub distinct_query
 {
 	my ($from) = @_;
 	my @keys = ([ pick(qw(i2 i8 t u)), '%s' ], some(0, 2, \&any_value));
+	my $limit = pick(q{}, q{}, ' ORDER BY 1 DESC FETCH FIRST 5 ROWS WITH TIES');
 
-	return canonical('SELECT DISTINCT ' . select_list(@keys) . " $from", @keys);
+	return canonical('SELECT DISTINCT ' . select_list(@keys) . " $from$limit", @keys);
 }
 
 # A group for each row shows the exact value of an expression at each row.

@@ -54,6 +54,12 @@ my %PLANS = (
 	'an anti join' => qr/"Batch Anti Join"/,
 	'a join of two of our tables' => qr/"Batch(?: \w+)? Join".*"Relation Name": "\w+_lookup_files"/,
 	'an aggregate in a partition' => qr/"Parent Relationship": "Member"$SAME_NODE"Batch Aggregates"/,
+	'top-N of groups' => qr/"Batch Group Key"$SAME_NODE"Batch Top-N Key"/,
+	'top-N of shared groups on disk' =>
+	  qr/"Parallel Aware": true$SAME_NODE"Batch Group Key"$SAME_NODE"Batch Top-N Key"$SAME_NODE"Disk Usage": [1-9]/,
+	'partial groups beside those of a heap' =>
+	  qr/"Partial Mode": "Finalize"(?=.*"Partial Mode": "Partial").*"Batch Aggregates": \["PARTIAL/,
+	'partial groups in parallel' => qr/"Node Type": "Append"$SAME_NODE"Parallel Aware": true.*"Batch Aggregates": \["PARTIAL/,
 	'a top-N scan of a partition' => qr/"Relation Name": "\w+_[01]"$SAME_NODE"Batch Top-N Key"/,
 	'min or max from an index beside our scan' => qr/"InitPlan"(?=.*"Merge Append")(?=.*"Foreign Scan").*"Index (?:Only )?Scan"/,
 	'a repeated scan' => qr/"Node Type": "Foreign Scan"$SAME_NODE"Actual Loops": [2-9]/,
@@ -69,6 +75,17 @@ my @FIXED_CASES = (
 	[   'files', q{SET work_mem = '64kB'; SET max_parallel_workers = 2; SET hivefdw.split_size = 300000;},
 		'SELECT id, max(tl) FROM {t} GROUP BY 1'
 	],
+	[   'files', q{SET work_mem = '64kB'; SET max_parallel_workers = 2; SET hivefdw.split_size = 300000;},
+		'SELECT id / 2, max(t), avg(d2) FROM {t} GROUP BY 1 HAVING sum(d2) > 0 ORDER BY sum(d2) DESC, 1 LIMIT 9 OFFSET 2'
+	],
+	[ 'files', q{}, 'SELECT i4, 1 / (count(*) - 1) FROM {t} GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 1' ],
+	[ 'files', q{}, 'SELECT l_id, q.* FROM {lookup}, LATERAL (SELECT i2, count(*) FROM {t} GROUP BY 1
+		HAVING count(*) > l_id ORDER BY count(*) % (l_id + 1), 1 LIMIT l_id) AS q' ],
+	[ 'mixed', q{}, 'SELECT b, count(*), sum(i2), avg(i4), sum(i8), avg(i8), sum(n), avg(n), avg(d2), max(t) FROM {t} GROUP BY 1' ],
+	[ 'mixed', q{}, q{SELECT b, sum(CASE WHEN id % 99 > 0 THEN n WHEN b THEN 'Infinity' WHEN part = 0 THEN 'NaN' ELSE 1 END),
+		avg(CASE WHEN part = 0 AND b THEN '-Infinity' ELSE d2 / 1000000 END) FROM {t} GROUP BY 1} ],
+	[ 'split', q{}, 'SELECT avg(i2), avg(i8) FILTER (WHERE part = 1), round(var_pop(i2::float8)::numeric, 4) FROM {t}' ],
+	[ 'split', q{}, 'SELECT count(*), avg(i4), avg(n), avg(f8), min(t) FROM {t} WHERE id < 0' ],
 	[ 'files', q{}, 'SELECT count(*) FROM {t} WHERE b OR id IN (SELECT l_id FROM {lookup})' ],
 	[ 'files', q{}, 'SELECT (SELECT count(*) FROM {t} WHERE id < l_id) FROM {lookup}' ],
 	[ 'files', q{}, 'SELECT min(l_dbig), max(l_a) FROM {t} JOIN {lookup_files} ON id = l_id' ],

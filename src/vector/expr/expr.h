@@ -84,6 +84,9 @@ extern void expr_select(VectorExpr *expr, const Selection *rows,
 /* Keep the rows, if any, that pass all conditions from number "first" on. */
 extern void expr_select_all(List *conditions, int first, Selection *rows);
 
+/* Evaluate expressions at one or more rows, only for their errors. */
+extern void expr_check_all(List *exprs, const Selection *rows);
+
 /*
  * Filter rows that the query may never reach.  If that might raise an error or
  * have any other effect, this changes nothing and returns false.

@@ -59,6 +59,21 @@ expr_select_all(List *conditions, int first, Selection *rows)
 		expr_select(list_nth(conditions, i), rows, rows);
 }
 
+void
+expr_check_all(List *exprs, const Selection *rows)
+{
+	const Selection *slice;
+	ListCell *cell;
+
+	foreach(cell, exprs)
+	{
+		VectorExpr *expr = lfirst(cell);
+
+		foreach_slice(slice, expr->program, rows)
+			(void) expr_eval(expr, slice);
+	}
+}
+
 /* The rows form a single slice, so an overflow too makes us return false. */
 bool
 expr_select_ahead(VectorExpr *expr, Selection *rows)

@@ -43,6 +43,13 @@ typedef struct AccumulatorKind
 	/* Compute the result of the aggregate "aggfnoid" from a state. */
 	Datum (*finish)(const Accumulator *accumulator, const char *group,
 					Oid aggfnoid, bool *isnull);
+
+	/*
+	 * Compute PostgreSQL's transition state for the aggregate instead.  This
+	 * is NULL if that is the same as the result.
+	 */
+	Datum (*partial)(const Accumulator *accumulator, const char *group,
+					 Oid aggfnoid, bool *isnull);
 } AccumulatorKind;
 
 struct Accumulator
@@ -79,6 +86,9 @@ extern const AccumulatorKind moments_accumulator;
 
 /* exact_sum.c */
 extern const AccumulatorKind exact_sum_accumulator;
+extern bool exact_sum_decimals(const Accumulator *accumulator, char **groups,
+							   Oid aggfnoid, const Selection *rows,
+							   Vector *result);
 
 /* extreme.c */
 extern const AccumulatorKind *extreme_accumulator(Oid typid);

@@ -456,39 +456,58 @@ aggregation_end_input(Aggregation *aggregation)
 		BarrierDetach(&aggregation->shared->barrier);
 }
 
-bool
-aggregation_next(Aggregation *aggregation, Datum *values, bool *nulls)
+int
+aggregation_next_groups(Aggregation *aggregation, char **groups, int most)
 {
 	Grouping *main = aggregation->main;
-	const char *group;
-	int column;
-	ListCell *aggref;
-	ListCell *cell;
+	int count;
 
 	Assert(aggregation->phase == PHASE_RETURN);
 	while (aggregation->next_group == aggregation->ngroups)
 	{
 		if (!grouping_next(main))
-			return false;
+			return 0;
 		report_disk_bytes(aggregation);
 		aggregation->next_group = 0;
 		aggregation->ngroups = group_table_count(main->table);
 	}
 
-	group = group_table_get(main->table, aggregation->next_group++);
-	for (column = 0; column < aggregation->nkeys; column++)
-		values[column] =
-			group_key(&main->layout, group, column, &nulls[column]);
-	forboth(aggref, aggregation->aggrefs, cell, aggregation->accumulator_of)
-	{
-		const Accumulator *accumulator = lfirst(cell);
+	count = Min(most, aggregation->ngroups - aggregation->next_group);
+	for (int i = 0; i < count; i++)
+		groups[i] = group_table_get(main->table, aggregation->next_group++);
+	return count;
+}
 
-		values[column] = accumulator->kind->finish(
-			accumulator, group, lfirst_node(Aggref, aggref)->aggfnoid,
-			&nulls[column]);
-		column++;
-	}
-	return true;
+Datum
+aggregation_column(const Aggregation *aggregation, const char *group,
+				   int column, bool *isnull)
+{
+	int n = column - aggregation->nkeys;
+	const Accumulator *accumulator;
+	const Aggref *aggref;
+
+	if (n < 0)
+		return group_key(&aggregation->main->layout, group, column, isnull);
+	accumulator = list_nth(aggregation->accumulator_of, n);
+	aggref = list_nth_node(Aggref, aggregation->aggrefs, n);
+	if (DO_AGGSPLIT_SKIPFINAL(aggref->aggsplit) && accumulator->kind->partial)
+		return accumulator->kind->partial(accumulator, group, aggref->aggfnoid,
+										  isnull);
+	return accumulator->kind->finish(accumulator, group, aggref->aggfnoid,
+									 isnull);
+}
+
+bool
+aggregation_decimals(const Aggregation *aggregation, char **groups, int column,
+					 const Selection *rows, Vector *result)
+{
+	int n = column - aggregation->nkeys;
+
+	return n >= 0 &&
+		   exact_sum_decimals(
+			   list_nth(aggregation->accumulator_of, n), groups,
+			   list_nth_node(Aggref, aggregation->aggrefs, n)->aggfnoid, rows,
+			   result);
 }
 
 void

@@ -30,11 +30,26 @@ extern void aggregation_add(Aggregation *aggregation, const Selection *rows);
 extern void aggregation_end_input(Aggregation *aggregation);
 
 /*
- * Fetch the keys and then the aggregates of the next group.  Returns false at
- * the end.
+ * Fetch up to "most" finished groups, which stay valid until the next call.
+ * Returns how many there are, or 0 at the end.
  */
-extern bool aggregation_next(Aggregation *aggregation, Datum *values,
-							 bool *nulls);
+extern int aggregation_next_groups(Aggregation *aggregation, char **groups,
+								   int most);
+
+/*
+ * The columns of a group are its keys and then its aggregates, counted from 0.
+ * A partial Aggref gives its transition state.
+ */
+extern Datum aggregation_column(const Aggregation *aggregation,
+								const char *group, int column, bool *isnull);
+
+/*
+ * Fill in a numeric column of groups[row] in FORM_DECIMAL, if that takes no
+ * conversion.  Otherwise return false.
+ */
+extern bool aggregation_decimals(const Aggregation *aggregation, char **groups,
+								 int column, const Selection *rows,
+								 Vector *result);
 
 /* Release files and memory.  The aggregation may then begin again. */
 extern void aggregation_reset(Aggregation *aggregation);

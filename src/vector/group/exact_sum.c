@@ -14,6 +14,7 @@
 
 #include "compat.h"
 #include "vector/group/accumulator.h"
+#include "vector/group/partial_state.h"
 
 /*
  * To keep groups small, "info" packs the number of values, their greatest
@@ -340,6 +341,58 @@ exact_sum_finish(const Accumulator *accumulator, const char *group,
 	}
 }
 
+static Datum
+exact_sum_partial(const Accumulator *accumulator, const char *group,
+				  Oid aggfnoid, bool *isnull)
+{
+	const ExactSum *sum = (const ExactSum *) (group + accumulator->offset);
+	int64 count = INFO_COUNT(sum->info);
+	Datum total;
+
+	switch (aggfnoid)
+	{
+		case F_SUM_INT2:
+		case F_SUM_INT4:
+			return exact_sum_finish(accumulator, group, aggfnoid, isnull);
+		case F_AVG_INT2:
+		case F_AVG_INT4:
+			total = exact_sum_finish(accumulator, group, F_SUM_INT4, isnull);
+			*isnull = false;
+			return small_average_state(count,
+									   count > 0 ? DatumGetInt64(total) : 0);
+		default:
+			*isnull = count == 0;
+			return *isnull ? (Datum) 0 :
+							 serialized_sum_state(accumulator->typid, count,
+												  sum_to_numeric(sum));
+	}
+}
+
+/* This works if the aggregate is a sum, and all are small and of one scale. */
+bool
+exact_sum_decimals(const Accumulator *accumulator, char **groups, Oid aggfnoid,
+				   const Selection *rows, Vector *result)
+{
+	uint64 first;
+	int row;
+
+	if (aggfnoid != F_SUM_INT8 && aggfnoid != F_SUM_NUMERIC)
+		return false;
+	first = ((ExactSum *) (groups[rows->rows[0]] + accumulator->offset))->info;
+	foreach_row(row, rows)
+	{
+		const ExactSum *sum = (ExactSum *) (groups[row] + accumulator->offset);
+
+		if ((uint16) sum->info != (uint16) first || (sum->info & IS_BIG) ||
+			INFO_COUNT(sum->info) == 0)
+			return false;
+		result->ints[row] = sum->value;
+	}
+	result->scale = INFO_SCALE(first);
+	result->dscale = INFO_DSCALE(first);
+	return true;
+}
+
 const AccumulatorKind exact_sum_accumulator = {
-	sizeof(ExactSum), exact_sum_setup, exact_sum_add, exact_sum_merge,
-	exact_sum_finish};
+	sizeof(ExactSum), exact_sum_setup,	exact_sum_add,
+	exact_sum_merge,  exact_sum_finish, exact_sum_partial};

@@ -9,6 +9,7 @@
 #include "utils/fmgroids.h"
 
 #include "vector/group/accumulator.h"
+#include "vector/group/partial_state.h"
 
 static void
 count_add(Accumulator *accumulator, const AccumulatorInput *input,
@@ -253,5 +254,16 @@ moments_finish(const Accumulator *accumulator, const char *group, Oid aggfnoid,
 	return Float8GetDatum(take_root ? sqrt(variance) : variance);
 }
 
-const AccumulatorKind moments_accumulator = {
-	sizeof(Moments), NULL, moments_add, moments_merge, moments_finish};
+static Datum
+moments_partial(const Accumulator *accumulator, const char *group,
+				Oid aggfnoid, bool *isnull)
+{
+	const Moments *moments = (const Moments *) (group + accumulator->offset);
+
+	*isnull = false;
+	return moments_state(moments->count, moments->sum, moments->squares);
+}
+
+const AccumulatorKind moments_accumulator = {sizeof(Moments), NULL,
+											 moments_add,	  moments_merge,
+											 moments_finish,  moments_partial};

@@ -1,0 +1,18 @@
+/*
+ * parent_groups.h
+ *		Paths that aggregate a partitioned table within its partitions' scans.
+ */
+#ifndef HIVEFDW_PLAN_PARENT_GROUPS_H
+#define HIVEFDW_PLAN_PARENT_GROUPS_H
+
+#include "nodes/pathnodes.h"
+
+/*
+ * Add paths to "rel" if "parent" is a partitioned table with partitions of
+ * ours.  The arguments are those of create_upper_paths_hook.
+ */
+extern void consider_parent_groups(PlannerInfo *root, UpperRelationKind stage,
+								   RelOptInfo *parent, RelOptInfo *rel,
+								   void *extra);
+
+#endif /* HIVEFDW_PLAN_PARENT_GROUPS_H */
