@@ -14,7 +14,6 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
-#include "storage/procarray.h"
 #include "utils/timestamp.h"
 
 #include "storage/path.h"
@@ -101,12 +100,20 @@ purge_through(Store *store, HistoryRow *last, int64 *bytes)
 	if (status != STORE_OK)
 		return status;
 
-	/* An unfinished commit has yet to hide its files. */
+	/*
+	 * An unfinished commit has yet to hide its files, so it has to stay.  The
+	 * earlier ones can go, and that may give it the room to finish.
+	 */
+	rows = journal_history_through(last);
 	if (marker_is_ours(marker) && last->files_removed > 0 &&
 		recover_location(store, last->location, RECOVERY_FINISH) != STORE_OK)
-		return STORE_FAILED;
+	{
+		if (list_length(rows) < 2)
+			return STORE_FAILED;
+		rows = list_delete_last(rows);
+		last = llast(rows);
+	}
 
-	rows = journal_history_through(last);
 	foreach(cell, rows)
 	{
 		const HistoryRow *row = lfirst(cell);
@@ -143,7 +150,7 @@ purge_due_rows(const List *rows, int elevel)
 
 	if (rows == NIL)
 		return;
-	horizon = GetOldestNonRemovableTransactionId(NULL);
+	horizon = history_horizon();
 	tables = string_table_create("hivefdw due tables", sizeof(DueTable),
 								 CurrentMemoryContext);
 	foreach(cell, rows)
@@ -200,7 +207,7 @@ expire_all(void)
 int64
 expire_table_now(const TableDesc *table, Store *store)
 {
-	TransactionId horizon = GetOldestNonRemovableTransactionId(NULL);
+	TransactionId horizon = history_horizon();
 	HistoryRow *last;
 	int64 bytes = 0;
 

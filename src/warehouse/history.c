@@ -56,9 +56,10 @@ history_rows_after(const TableDesc *table, Snapshot snapshot, char **trail)
 	rows = journal_history(table->table_id, table->location, is_visible,
 						   snapshot, &last);
 	if (trail != NULL)
-		*trail = record_path(
-			table->location,
-			next_record_name(last != NULL ? last->token : table->table_id));
+		*trail =
+			record_path(table->location,
+						last != NULL ? next_record_name(last->token) :
+									   first_record_name(table->table_id));
 	return rows;
 }
 

@@ -21,6 +21,7 @@
 #include "warehouse/keep.h"
 #include "warehouse/lock.h"
 #include "warehouse/manifest.h"
+
 #include "warehouse/undo.h"
 
 static HistoryRow
@@ -59,6 +60,44 @@ undo_record(Store *store, const char *path, const char *unused)
 	return store_remove_file(store, path, NULL);
 }
 
+static bool
+is_any_row(const HistoryRow *row, void *unused)
+{
+	return true;
+}
+
+static HistoryRow *
+latest_row(const char *table_id, const char *location)
+{
+	HistoryRow *row;
+
+	(void) journal_history(table_id, location, is_any_row, NULL, &row);
+	return row;
+}
+
+/*
+ * The former owner of an adopted directory may have made commits that our
+ * journal lacks, as after a failover.  Taking back only the others would give
+ * rows that the table never had.
+ */
+static void
+check_adopted_history(PendingDirectory *pending)
+{
+	ChangeSet *set = pending->set;
+	const HistoryRow *row = latest_row(set->claim->table_id, set->location);
+
+	if (row == NULL ||
+		store_stat(pending->store,
+				   record_path(set->location, next_record_name(row->token))) ==
+			NULL)
+		return;
+
+	/* The new record replaces the first of theirs, for any standby of ours. */
+	set->closes_history = true;
+	pending_note_operation(pending, set->claim->relid, "adopt", SECS_PER_DAY,
+						   false);
+}
+
 StoreStatus
 history_prepare(PendingDirectory *pending, const char *staging)
 {
@@ -66,6 +105,8 @@ history_prepare(PendingDirectory *pending, const char *staging)
 	const Marker *marker = set->claim != NULL ? set->claim : pending->marker;
 	HistoryRow counts = count_files(set);
 
+	if (set->claim != NULL && !marker_is_ours(pending->marker))
+		check_adopted_history(pending);
 	if (pending->operations == NULL || marker == NULL || set->release ||
 		(counts.files_added + counts.files_removed == 0 &&
 		 !set->closes_history) ||
@@ -93,22 +134,6 @@ history_unsynced_paths(List *paths, const ChangeSet *set)
 		return paths;
 	directory = removed_directory(set->location, set->token);
 	return lappend(lappend(paths, directory), path_parent(directory));
-}
-
-static bool
-is_any_row(const HistoryRow *row, void *unused)
-{
-	return true;
-}
-
-static HistoryRow *
-latest_row(const ChangeSet *set)
-{
-	HistoryRow *row;
-
-	(void) journal_history(set->table_id, set->location, is_any_row, NULL,
-						   &row);
-	return row;
 }
 
 /*
@@ -154,9 +179,9 @@ history_add(PendingDirectory *pending)
 	row.role = pending->role;
 	row.operation = pending->operations;
 
-	previous = latest_row(set);
-	row.record =
-		next_record_name(previous != NULL ? previous->token : set->table_id);
+	previous = latest_row(set->table_id, set->location);
+	row.record = previous != NULL ? next_record_name(previous->token) :
+									first_record_name(set->table_id);
 	if (previous != NULL)
 	{
 		row.number = previous->number + 1;
@@ -186,7 +211,8 @@ history_add(PendingDirectory *pending)
 void
 history_find_record(ChangeSet *set)
 {
-	const HistoryRow *row = set->token != NULL ? latest_row(set) : NULL;
+	const HistoryRow *row =
+		set->token != NULL ? latest_row(set->table_id, set->location) : NULL;
 
 	if (row != NULL && row->record != NULL &&
 		strcmp(row->token, set->token) == 0)

@@ -106,6 +106,9 @@ extern void journal_purge_history(const HistoryRow *last, bool leave_mark);
 extern void journal_move_history(const char *table_id, const char *from,
 								 const char *to);
 
+/* Every snapshot of this database sees the transactions before this one. */
+extern TransactionId history_horizon(void);
+
 /* Is its xid too old to compare with a snapshot's, and so visible to all? */
 extern bool history_row_is_ancient(const HistoryRow *row);
 

@@ -11,6 +11,7 @@
 #include "access/htup_details.h"
 #include "access/table.h"
 #include "access/xact.h"
+#include "storage/procarray.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/rel.h"
@@ -66,6 +67,17 @@ history_row_is_ancient(const HistoryRow *row)
 {
 	return U64FromFullTransactionId(row->xid) + PG_INT32_MAX <
 		   U64FromFullTransactionId(ReadNextFullTransactionId());
+}
+
+TransactionId
+history_horizon(void)
+{
+	Relation rel = open_journal(HISTORY_TABLE, AccessShareLock);
+	TransactionId horizon = GetOldestNonRemovableTransactionId(rel);
+
+	if (rel != NULL)
+		table_close(rel, AccessShareLock);
+	return horizon;
 }
 
 static Datum

@@ -17,6 +17,7 @@
 #include "postgres.h"
 
 #include "access/xlog.h"
+#include "commands/extension.h"
 #include "miscadmin.h"
 
 #include "storage/path.h"
@@ -29,12 +30,22 @@ hash_text(const char *text)
 	return psprintf("%016llx", (unsigned long long) name_hash(text));
 }
 
-/* A standby computes the same names, but a copy made otherwise does not. */
 char *
 next_record_name(const char *token)
 {
-	return hash_text(psprintf(UINT64_FORMAT " %u %s", GetSystemIdentifier(),
-							  MyDatabaseId, token));
+	return hash_text(token);
+}
+
+/*
+ * A standby computes the same name.  A table that was restored from a dump
+ * must not, since the chain that it would find is not that of its journal.
+ */
+char *
+first_record_name(const char *table_id)
+{
+	return hash_text(psprintf(UINT64_FORMAT " %u %u %s", GetSystemIdentifier(),
+							  MyDatabaseId, get_extension_oid("hivefdw", true),
+							  table_id));
 }
 
 char *

@@ -11,10 +11,11 @@
 #define REMOVED_DIRECTORY CONTROL_DIRECTORY "/removed"
 
 /*
- * Returns the name of the record that follows the commit with this token.  For
- * a table's first commit, the table_id stands in for the token.
+ * These return the name of the record that follows the commit with this token,
+ * and that of a table's first record.
  */
 extern char *next_record_name(const char *token);
+extern char *first_record_name(const char *table_id);
 extern char *record_path(const char *location, const char *name);
 
 /* These return where a commit keeps all that it removed, and one file. */

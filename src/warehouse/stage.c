@@ -3,7 +3,8 @@
  *		Changes to a table's files that take effect if the transaction commits.
  *
  * We look here for whatever could keep a change from being published, because
- * an error can still roll the transaction back.
+ * an error can still roll the transaction back.  stage_remove.c has the
+ * removals.
  */
 #include "postgres.h"
 
@@ -14,15 +15,12 @@
 #include "utils/timestamp.h"
 
 #include "storage/path.h"
-#include "warehouse/conflict.h"
 #include "warehouse/history.h"
 #include "warehouse/identity.h"
-#include "warehouse/keep.h"
 #include "warehouse/lock.h"
 #include "warehouse/owner.h"
 #include "warehouse/pending.h"
-#include "warehouse/placement.h"
-#include "warehouse/stage.h"
+#include "warehouse/stage_internal.h"
 #include "warehouse/string_table.h"
 #include "warehouse/trash.h"
 #include "warehouse/undo.h"
@@ -30,45 +28,17 @@
 /* This much of a file's name is left free, in case it needs a _copy_N. */
 #define COPY_SUFFIX_ROOM 12
 
-struct StageOperation
-{
-	MemoryContext context;
-	const TableDesc *table;
-	PendingDirectory *pending;
-	ChangeSet *set;
-	Store *store;
-	const char *name;
-	CommandId command;
-	bool removes;
-	bool rewrites; /* it holds the lock for that, and no stronger one */
-	bool merges;
-	char *cleared; /* the directory that check_unowned() last passed */
-	char *unique;  /* part of the name of each file written */
-	List *written; /* FileAtPaths, which stage_end() makes visible */
-};
-
-/*
- * A listing shows a staged file where it lies now, in staging or at its
- * source.  This leads from that path back to the Change that adds it.
- */
-typedef struct FileAtPath
-{
-	char *path; /* the hash key */
-	Change *change;
-	StagedFile *file;
-} FileAtPath;
-
 static HTAB *files_by_path;
 static uint64 file_counter;
 
-static char *
+char *
 transaction_strdup(const char *text)
 {
 	return text ? MemoryContextStrdup(TopTransactionContext, text) : NULL;
 }
 
-static FileAtPath *
-find_file(const char *path)
+FileAtPath *
+find_staged_path(const char *path)
 {
 	return files_by_path ? hash_search(files_by_path, &path, HASH_FIND, NULL) :
 						   NULL;
@@ -214,11 +184,9 @@ stage_set_name(StageOperation *operation, const char *name)
 	operation->name = name;
 }
 
-/* "removed" is the file that the path has lost, or NULL if it has gained one.
- */
-static void
-note_change(const StageOperation *operation, const Change *change,
-			StagedFile *removed)
+void
+note_own_change(const StageOperation *operation, const Change *change,
+				StagedFile *removed)
 {
 	pending_note_change(operation->pending, operation->command, change->path,
 						removed);
@@ -232,14 +200,7 @@ static void
 add_staged(const StageOperation *operation, Change *change, StagedFile *file)
 {
 	undoable_set(change->added, file);
-	note_change(operation, change, NULL);
-}
-
-static void
-take_back_staged(const StageOperation *operation, Change *change)
-{
-	note_change(operation, change, change->added);
-	undoable_set(change->added, NULL);
+	note_own_change(operation, change, NULL);
 }
 
 static void
@@ -287,8 +248,7 @@ check_name(const StageOperation *operation, const char *path, size_t room)
 						errdetail("%s", problem)));
 }
 
-/* Returns what will be at a path once the removals are done, or NULL. */
-static StoreEntry *
+StoreEntry *
 stat_remaining(const StageOperation *operation, const char *below)
 {
 	StoreEntry *entry;
@@ -312,11 +272,7 @@ require_real_directory(const StoreEntry *entry)
 										 errdetail("It is not a directory.")));
 }
 
-/*
- * Checks, once, that we can write in a directory.  If the directory is
- * missing, it will be made at commit.
- */
-static Change *
+Change *
 enter_directory(StageOperation *operation, const char *below)
 {
 	Change *change = changeset_find(operation->set, below);
@@ -404,7 +360,7 @@ stage_add_file(StageOperation *operation, const char *partition,
 	return store_begin_write(operation->store, file->staged);
 }
 
-static void
+void
 report_concurrent_change(const TableDesc *table)
 {
 	ereport(
@@ -501,7 +457,7 @@ choose_name(const StageOperation *operation, const char *below)
 bool
 stage_has_moved(const char *path)
 {
-	const FileAtPath *known = find_file(path);
+	const FileAtPath *known = find_staged_path(path);
 
 	return known != NULL && known->file->source != NULL &&
 		   known->file->source->is_active;
@@ -586,258 +542,4 @@ stage_restore_file(StageOperation *operation, const char *below,
 				   NULL);
 	(void) remember_file(file->staged, change, file);
 	add_staged(operation, change, file);
-}
-
-static void
-require_removal(const StageOperation *operation)
-{
-	if (!operation->removes)
-		elog(ERROR, "operation was not begun for removing files");
-}
-
-/* An external table's location may take in files that are not its to remove.
- */
-static void
-check_unowned(StageOperation *operation, const char *file)
-{
-	char *directory = path_parent(file);
-	const char *resolved;
-	const char *problem;
-
-	if (operation->cleared != NULL &&
-		strcmp(operation->cleared, directory) == 0)
-		return;
-	resolved = store_resolve_path(directory);
-	problem = overlap_with_cluster(resolved);
-	if (path_is_reserved(resolved) ||
-		marker_find_above(operation->store, resolved) != NULL)
-		problem = "It belongs to a managed table.";
-	if (problem != NULL)
-		ereport(ERROR, errcode(ERRCODE_OBJECT_IN_USE),
-				errmsg("cannot overwrite \"%s\"", directory),
-				errdetail("%s", problem));
-	operation->cleared = MemoryContextStrdup(operation->context, directory);
-}
-
-static void
-remove_published(StageOperation *operation, const char *below,
-				 const StoreEntry *file, bool is_merged)
-{
-	Change *change = changeset_enter(operation->set, below);
-	char *version = store_fingerprint(operation->store, file);
-
-	if (!operation->table->managed)
-		check_unowned(operation, file->path);
-
-	/* Publishing will revoke the merge of a file that has changed. */
-	if (version == NULL && file->version != NULL && !is_merged)
-		conflict_report(file->path);
-	if (!change->remove_file && !path_is_hidden(file->name))
-	{
-		StagedFile *removed =
-			MemoryContextAllocZero(TopTransactionContext, sizeof(StagedFile));
-
-		removed->staged = transaction_strdup(file->path);
-		note_change(operation, change, removed);
-	}
-	change->size = file->size;
-	undoable_set(change->remove_file, true);
-	undoable_set(change->is_merged, is_merged);
-	undoable_set(
-		change->version,
-		transaction_strdup(version != NULL ? version : file->version));
-}
-
-/* Once a merge result is discarded, its inputs must not come back either. */
-static void
-make_merge_final(const Change *directory)
-{
-	ListCell *cell;
-
-	foreach(cell, directory->children)
-	{
-		Change *change = lfirst(cell);
-
-		if (change->is_merged)
-			undoable_set(change->is_merged, false);
-		if (change->merged_addition != NULL)
-			undoable_set(change->merged_addition, NULL);
-	}
-}
-
-static void
-remove_staged(StageOperation *operation, Change *change, bool is_merged)
-{
-	if (is_merged && !change->added->is_merge_result)
-		undoable_set(change->merged_addition, change->added);
-	else if (!is_merged && change->added->is_merge_result)
-		make_merge_final(
-			changeset_find(operation->set, change_parent(change->path)));
-	take_back_staged(operation, change);
-}
-
-static void
-remove_file(StageOperation *operation, const StoreEntry *file, bool is_merged)
-{
-	const FileAtPath *known = find_file(file->path);
-	const char *below = path_below(file->path, operation->set->location);
-
-	require_removal(operation);
-	if (below != NULL && path_is_inside(below, REMOVED_DIRECTORY))
-		report_concurrent_change(operation->table);
-	if (stage_has_removed(operation, file))
-		ereport(
-			ERROR, errcode(ERRCODE_TRIGGERED_DATA_CHANGE_VIOLATION),
-			errmsg(
-				"a file of table \"%s\" was already replaced by an operation triggered by the current command",
-				operation->table->name));
-	if (known != NULL && known->change->added == known->file)
-		remove_staged(operation, known->change, is_merged);
-	else if (below != NULL && below[0] != '\0' &&
-			 (!path_is_hidden(below) || path_is_underscored_partition(below)))
-	{
-		(void) enter_directory(operation, change_parent(below));
-		remove_published(operation, below, file, is_merged);
-	}
-	else
-		elog(ERROR, "\"%s\" is not a file of the table", file->path);
-}
-
-void
-stage_remove_file(StageOperation *operation, const StoreEntry *file)
-{
-	remove_file(operation, file, false);
-}
-
-void
-stage_merge_file(StageOperation *operation, const StoreEntry *file)
-{
-	operation->merges = true;
-	remove_file(operation, file, true);
-}
-
-bool
-stage_has_removed(const StageOperation *operation, const StoreEntry *file)
-{
-	const FileAtPath *known = find_file(file->path);
-	const char *below = path_below(file->path, operation->set->location);
-	const Change *change;
-
-	if (known != NULL)
-		return known->change->added != known->file;
-	change = below != NULL ? changeset_find(operation->set, below) : NULL;
-	return change != NULL && change->remove_file;
-}
-
-/* Takes back what this transaction has added below a directory. */
-static void
-remove_staged_below(const StageOperation *operation, const Change *directory)
-{
-	ListCell *cell;
-
-	check_stack_depth();
-	make_merge_final(directory);
-	foreach(cell, directory->children)
-	{
-		Change *change = lfirst(cell);
-
-		if (change->added != NULL)
-			take_back_staged(operation, change);
-		if (change->is_checked)
-		{
-			undoable_set(change->make_directory, false);
-			undoable_set(change->is_checked, false);
-		}
-		remove_staged_below(operation, change);
-	}
-}
-
-/*
- * Removes what is on disk below a directory.  Hidden files such as _SUCCESS go
- * only if their directory does.  Hidden directories never go, since another
- * program may be writing in them.
- */
-static void
-remove_published_below(StageOperation *operation, const char *below,
-					   bool hidden_too)
-{
-	char *path = path_join(operation->set->location, below);
-	List *entries;
-	ListCell *cell;
-
-	check_stack_depth();
-	if (changeset_unlinks(operation->set, below))
-		return;
-	if (store_try_list(operation->store, path, &entries) == STORE_FAILED ||
-		(entries != NIL &&
-		 store_check_writable(operation->store, path) != STORE_OK))
-		store_report(operation->store, ERROR);
-
-	foreach(cell, entries)
-	{
-		const StoreEntry *entry = lfirst(cell);
-		char *child = path_join(below, entry->name);
-		bool is_hidden = entry_is_hidden(entry, operation->table->unhidden);
-
-		CHECK_FOR_INTERRUPTS();
-		if (!entry->is_directory || entry->is_link)
-		{
-			if (hidden_too || !is_hidden)
-				remove_published(operation, child, entry, false);
-		}
-		else if (!is_hidden)
-		{
-			Change *change = changeset_enter(operation->set, child);
-
-			undoable_set(change->remove_directory, true);
-			remove_published_below(operation, child, true);
-		}
-	}
-}
-
-void
-stage_empty_partition(StageOperation *operation, const char *partition)
-{
-	require_removal(operation);
-	remove_staged_below(operation, enter_directory(operation, partition));
-	remove_published_below(operation, partition, false);
-}
-
-static bool
-has_partition(const StageOperation *operation, const char *partition)
-{
-	const Change *change = changeset_find(operation->set, partition);
-	StoreEntry *entry;
-
-	if (change != NULL && (change->make_directory || change->remove_directory))
-		return change->make_directory;
-	entry = stat_remaining(operation, partition);
-	return entry != NULL && entry->is_directory;
-}
-
-bool
-stage_remove_partition(StageOperation *operation, const char *partition)
-{
-	Change *change;
-
-	if (!has_partition(operation, partition))
-		return false;
-	if (partition[0] == '\0')
-	{
-		stage_empty_partition(operation, partition);
-		if (!operation->pending->is_truncated)
-			undoable_set(operation->pending->truncated_by, operation->command);
-		undoable_set(operation->pending->is_truncated, true);
-		return true;
-	}
-
-	require_removal(operation);
-	change = enter_directory(operation, partition);
-	remove_staged_below(operation, change);
-	remove_published_below(operation, partition, true);
-	if (!changeset_unlinks(operation->set, partition))
-		undoable_set(change->remove_directory, true);
-	undoable_set(change->make_directory, false);
-	undoable_set(change->is_checked, false);
-	return true;
 }

@@ -47,6 +47,7 @@ struct DirectoryView
 
 	TableSnapshot *snapshot; /* or NULL */
 	Rewind *rewind;			 /* made on first use */
+	char *trail;			 /* for the StoreEntries of a managed table */
 
 	List *prefetched_paths;
 	List *prefetched; /* a list of StoreEntries for each */
@@ -334,7 +335,10 @@ list_afresh(DirectoryView *view, const char *directory)
 			view->table, view->store,
 			view->snapshot != NULL ? view->snapshot->snapshot : NULL);
 		view->overlays = lappend(view->overlays, view->rewind->set);
+		view->trail = view->rewind->trail;
 	}
+	else if (view->table->managed && view->trail == NULL)
+		(void) history_rows_after(view->table, NULL, &view->trail);
 	entries = list_on_disk(view, directory);
 
 	/* view_find() must not miss a directory that this listing shows. */
@@ -353,8 +357,7 @@ list_afresh(DirectoryView *view, const char *directory)
 		if (entry_is_hidden(entry, view->table->unhidden))
 			continue;
 		store_check_entry(entry);
-		if (view->rewind != NULL)
-			entry->trail = view->rewind->trail;
+		entry->trail = view->trail;
 		visible = lappend(visible, entry);
 	}
 	return visible;

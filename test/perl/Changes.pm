@@ -51,6 +51,18 @@ my @changes = (
 		rows => $old_rows,
 		files => 2
 	},
+	{
+		name => 'UPDATE',
+		sql => "UPDATE TBL SET p = 'c' WHERE id = 1",
+		rows => '1c 2b 3a'
+	},
+	{
+		name => 'restore',
+		sql => "SELECT hivefdw.restore('TBL', max(committed_at) - interval '1 us') FROM hivefdw.history('TBL')",
+		before => "UPDATE TBL SET id = 3 WHERE id = 9",
+		last_id => 9,
+		rows => '1a 2b 9a'
+	},
 	{ name => 'DROP', sql => 'DROP FOREIGN TABLE TBL', drops => 1 });
 
 my $trials = 0;
@@ -66,6 +78,8 @@ sub begin_trial
 	my ($store, $change) = @_;
 	my $table = 'trial' . ++$trials;
 	my $source = $store->url("incoming/$table");
+	my $last_id = $change->{last_id} // 3;
+	my $before = ($change->{before} // '') =~ s/TBL/$table/gr;
 	my $sql = $change->{sql} =~ s/TBL/$table/gr =~ s/SRC/$source/gr;
 
 	if ($change->{moves})
@@ -82,7 +96,8 @@ sub begin_trial
 			CREATE FOREIGN TABLE $table (id int, p text) SERVER hive
 				OPTIONS (partitioned_by 'p');
 			INSERT INTO $table VALUES (1, 'a'), (2, 'b');
-			INSERT INTO $table VALUES (3, 'a');},
+			INSERT INTO $table VALUES ($last_id, 'a');
+			$before;},
 		sql => "BEGIN; $sql; INSERT INTO committed VALUES ('$table'); COMMIT;"
 	};
 }
@@ -149,6 +164,16 @@ sub check_table
 		qr/^rows: $rows$/m, 'cleanup keeps the rows');
 	is_deeply([ grep { m{^_hivefdw/stage-} } $store->all_files($directory) ],
 		[], 'and leaves nothing staged');
+
+	# The history has the commit if and only if the table has.
+	my $commits = ($trial->{before} ? 3 : 2);
+	my $undo = $node->safe_psql(
+		'postgres', qq{
+		SELECT count(*) FROM hivefdw.history('$table');
+		SELECT hivefdw.restore('$table',
+			(SELECT committed_at FROM hivefdw.history('$table') OFFSET $commits - 1 LIMIT 1));} . rows_sql($table));
+
+	is($undo, ($commits + $committed) . "\n$committed\nrows: $old_rows", 'it can be undone');
 	return;
 }
 

@@ -53,6 +53,28 @@ foreach my $step (1 .. 6)
 		"DROP without retention frees a disk that is full at step $step");
 }
 
+# So does removing some files, whether or not there is room for a history.
+foreach my $step (1 .. 8)
+{
+	my $trial = begin_trial($store, { name => 'drop_partition', sql => '' });
+	my $table = $trial->{table};
+	my $remove = qq{SELECT hivefdw.drop_partition('$table', '{"p": "a"}');};
+
+	$node->safe_psql('postgres', "$trial->{setup} SELECT hivefdw.compact('$table')");
+	like(
+		sql_error($node, fault_sql('full', $step) . $remove),
+		qr/HINT: .* SET hivefdw.trash_retention = 0/,
+		'a removal names the way out') if $step <= 2;
+	is( $node->safe_psql(
+			'postgres', 'SET hivefdw.trash_retention = 0;'
+			  . fault_sql('full', $step)
+			  . "$remove SELECT hivefdw.cleanup(); TABLE $table"),
+		"t\n0\n2|b",
+		"a removal without retention works on a disk that is full at step $step");
+	is(scalar(grep { $_ ne '_hivefdw/owner' } $store->all_files("warehouse/$table")),
+		1, 'and frees all that was removed');
+}
+
 sub chmod_directories
 {
 	my ($mode, @paths) = @_;
