@@ -94,8 +94,11 @@ check_adopted_history(PendingDirectory *pending)
 
 	/* The new record replaces the first of theirs, for any standby of ours. */
 	set->closes_history = true;
-	pending_note_operation(pending, set->claim->relid, "adopt", SECS_PER_DAY,
-						   false);
+	if (pending->operations == NULL)
+	{
+		pending->operations = "adopt";
+		pending->role = GetOuterUserId();
+	}
 }
 
 StoreStatus
