@@ -45,16 +45,44 @@ all_snapshots_see(const HistoryRow *row, void *horizon)
 								 *(TransactionId *) horizon);
 }
 
+/* Deletes the removed files of these HistoryRows, and then their records. */
 static StoreStatus
-remove_commit_files(Store *store, const char *directory, const HistoryRow *row)
+remove_commit_files(Store *store, const char *directory, const List *rows)
 {
-	if (row->record == NULL)
-		return STORE_OK;
-	if (row->files_removed > 0 &&
-		store_remove_tree(store, removed_directory(directory, row->token)) ==
-			STORE_FAILED)
+	List *steps = NIL;
+	const ListCell *cell;
+
+	foreach(cell, rows)
+	{
+		const HistoryRow *row = lfirst(cell);
+		StoreStep *step;
+
+		CHECK_FOR_INTERRUPTS();
+		if (row->record == NULL)
+			continue;
+		if (row->files_removed > 0 &&
+			store_remove_tree(store,
+							  removed_directory(directory, row->token)) ==
+				STORE_FAILED)
+			return STORE_FAILED;
+		step = palloc(sizeof(StoreStep));
+		*step =
+			(StoreStep){STEP_REMOVE_FILE, record_path(directory, row->record)};
+		steps = lappend(steps, step);
+	}
+
+	if (store_take_steps(store, steps) != STORE_OK)
 		return STORE_FAILED;
-	return store_remove_file(store, record_path(directory, row->record), NULL);
+	foreach(cell, steps)
+	{
+		const StoreStep *step = lfirst(cell);
+
+		CHECK_FOR_INTERRUPTS();
+		if (!step->is_done &&
+			store_remove_file(store, step->path, NULL) == STORE_FAILED)
+			return STORE_FAILED;
+	}
+	return STORE_OK;
 }
 
 /*
@@ -114,14 +142,12 @@ purge_through(Store *store, HistoryRow *last, int64 *bytes)
 		last = llast(rows);
 	}
 
+	if (is_ours && remove_commit_files(store, directory, rows) != STORE_OK)
+		return STORE_FAILED;
 	foreach(cell, rows)
 	{
 		const HistoryRow *row = lfirst(cell);
 
-		CHECK_FOR_INTERRUPTS();
-		if (is_ours &&
-			remove_commit_files(store, directory, row) == STORE_FAILED)
-			return STORE_FAILED;
 		*bytes += row->record != NULL ? row->bytes_removed : 0;
 	}
 	journal_purge_history(last, marker != NULL);

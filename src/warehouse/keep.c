@@ -24,6 +24,9 @@
 #include "warehouse/keep.h"
 #include "warehouse/lock.h"
 
+static const char *const kept_directories[] = {REMOVED_DIRECTORY,
+											   HISTORY_DIRECTORY};
+
 static char *
 hash_text(const char *text)
 {
@@ -154,4 +157,32 @@ keep_and_remove(const ChangeSet *set, Store *store, const char *path,
 		 store_error_code(store) == ERRCODE_DISK_FULL))
 		return store_remove_file(store, path, version);
 	return status;
+}
+
+StoreStatus
+keep_nothing(Store *store, const char *directory)
+{
+	for (size_t i = 0; i < lengthof(kept_directories); i++)
+	{
+		if (store_remove_tree(store,
+							  path_join(directory, kept_directories[i])) ==
+			STORE_FAILED)
+			return STORE_FAILED;
+	}
+	return STORE_OK;
+}
+
+/* Moved along with the table, they would count as hidden, and go one by one.
+ */
+StoreStatus
+keep_elsewhere(Store *store, const char *from, const char *to)
+{
+	for (size_t i = 0; i < lengthof(kept_directories); i++)
+	{
+		if (store_move_directory(store, path_join(from, kept_directories[i]),
+								 path_join(to, kept_directories[i])) ==
+			STORE_FAILED)
+			return STORE_FAILED;
+	}
+	return STORE_OK;
 }

@@ -35,4 +35,12 @@ extern StoreStatus keep_prepare(const ChangeSet *set, Store *store);
 extern StoreStatus keep_and_remove(const ChangeSet *set, Store *store,
 								   const char *path, const char *version);
 
+/*
+ * These delete the records and removed files in a table's directory, and move
+ * them to another on a store without rename.  Both can be repeated.
+ */
+extern StoreStatus keep_nothing(Store *store, const char *directory);
+extern StoreStatus keep_elsewhere(Store *store, const char *from,
+								  const char *to);
+
 #endif /* HIVEFDW_KEEP_H */

@@ -374,17 +374,13 @@ add_files(ChangeSet *set, Store *store)
 	return store_sync(store, dirty.paths);
 }
 
-/* An external table has no history, so nothing is left hidden in it. */
+/* A store without rename would delete the many hidden files one at a time. */
 static StoreStatus
-release_directory(const ChangeSet *set, Store *store, const char *marker)
+remove_table_directory(Store *store, const char *directory)
 {
-	if (store_remove_tree(store,
-						  path_join(set->location, REMOVED_DIRECTORY)) ==
-			STORE_FAILED ||
-		store_remove_tree(store, path_join(set->location,
-										   HISTORY_DIRECTORY)) == STORE_FAILED)
+	if (!store_has_rename(store) && keep_nothing(store, directory) != STORE_OK)
 		return STORE_FAILED;
-	return store_remove_file(store, marker, NULL);
+	return store_remove_tree(store, directory);
 }
 
 static StoreStatus
@@ -393,8 +389,11 @@ change_marker(const ChangeSet *set, Store *store)
 	char *marker = path_join(set->location, MARKER_FILE);
 	StoreStatus status;
 
+	/* An external table has no history, so nothing is left hidden in it. */
+	if (set->release && keep_nothing(store, set->location) != STORE_OK)
+		return STORE_FAILED;
 	if (set->release)
-		status = release_directory(set, store, marker);
+		status = store_remove_file(store, marker, NULL);
 	else
 		status = store_put(store, marker, marker_format(set->claim), true);
 
@@ -437,6 +436,8 @@ move_marked_directory(Store *store, const char *from, const char *to)
 	if (!store_has_rename(store))
 	{
 		status = mark_destination(store, from, to);
+		if (status == STORE_OK)
+			status = keep_elsewhere(store, from, to);
 		return status == STORE_OK ? store_move_directory(store, from, to) :
 									status;
 	}
@@ -457,7 +458,7 @@ move_marked_directory(Store *store, const char *from, const char *to)
 StoreStatus
 purge_trash_entry(Store *store, const char *entry)
 {
-	if (store_remove_tree(store, entry) == STORE_FAILED)
+	if (remove_table_directory(store, entry) == STORE_FAILED)
 		return STORE_FAILED;
 	(void) store_remove_directory(store, path_parent(entry));
 	return STORE_OK;
@@ -490,7 +491,7 @@ drop_directory(const ChangeSet *set, Store *store)
 	StoreStatus status;
 
 	if (!is_kept && !store_has_rename(store))
-		return store_remove_tree(store, set->location);
+		return remove_table_directory(store, set->location);
 
 	/* The rename makes even a directory that is not kept vanish as a whole. */
 	status = place_note(set, store);
@@ -498,7 +499,7 @@ drop_directory(const ChangeSet *set, Store *store)
 		status = move_marked_directory(store, set->location, entry);
 	if (status == STORE_FAILED && !is_kept &&
 		store_error_code(store) == ERRCODE_DISK_FULL)
-		return store_remove_tree(store, set->location);
+		return remove_table_directory(store, set->location);
 	if (status != STORE_OK)
 		return status;
 
@@ -559,7 +560,7 @@ publish_changes(ChangeSet *set, Store *store)
 	if (set->staging == NULL)
 	{
 		Assert(!note_has_retention(set->drop));
-		return store_remove_tree(store, set->location);
+		return remove_table_directory(store, set->location);
 	}
 
 	status = set->is_cleared ? STORE_OK : remove_files(set, store);
