@@ -76,7 +76,13 @@ hivefdw_cleanup(PG_FUNCTION_ARGS)
 		 */
 		if ((place->is_managed || place->is_writable) &&
 			is_hivefdw_table(place->relid))
+		{
 			cleanup_location(place->location, place->serverid);
+			if (place->is_managed)
+				expire_orphans(place->location, place->relid,
+							   pending_store(place->location, place->serverid,
+											 GetUserId()));
+		}
 	}
 
 	foreach(cell, is_trusted ? describe_all_servers() : NIL)

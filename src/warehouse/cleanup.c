@@ -11,7 +11,6 @@
 
 #include "storage/path.h"
 #include "warehouse/cleanup.h"
-#include "warehouse/expire.h"
 #include "warehouse/journal.h"
 #include "warehouse/lock.h"
 #include "warehouse/pending.h"
@@ -50,8 +49,6 @@ cleanup_location(const char *location, Oid serverid)
 
 	if (recover_location(store, location, RECOVERY_DISCARD) != STORE_OK)
 		store_report(store, WARNING);
-	else
-		expire_orphans(location, store);
 }
 
 /*

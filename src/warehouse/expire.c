@@ -96,16 +96,16 @@ find_directory(Store *store, const HistoryRow *row, char **directory,
 {
 	StoreEntry *parent;
 
-	for (int in_trash = 0; in_trash <= 1; in_trash++)
+	/* The third look finds a directory that undrop() has moved meanwhile. */
+	for (int look = 0; look < 3; look++)
 	{
-		*directory = in_trash ? trash_path(row->location, row->table_id) :
-								row->location;
+		*directory = look == 1 ? trash_path(row->location, row->table_id) :
+								 row->location;
 		if (marker_read(store, *directory, marker) == STORE_FAILED)
 			return STORE_FAILED;
 		if (marker_has_id(*marker, row->table_id))
 			return STORE_OK;
 	}
-	*directory = row->location;
 	*marker = NULL;
 
 	/* If the disk is not mounted, an absence proves nothing. */
@@ -322,7 +322,7 @@ remove_orphaned_files(const char *location, Store *store, HTAB *known)
  * that adopts the directory then inherits a history that it cannot use.
  */
 void
-expire_orphans(const char *location, Store *store)
+expire_orphans(const char *location, Oid relid, Store *store)
 {
 	HTAB *known;
 	Marker *marker;
@@ -331,7 +331,7 @@ expire_orphans(const char *location, Store *store)
 
 	if (!journal_has_history() ||
 		marker_read(store, location, &marker) != STORE_OK ||
-		!marker_is_ours(marker))
+		!marker_is_ours(marker) || marker->relid != relid)
 		return;
 
 	name_lock(LOCK_LISTING, location, ShareLock);

@@ -17,7 +17,10 @@ extern void expire_all(void);
  */
 extern int64 expire_table_now(const TableDesc *table, Store *store);
 
-/* Purges the expired records and files that the journal does not know. */
-extern void expire_orphans(const char *location, Store *store);
+/*
+ * Purges the expired records and files that the journal does not know, if the
+ * table owns the directory.
+ */
+extern void expire_orphans(const char *location, Oid relid, Store *store);
 
 #endif /* HIVEFDW_EXPIRE_H */
