@@ -31,6 +31,22 @@ SELECT hivefdw.undrop('pay');
 SELECT grants('theirs.pay');
 ALTER DEFAULT PRIVILEGES REVOKE INSERT ON TABLES FROM PUBLIC;
 
+-- A grant keeps its grantor, so REVOKE ... CASCADE still reaches it.
+CREATE FOREIGN TABLE passed_on (a int, b int) SERVER hive;
+GRANT SELECT, INSERT ON passed_on TO regress_owner WITH GRANT OPTION;
+SET ROLE regress_owner;
+GRANT INSERT, SELECT (a) ON passed_on TO regress_reader;
+RESET ROLE;
+DROP FOREIGN TABLE passed_on;
+SELECT hivefdw.undrop('passed_on');
+\set rights 'SELECT grants(''passed_on''), has_column_privilege(''regress_reader'', ''passed_on'', ''a'', ''SELECT'')'
+:rights;
+REVOKE INSERT ON passed_on FROM regress_owner CASCADE;
+:rights;
+SELECT grantor::regrole, grantee::regrole FROM pg_attribute, aclexplode(attacl)
+WHERE attrelid = 'passed_on'::regclass;
+DROP FOREIGN TABLE passed_on;
+
 -- PostgreSQL calls an immutable function, and checks a domain, while it defines an expression.
 SET ROLE regress_owner;
 CREATE FUNCTION theirs.tell(what text) RETURNS int IMMUTABLE LANGUAGE plpgsql AS $$

@@ -158,7 +158,9 @@ add_privileges(List *statements, const char *verb, AclMode privileges,
 
 /*
  * Adds the statements that turn the default privileges into those of a column,
- * or of the table if "attnum" is zero.
+  * or of the table if "attnum" is zero.  Each keeps its grantor, so that
+ * REVOKE ... CASCADE still finds it.
+
  */
 static List *
 add_grants(List *statements, Relation rel, AttrNumber attnum,
@@ -175,18 +177,22 @@ add_grants(List *statements, Relation rel, AttrNumber attnum,
 		const AclItem *item = &ACL_DAT(acl)[i];
 		const char *grantee = grantee_sql(item->ai_grantee);
 		AclMode grantable = ACLITEM_GET_GOPTIONS(*item);
+		const char *granted_by =
+			item->ai_grantor == owner ?
+				"" :
+				psprintf(" GRANTED BY %s", grantee_sql(item->ai_grantor));
 
 		if (item->ai_grantee == owner && attnum == 0)
 		{
 			owner_lacks &= ~ACLITEM_GET_PRIVS(*item);
 			continue;
 		}
-		statements = add_privileges(statements, "GRANT",
-									ACLITEM_GET_PRIVS(*item) & ~grantable,
-									column_list, psprintf(" TO %s", grantee));
-		statements =
-			add_privileges(statements, "GRANT", grantable, column_list,
-						   psprintf(" TO %s WITH GRANT OPTION", grantee));
+		statements = add_privileges(
+			statements, "GRANT", ACLITEM_GET_PRIVS(*item) & ~grantable,
+			column_list, psprintf(" TO %s%s", grantee, granted_by));
+		statements = add_privileges(
+			statements, "GRANT", grantable, column_list,
+			psprintf(" TO %s WITH GRANT OPTION%s", grantee, granted_by));
 	}
 	return add_privileges(statements, "REVOKE", owner_lacks, column_list,
 						  psprintf(" FROM %s", grantee_sql(owner)));
@@ -221,10 +227,14 @@ table_definition(Relation rel)
 	const char *comment =
 		GetComment(RelationGetRelid(rel), RelationRelationId, 0);
 	int level = pin_sql_settings();
-	List *statements = NIL;
+	List *statements;
 	StringInfoData sql;
 
+	/* A grant on a column may rest on a grant option for the whole table. */
+	statements = add_grants(NIL, rel, 0, "");
+
 	initStringInfo(&sql);
+
 	for (int i = 0; i < tupdesc->natts; i++)
 	{
 		Form_pg_attribute column = TupleDescAttr(tupdesc, i);
@@ -250,7 +260,6 @@ table_definition(Relation rel)
 		statements =
 			add_statement(statements, "COMMENT ON FOREIGN TABLE ",
 						  psprintf(" IS %s", quote_literal_cstr(comment)));
-	statements = add_grants(statements, rel, 0, "");
 
 	AtEOXact_GUC(true, level);
 	return list_concat(add_statement(NIL, "CREATE FOREIGN TABLE ",

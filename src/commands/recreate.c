@@ -48,6 +48,7 @@ typedef struct TablePart
 {
 	const char *sql;	   /* the statement that defines it */
 	bool has_expression;   /* if so, only the owner may add it */
+	RoleSpec *grantor;	   /* for a grant that the owner did not make */
 	const char *generated; /* for a generated column, its name */
 	Node *expression;	   /* and its raw expression */
 } TablePart;
@@ -189,17 +190,20 @@ add_part(const NewTable *table, const TablePart *part)
 {
 	SavedRole saved;
 
-	if (!part->has_expression)
+	if (!part->has_expression && part->grantor == NULL)
 	{
 		run_sql(part->sql);
 		return;
 	}
 
-	if (!OidIsValid(table->owner))
+	if (part->has_expression && !OidIsValid(table->owner))
 		ereport(
 			ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
 			errmsg("the role that defined its expression no longer exists"));
-	saved = run_as_role(table->owner);
+	saved = run_as_role(part->has_expression ?
+							table->owner :
+							get_rolespec_oid(part->grantor, false));
+
 	if (part->generated != NULL)
 		set_generation_expression(table, part);
 	else
@@ -285,7 +289,12 @@ recreate_table(const TrashNote *note, const RangeVar *target)
 	{
 		TablePart part = {.sql = statement_sql(lfirst(cell), &table)};
 
-		part.has_expression = IsA(parse_statement(part.sql), AlterTableStmt);
+		Node *statement = parse_statement(part.sql);
+
+		part.has_expression = IsA(statement, AlterTableStmt);
+		if (IsA(statement, GrantStmt))
+			part.grantor = ((GrantStmt *) statement)->grantor;
+
 		(void) try_add_part(&table, &part);
 	}
 	SPI_finish();
