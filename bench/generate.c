@@ -2,7 +2,7 @@
  * generate.c
  *		Writes the benchmark's data to standard output.
  *
- * usage: generate lineitem|weblog|wide|events FIRST COUNT
+ * usage: generate lineitem|weblog|wide|events|visits FIRST COUNT
  *
  * A row depends on its number alone, so a table can be written in parts and is
  * the same on every machine.
@@ -205,6 +205,83 @@ events_row(int64_t row)
 	put_decimal(between(1, 99999), 2, "\n");
 }
 
+/* A number from 1 to "most".  Small ones are much more likely than large ones.
+ */
+static int64_t
+skewed(int64_t most)
+{
+	return between(1, between(1, between(1, most)));
+}
+
+/* A site's name and a page's path depend on their numbers alone. */
+static void
+put_url(int64_t site, int64_t page, const char *after)
+{
+	static const char *const starts[] = {"https://", "https://www.",
+										 "http://"};
+	static const char *const domains[] = {".example/", ".test/"};
+
+	put_text(starts[site % 3], words[site % lengthof(words)]);
+	put_int(site, domains[site % 2]);
+	put_text(words[page % 31], "/");
+	put_text(words[page / 31 % 29], "-");
+	put_int(page,
+			page % 4 == 0 ? "?from=newsletter&utm_medium=mail" : ".html");
+	put_text(after, "");
+}
+
+/* Page views, with 16 columns that queries use and 64 that few do. */
+static void
+visits_row(int64_t row)
+{
+	static const char *const devices[] = {"-",	   "-",		"-",	  "-",
+										  "phone", "phone", "tablet", "tv"};
+	int64_t second = row * 2;
+	int64_t site = skewed(2000);
+	int64_t page = skewed(500);
+
+	put_int(row * 2654435761 % 1000000007 * 4099, "\t");
+	put_date(DAY_2024_01_01 + second / SECONDS_PER_DAY, "\t");
+	put_date(DAY_2024_01_01 + second / SECONDS_PER_DAY, " ");
+	put_time(second, "\t");
+	put_int(site, "\t");
+	put_int(skewed(400000) * 1099511627, "\t");
+	put_int(skewed(300000) * 7001, "\t");
+	put_int(skewed(300), "\t");
+	put_url(site, page, "\t");
+	put_text(page % 5 == 0 ? "Übersicht" : "Overview", " of ");
+	put_text(words[page % 31], " and ");
+	put_text(words[page / 31 % 29], " at Site ");
+	put_int(site, "\t");
+	site = skewed(5000);
+	if (between(0, 4) == 0)
+		put_text("-", "\t");
+	else
+		put_url(site, skewed(2000), "\t");
+	if (between(0, 6) == 0)
+	{
+		put_text(PICK(words), " ");
+		put_text(PICK(words), " ");
+		put_text(PICK(words), "\t");
+	}
+	else
+		put_text("-", "\t");
+	put_text(PICK(devices), "\t");
+	put_int(between(0, 49) == 0 ? between(1, 20) : 0, "\t");
+	put_int(320 * between(1, 8), "\t");
+	put_int(between(0, 9) == 0, "\t");
+	put_int(skewed(60000), "\t");
+	for (int column = 0; column < 64; column++)
+	{
+		const char *after = column < 63 ? "\t" : "\n";
+
+		if (column % 8 == 0)
+			put_text(PICK(words), after);
+		else
+			put_int(between(0, column % 8 < 3 ? 999999999 : 1), after);
+	}
+}
+
 int
 main(int argc, char **argv)
 {
@@ -215,7 +292,8 @@ main(int argc, char **argv)
 	} tables[] = {{"lineitem", lineitem_row},
 				  {"weblog", weblog_row},
 				  {"wide", wide_row},
-				  {"events", events_row}};
+				  {"events", events_row},
+				  {"visits", visits_row}};
 
 	for (size_t i = 0; argc == 4 && i < lengthof(tables); i++)
 	{
@@ -233,6 +311,7 @@ main(int argc, char **argv)
 		}
 		return fflush(stdout) != 0 || ferror(stdout);
 	}
-	fputs("usage: generate lineitem|weblog|wide|events FIRST COUNT\n", stderr);
+	fputs("usage: generate lineitem|weblog|wide|events|visits FIRST COUNT\n",
+		  stderr);
 	return 1;
 }
