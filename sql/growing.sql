@@ -20,6 +20,8 @@ CALL over_file(E'{"id":1}\n{"id":2', 'id int', $$format 'json', growing 'true'$$
 :rows
 CALL over_file(E'id=1\nid=2', 'id int', $$format 'regex', pattern 'id=(.*)', growing 'true'$$);
 :rows
+CALL over_file(E'#Version: 1.0\n#Fields: id', 'id int, v text', $$header 'match', growing 'true'$$);
+SELECT count(*) FROM t;
 CALL over_file(text 'id,', 'id int, v text', $$format 'csv', header 'match', growing 'true'$$);
 :rows
 

@@ -150,6 +150,26 @@ SELECT test.sh('rm t/later');
 CALL over_file(E'B1,NaN\nB2,1.5\nB3,2.5\n', '');
 CALL over_file(E'B1,NULL,7\nB2,1,8\nB3,2,9\n', '');
 
+-- Inference loses no digit and no NULL, and can read the keys that it finds.
+CALL over_file(E'a,b,c\n9007199254740993,12345678901234567.89,0.30000000000000004\n1e-07,0E-8,1.000000000000000056e-01\n', '');
+:rows
+CALL over_file(E'id,v\n1,\n2,\\N\n3,""\n', '');
+:rows
+CALL over_file(E'{"a":1,"a|b":2}\n', '');
+:rows
+
+-- MySQL escapes a line end within quotes.
+CALL over_file(E'1,"one\\\ntwo"\n2,"one\\\\\ntwo"\n', 'id int, v text', $$format 'csv', escape '\'$$);
+:rows
+
+-- A manifest is JSON too.  A file that only has such a name is read.
+SELECT test.write('t/part_manifest', E'{"entries":[{"url":"x"}]}\n');
+CALL over_file(E'{"shipId":1}\n', 'ship_id int', $$format 'json'$$);
+SELECT count(*) FROM t;
+SELECT test.write('t/part_manifest', E'{"shipId":2}\n');
+:rows
+SELECT test.sh('rm t/part_manifest');
+
 -- char(n) pads each value, so a batch of wide ones must have few rows.
 CALL over_file(repeat(E'x\n', 3000), 'v char(300000)');
 BEGIN;

@@ -114,13 +114,19 @@ add_column(Inference *inference, const TableFile *file,
 		name = psprintf("c%d", field + 1);
 	column->name = name;
 	column->heading = span_from_string(
-		pg_server_to_any(heading, (int) strlen(heading), PG_UTF8));
+		pstrdup(pg_server_to_any(heading, (int) strlen(heading), PG_UTF8)));
 	column->typid = schema->columns[field].typid;
 	column->typmod = schema->columns[field].typmod;
 	for (int n = field + 1; name_is_taken(inference, column->name); n++)
 		column->name = psprintf("%s_%d", name, n);
 	if (schema->by_name && strcmp(column->name, heading) != 0)
+	{
+		/* In that option a bar separates names, and a space is ignored. */
+		for (char *bar = heading; (bar = strchr(bar, '|')) != NULL;)
+			*bar = ' ';
 		column->header_name = heading;
+	}
+
 	inference->columns = lappend(inference->columns, column);
 	return column;
 }

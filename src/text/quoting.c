@@ -23,9 +23,13 @@ is_escape_at(const Dialect *dialect, Span field, int at, bool in_quotes)
 		at + 1 == field.len)
 		return false;
 	next = field.data[at + 1];
+
+	/* MySQL escapes a line end too, even in quotes. */
 	if (dialect->quoting == QUOTING_CSV)
 		return in_quotes &&
-			   (next == dialect->quote || next == dialect->escape);
+			   (next == dialect->quote || next == dialect->escape ||
+				next == '\n' || next == '\r');
+
 	return next == dialect->quote || next == dialect->escape ||
 		   span_starts_with(span_from(field, at + 1), dialect->delimiter);
 }

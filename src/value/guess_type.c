@@ -8,6 +8,8 @@
  */
 #include "postgres.h"
 
+#include <float.h>
+
 #include "catalog/pg_type.h"
 
 #include "value/guess_type.h"
@@ -33,7 +35,9 @@ typedef enum ValueKind
 	KIND_TIMESTAMPTZ = 1 << 9,
 	KIND_UUID = 1 << 10,
 	KIND_LIST = 1 << 11,
-	KIND_DEEPER_LIST = 1 << 12
+	KIND_DEEPER_LIST = 1 << 12,
+	KIND_LONG = 1 << 13 /* marks a number whose digits a float would lose */
+
 } ValueKind;
 
 #define NUMBER_KINDS (KIND_INTEGER | KIND_GROUPED | KIND_DECIMAL)
@@ -78,8 +82,40 @@ contains(Span text, char byte)
 	return memchr(text.data, byte, text.len) != NULL;
 }
 
-static ValueKind
-number_kind(const TypeGuess *guess, Span text)
+/* Copy the digits from the first that is not zero, and return how many. */
+static int
+significant_digits(const Numeral *numeral, char *out)
+{
+	char *start;
+
+	sprintf(out, "%.*s%.*s", numeral->whole.len, numeral->whole.data,
+			numeral->fraction.len, numeral->fraction.data);
+	start = out + strspn(out, "0");
+	memmove(out, start, strlen(start) + 1);
+	return (int) strlen(out);
+}
+
+/* Would a double precision print with other digits than these? */
+static bool
+float_loses_digits(Span text, const Numeral *numeral)
+{
+	char given[2 * LONGEST_GUESS];
+	char printed[2 * LONGEST_GUESS];
+	char kept[2 * LONGEST_GUESS];
+	int ndigits = significant_digits(numeral, given);
+	Numeral reread;
+
+	if (ndigits <= DBL_DIG)
+		return false;
+	sprintf(printed, "%.*s", text.len, text.data);
+	sprintf(printed, "%.*e", ndigits - 1, strtod(printed, NULL));
+	return !numeral_parse(span_from_string(printed), &reread) ||
+		   significant_digits(&reread, kept) != ndigits ||
+		   strcmp(given, kept) != 0;
+}
+
+static unsigned
+number_kinds(const TypeGuess *guess, Span text)
 {
 	const ColumnDesc *column = guess->column;
 	char plain[LONGEST_GUESS + ACCOUNTING_GROWTH];
@@ -87,6 +123,7 @@ number_kind(const TypeGuess *guess, Span text)
 	bool is_percent = column->accounting && contains(text, '%');
 	Span magnitude = text;
 	Numeral numeral;
+	unsigned length;
 	int64_t whole;
 
 	(void) cursor_take_any(&magnitude, "-");
@@ -103,26 +140,28 @@ number_kind(const TypeGuess *guess, Span text)
 		(numeral.whole.len > 1 && numeral.whole.data[0] == '0'))
 		return KIND_TEXT;
 
+	length = float_loses_digits(text, &numeral) ? KIND_LONG : 0;
 	if (is_percent)
-		return KIND_DECIMAL;
+		return KIND_DECIMAL | length;
 
 	/* 12E3 is as likely a code as a number. */
 	if (numeral.has_exponent)
 		return abs(numeral.exponent) < 300 &&
 					   (numeral.fraction.len > 0 || numeral.exponent < 0 ||
 						contains(text, '+')) ?
-				   KIND_FLOAT :
+				   KIND_FLOAT | length :
+
 				   KIND_TEXT;
 	if (numeral.fraction.len == 0 &&
 		numeral_whole(&numeral, PG_INT64_MAX, &whole))
-		return KIND_INTEGER;
+		return KIND_INTEGER | length;
 
 	/* Semicolons are a sign of a country where the point groups digits. */
 	if (guess->table->syntax.delimiter.data[0] == ';' &&
 		!table_has_option(guess->table, "decimal_separator") &&
 		numeral_may_be_grouped(&numeral))
 		return KIND_GROUPED;
-	return KIND_DECIMAL;
+	return KIND_DECIMAL | length;
 }
 
 static ValueKind
@@ -170,8 +209,8 @@ is_uuid(Span text)
 	return fast_uuid(text, bytes);
 }
 
-static ValueKind
-kind_of(const TypeGuess *guess, Span text)
+static unsigned
+kinds_of(const TypeGuess *guess, Span text)
 {
 	const TableDesc *table = guess->table;
 	ValueKind kind;
@@ -190,7 +229,7 @@ kind_of(const TypeGuess *guess, Span text)
 	if (is_uuid(text))
 		return KIND_UUID;
 	kind = time_kind(guess, text);
-	return kind != KIND_TEXT ? kind : number_kind(guess, text);
+	return kind != KIND_TEXT ? kind : number_kinds(guess, text);
 }
 
 void
@@ -204,7 +243,7 @@ type_guess_add(TypeGuess *guess, Span text)
 		guess->table->on_error == ON_ERROR_HIVE)
 		guess->kinds |= KIND_TEXT;
 	if (trimmed.len > 0)
-		guess->kinds |= kind_of(guess, trimmed);
+		guess->kinds |= kinds_of(guess, trimmed);
 }
 
 static bool
@@ -216,7 +255,8 @@ has_only(unsigned kinds, unsigned required, unsigned allowed)
 Oid
 type_guess_result(const TypeGuess *guess)
 {
-	unsigned kinds = guess->kinds;
+	unsigned kinds = guess->kinds & ~KIND_LONG;
+
 	bool hive = guess->table->on_error == ON_ERROR_HIVE;
 
 	if (kinds == KIND_BOOLEAN)
@@ -227,7 +267,12 @@ type_guess_result(const TypeGuess *guess)
 		return NUMERICOID;
 	if (has_only(kinds, KIND_FLOAT | KIND_DECIMAL,
 				 NUMBER_KINDS | KIND_NOT_FINITE))
-		return FLOAT8OID;
+	{
+		/* Hive's decimals have no NaN. */
+		if (!(guess->kinds & KIND_LONG))
+			return FLOAT8OID;
+		return hive && (kinds & KIND_NOT_FINITE) ? TEXTOID : NUMERICOID;
+	}
 	if (kinds == KIND_DATE)
 		return DATEOID;
 	if (has_only(kinds, KIND_TIMESTAMP,

@@ -51,7 +51,9 @@ read_integer(ValueReader *reader, const TypeReader *node,
 	/* A spreadsheet that writes 1.23457E+11 has lost the other digits. */
 	if (numeral->has_exponent)
 		return value_fail(reader, ERRCODE_INVALID_TEXT_REPRESENTATION,
-						  "an integer has no exponent",
+						  reader->column->accounting ?
+							  "an integer has no exponent or percent sign" :
+							  "an integer has no exponent",
 						  "Declare the column as numeric.");
 	if (!numeral_whole(numeral, node->type->int_max, &result))
 		return fail_range(reader, node);

@@ -163,7 +163,7 @@ check_json(ValueReader *reader, const TypeReader *node, Span text)
 			reader, ERRCODE_INVALID_TEXT_REPRESENTATION, node->invalid,
 			!json_is_valid(text, JSON_LENIENT) ?
 				NULL :
-				"Type jsonb cannot hold NaN, \\u0000, half a surrogate pair, a huge number or an unescaped control character.  Type text can hold the value as it is written.");
+				"Type jsonb cannot hold NaN, \\u0000, half a surrogate pair, a huge number or an unescaped control character.  Type json can hold \\u0000 and huge numbers, and type text the rest.");
 
 	/* An escape may stand for a character that the database cannot hold. */
 	if (!is_jsonb || reader->to_server == NULL)
@@ -195,7 +195,9 @@ read_other(ValueReader *reader, TypeReader *node, Span text, Datum *value)
 		memchr(text.data, '{', text.len) == NULL)
 		return value_fail(
 			reader, ERRCODE_INVALID_TEXT_REPRESENTATION, node->invalid,
-			"In CSV an array is spelled {a,b}, unless option \"collection_delimiter\" is set.");
+			reader->table->syntax.as_copy ?
+				"In format 'copy' an array is spelled {a,b}.  Read another spelling as type text or jsonb." :
+				"In CSV an array is spelled {a,b}, unless option \"collection_delimiter\" is set.");
 
 	return call_input(reader, node, converted, value) ||
 		   value_fail_syntax(reader, node, text);

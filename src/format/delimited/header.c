@@ -267,6 +267,7 @@ match_header(FileLayout *layout, Window *window)
 	const char *others = options->delimiter_is_set ? "" : USUAL_DELIMITERS;
 	HeaderCandidate best = {.nfound = -1};
 	int titles = 0;
+	bool has_data = false;
 
 	layout->blank_lines_are_rows = false;
 	while (titles < MAX_TITLE_LINES &&
@@ -291,11 +292,18 @@ match_header(FileLayout *layout, Window *window)
 		if ((!skipped || here.is_directive) && here.nfound > best.nfound)
 			best = here;
 		titles += !skipped;
+		has_data |= !skipped && line.data[0] != '#';
+
 		window_skip_line(window, NO_BYTE, false);
 	}
 
-	/* A file with nothing in it needs no header. */
-	if (best.field_of != NULL)
+	/*
+	 * A file with nothing in it needs no header.  Nor does a log that so far
+	 * has only the directives above its header.
+	 */
+	if (best.field_of != NULL &&
+		(!table->growing || has_data || best.is_directive))
+
 		refuse_header(window, &best);
 	return 0;
 }

@@ -357,7 +357,11 @@ delimited_infer(const TableDesc *table, Store *store, const TableFile *file)
 	if (trial->has_spaced && !trial->has_unspaced &&
 		!trial->options->trim_is_set && trial->options->kind != FORMAT_COPY)
 		schema->options = option_append(schema->options, "trim", "true");
+
+	/* A program that writes empty fields both ways means one to be NULL. */
 	if (trial->has_hive_null && trial->options->kind == FORMAT_CSV &&
+		!(trial->has_bare_empty && trial->has_quoted_empty) &&
+
 		!table_has_option(table, "null"))
 		schema->options = option_append(schema->options, "null", "\\N");
 	schema->by_name = trial->options->lines.header_match;

@@ -40,6 +40,10 @@ note_field(DialectTrial *trial, Span raw, int index)
 		trial->has_stray_quote = true;
 	if (span_equal(text, span_from_string("\\N")))
 		trial->has_hive_null = true;
+	trial->has_bare_empty |= text.len == 0;
+	trial->has_quoted_empty |=
+		text.len == 2 && text.data[0] == quote && text.data[1] == quote;
+
 	if (index > 0 && raw.len > 0 && raw.data[0] != quote)
 	{
 		trial->has_spaced |= raw.data[0] == ' ';

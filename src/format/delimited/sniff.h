@@ -32,6 +32,9 @@ typedef struct DialectTrial
 	bool has_stray_quote; /* one has a quote, but is not quoted */
 	bool has_quote_fault; /* one is neither quoted nor bare */
 	bool has_hive_null;
+	bool has_bare_empty;
+	bool has_quoted_empty;
+
 	bool has_spaced;   /* a space follows a delimiter */
 	bool has_unspaced; /* anything else does, but a quote */
 } DialectTrial;

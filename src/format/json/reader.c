@@ -10,6 +10,7 @@
 #include "postgres.h"
 
 #include "format/json/reader.h"
+#include "storage/path.h"
 #include "value/names.h"
 
 static void
@@ -103,6 +104,49 @@ parse_line(LineReader *lines, Span line, int row, ValueProblem *problem)
 	return false;
 }
 
+/* Is any string of the line a key of one of the table's columns? */
+static bool
+names_any_column(const TableDesc *table, Span line)
+{
+	char *rest = pnstrdup(line.data, line.len);
+	char *word;
+
+	while ((word = strsep(&rest, "\"")) != NULL)
+	{
+		for (int i = 0; rest != NULL && *rest == ':' && i < table->ndata; i++)
+		{
+			ListCell *cell;
+
+			foreach(cell, header_spellings(table->data[i]))
+			{
+				if (names_match(span_from_string(word),
+								span_from_string(lfirst(cell))))
+					return true;
+			}
+		}
+	}
+	return false;
+}
+
+/* An export's manifest is JSON too, and would be read as rows of NULLs. */
+static void
+check_for_manifest(LineReader *lines)
+{
+	Window *window = &lines->text.window;
+	Fault fault = {window->file, window_position(window)};
+
+	if (strcasestr(path_base(window->file->path), "manifest") == NULL ||
+		window_peek(window, &whole_lines, 1, true) == 0 ||
+		names_any_column(window->table, window_record(window, 0)))
+		return;
+
+	fault.text = window_record(window, 0);
+	fault.problem = (ValueProblem){
+		ERRCODE_BAD_COPY_FILE_FORMAT, "file seems to be a manifest, not rows",
+		"Start its name with _, or leave it out with a glob in option \"location\"."};
+	report_mismatch(window->reporter, 1, true, &fault);
+}
+
 static void
 convert_rows(void *arg, ColumnConverter *column, const Selection *rows)
 {
@@ -157,6 +201,8 @@ json_begin_read(const ReadRequest *request)
 	line_reader_init(&reader->lines, request);
 	reader->lines.begin_batch = begin_batch;
 	reader->lines.parse_line = parse_line;
+	reader->lines.check_file = check_for_manifest;
+
 	reader->lines.text.source.convert_rows = convert_rows;
 
 	reader->keys = json_keys_create(true);

@@ -65,6 +65,8 @@ read_header(TextReader *text, bool first)
 		find_header(reader, first);
 	skip_header_lines(&text->window);
 	reader->data_start = window_position(&text->window);
+	if (first && reader->check_file != NULL)
+		reader->check_file(reader);
 }
 
 static Span

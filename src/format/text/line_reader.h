@@ -30,6 +30,9 @@ struct LineReader
 
 	/* Is a line plainly data, rather than a header?  This may be NULL. */
 	bool (*is_data)(LineReader *reader, Span line);
+
+	/* Look at a file whose window is at its first row.  This may be NULL. */
+	void (*check_file)(LineReader *reader);
 };
 
 /* In this dialect, each line is one field. */
