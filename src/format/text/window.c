@@ -202,6 +202,10 @@ window_fill(Window *window)
 		else if (!window->at_end && last == '\r')
 			window->limit--;
 	}
+	
+	/* Tokenizers load whole blocks, and some branch on all of a block. */
+	memset(window->buffer + window->end, 0, TEXT_PADDING);
+
 	if (window->lines->footer_lines > 0)
 		window->limit = footer_start(window);
 	return true;
