@@ -24,10 +24,9 @@
 #include "exec/early_lock.h"
 #include "exec/row_lock.h"
 #include "exec/target.h"
-#include "warehouse/stage.h"
 
 #define REQUEST_NAME "hivefdw early lock"
-#define POLL_MILLISECONDS 2
+#define POLL_MILLISECONDS 1
 
 static ExecutorStart_hook_type next_start_hook;
 
@@ -62,23 +61,29 @@ is_awaited(TransactionId xid)
  * must not be a deadlock.  So a transaction that somebody waits for goes on
  * without the lock.  If it does come to change a row whose file has been
  * replaced meanwhile, it gets a serialization failure.
+ *
+ * We cannot look for such a waiter from within the lock's queue, so we poll. A
+ * transaction that has no row locks polls too at first, or the others would
+ * never find the lock free.
  */
 static bool
-lock_unless_awaited(const TableDesc *table)
+lock_unless_awaited(const RewriteLock *lock)
 {
 	TimestampTz start = GetCurrentTimestamp();
+	int patience = TransactionIdIsValid(GetTopTransactionIdIfAny()) ?
+					   DeadlockTimeout :
+					   DeadlockTimeout / 10;
 
-	while (!stage_try_lock_rewrites(table, ExclusiveLock))
+	while (!rewrite_lock_try(lock, ExclusiveLock))
 	{
 		if (is_awaited(GetTopTransactionIdIfAny()) ||
 			is_awaited(GetCurrentTransactionIdIfAny()))
 			return false;
 
 		/* The deadlock detector sees us only in the lock's queue. */
-		if (TimestampDifferenceExceeds(start, GetCurrentTimestamp(),
-									   DeadlockTimeout))
+		if (TimestampDifferenceExceeds(start, GetCurrentTimestamp(), patience))
 		{
-			stage_lock_rewrites(table, ExclusiveLock);
+			rewrite_lock_take(lock, ExclusiveLock);
 			break;
 		}
 
@@ -91,9 +96,9 @@ lock_unless_awaited(const TableDesc *table)
 	return true;
 }
 
-/* Appends the OID of each table that it locks to "locked". */
+/* Appends each RewriteLock that it takes to "locked". */
 static List *
-lock_targets(const Plan *plan, List *range_table, List *locked)
+lock_targets(const Plan *plan, const PlannedStmt *planned, List *locked)
 {
 	const ModifyTable *modify = (const ModifyTable *) plan;
 	List *wanted = NIL;
@@ -106,22 +111,23 @@ lock_targets(const Plan *plan, List *range_table, List *locked)
 	forboth(index, modify->resultRelations, cell, modify->fdwPrivLists)
 	{
 		if (is_request(lfirst(cell)))
-			wanted = lappend_oid(
-				wanted, rt_fetch(lfirst_int(index), range_table)->relid);
+			wanted = lappend_int(wanted, lfirst_int(index));
 	}
 
 	may_wait_for_rows =
-		list_length(wanted) < list_length(modify->resultRelations) &&
-		TransactionIdIsValid(GetTopTransactionIdIfAny());
+		list_length(wanted) < list_length(modify->resultRelations);
 	foreach(cell, wanted)
 	{
-		const TableDesc *table = describe_table_options(lfirst_oid(cell));
+		Oid relid = rt_fetch(lfirst_int(cell), planned->rtable)->relid;
+		RewriteLock *lock = palloc(sizeof(RewriteLock));
 
+		*lock = rewrite_lock_for(describe_table_options(relid), planned,
+								 lfirst_int(cell));
 		if (!may_wait_for_rows)
-			stage_lock_rewrites(table, ExclusiveLock);
-		else if (!lock_unless_awaited(table))
+			rewrite_lock_take(lock, ExclusiveLock);
+		else if (!lock_unless_awaited(lock))
 			continue;
-		locked = lappend_oid(locked, table->relid);
+		locked = lappend(locked, lock);
 	}
 	return locked;
 }
@@ -129,11 +135,11 @@ lock_targets(const Plan *plan, List *range_table, List *locked)
 static List *
 lock_all_targets(const PlannedStmt *planned)
 {
-	List *locked = lock_targets(planned->planTree, planned->rtable, NIL);
+	List *locked = lock_targets(planned->planTree, planned, NIL);
 	ListCell *cell;
 
 	foreach(cell, planned->subplans)
-		locked = lock_targets(lfirst(cell), planned->rtable, locked);
+		locked = lock_targets(lfirst(cell), planned, locked);
 	return locked;
 }
 
@@ -167,7 +173,7 @@ start_executor(QueryDesc *query, int eflags)
 		standard_ExecutorStart(query, eflags);
 
 	foreach(cell, locked)
-		target_adopt_lock(target_get(query->estate, lfirst_oid(cell)));
+		adopt_lock(query->estate, lfirst(cell));
 }
 
 void

@@ -10,9 +10,9 @@
  * in one of two ways:
  *
  * - A statement that reads only its target, or SELECT FOR UPDATE, scans
- *without the lock until a row passes the conditions.  It then takes the lock,
- *and scans again if it must.  So a statement that matches nothing waits for
- *	 nobody.  This file does that.
+ *	 without the lock until a row passes the conditions.  It then takes the
+ *	 lock, and scans again if it must.  So a statement that matches nothing
+ *	 waits for nobody.  This file does that.
  * - Any other statement must see all of its tables as of one moment, or it
  *	 could delete a row for lack of a partner that came with it.  It takes the
  *	 lock before it starts; see early_lock.c.
@@ -22,15 +22,16 @@
 #include "access/xact.h"
 #include "utils/snapmgr.h"
 
+#include "exec/rewrite_lock.h"
 #include "exec/row_lock.h"
 #include "warehouse/history.h"
-#include "warehouse/stage.h"
 
 struct RowLock
 {
 	TableScan *scan;
 	const PipelineRows *plan;
 	EState *estate;
+	Index rtindex;
 	bool is_held;
 	bool is_skipped;
 	List *unseen; /* above READ COMMITTED, the commits after the snapshot */
@@ -46,13 +47,15 @@ reads_only_target(const PlannerInfo *root)
 }
 
 RowLock *
-row_lock_create(TableScan *scan, const PipelineRows *plan, EState *estate)
+row_lock_create(TableScan *scan, const PipelineRows *plan,
+				const ForeignScanState *node)
 {
 	RowLock *lock = palloc0(sizeof(RowLock));
 
 	lock->scan = scan;
 	lock->plan = plan;
-	lock->estate = estate;
+	lock->estate = node->ss.ps.state;
+	lock->rtindex = ((const Scan *) node->ss.ps.plan)->scanrelid;
 	return lock;
 }
 
@@ -67,16 +70,20 @@ renew_snapshot(Snapshot old)
 
 /* Returns false if the table is to be skipped. */
 static bool
-take_lock(const TableDesc *table, const PipelineRows *plan)
+take_lock(const RowLock *lock)
 {
+	const TableDesc *table = table_scan_table(lock->scan);
+	const PipelineRows *plan = lock->plan;
+	RewriteLock wanted =
+		rewrite_lock_for(table, lock->estate->es_plannedstmt, lock->rtindex);
 	LOCKMODE mode =
 		plan->lock_strength >= LCS_FORNOKEYUPDATE ? ExclusiveLock : ShareLock;
 
 	if (plan->wait_policy == LockWaitBlock)
-		stage_lock_rewrites(table, mode);
+		rewrite_lock_take(&wanted, mode);
 	else if (plan->wait_policy == LockWaitSkip)
-		return stage_try_lock_rewrites(table, mode);
-	else if (!stage_try_lock_rewrites(table, mode))
+		return rewrite_lock_try(&wanted, mode);
+	else if (!rewrite_lock_try(&wanted, mode))
 		ereport(ERROR, errcode(ERRCODE_LOCK_NOT_AVAILABLE),
 				errmsg("could not obtain lock on row in relation \"%s\"",
 					   table->name));
@@ -138,7 +145,7 @@ row_lock_acquire(RowLock *lock)
 
 	if (!lock->is_held)
 	{
-		if (lock->is_skipped || !take_lock(table, lock->plan))
+		if (lock->is_skipped || !take_lock(lock))
 		{
 			lock->is_skipped = true;
 			return ROWS_SKIPPED;

@@ -32,7 +32,7 @@ extern void refuse_replaced_file(const List *commits, const TableDesc *table,
 extern Snapshot renew_snapshot(Snapshot old);
 
 extern RowLock *row_lock_create(TableScan *scan, const PipelineRows *plan,
-								EState *estate);
+								const ForeignScanState *node);
 
 /*
  * Call this before returning rows of the scan's current batch.  Only a call

@@ -69,8 +69,8 @@ row_scan_create(ScanInput *input, const Pipeline *pipeline)
 	scan->limit_counts = ExecInitExprList(limit->counts, &input->node->ss.ps);
 
 	if (scan->plan->lock_strength != LCS_NONE)
-		scan->lock = row_lock_create(input->table_scan, scan->plan,
-									 input->node->ss.ps.state);
+		scan->lock =
+			row_lock_create(input->table_scan, scan->plan, input->node);
 	if (scan->plan->has_ids)
 	{
 		scan->row_map = target_rows(

@@ -22,7 +22,7 @@ struct Target
 	Oid relid;
 	MemoryContextCallback cleanup;
 	RowMap *rows;
-	int nadopted_locks;
+	List *adopted_locks; /* the parent of each, as in a RewriteLock */
 
 	/* These are set from the first change until the changes are finished. */
 	const TableDesc *table;
@@ -91,14 +91,17 @@ refuse_external_target(const TableDesc *table, CmdType command)
 }
 
 void
-target_begin_changes(Target *target, const TableDesc *table, Oid userid,
-					 CmdType command)
+target_begin_changes(Target *target, const TableDesc *table, Index rtindex,
+					 Oid userid, CmdType command)
 {
 	MemoryContext outer;
+	RewriteLock lock;
 
 	if (target->writer != NULL)
 		return;
 	refuse_external_target(table, command);
+	lock = rewrite_lock_for(table, target->estate->es_plannedstmt, rtindex);
+	rewrite_lock_take(&lock, ExclusiveLock);
 
 	outer = MemoryContextSwitchTo(target->estate->es_query_cxt);
 	target->table = table;
@@ -155,9 +158,13 @@ target_finish(Target *target)
 }
 
 void
-target_adopt_lock(Target *target)
+adopt_lock(EState *estate, const RewriteLock *lock)
 {
-	target->nadopted_locks++;
+	Target *target = target_get(estate, lock->table->relid);
+	MemoryContext outer = MemoryContextSwitchTo(estate->es_query_cxt);
+
+	target->adopted_locks = lappend_oid(target->adopted_locks, lock->parent);
+	MemoryContextSwitchTo(outer);
 }
 
 void
@@ -168,10 +175,16 @@ release_adopted_locks(const EState *estate)
 	dlist_foreach(iter, &targets)
 	{
 		Target *target = dlist_container(Target, link, iter.cur);
+		ListCell *cell;
 
-		for (; target->estate == estate && target->nadopted_locks > 0;
-			 target->nadopted_locks--)
-			stage_unlock_rewrites(describe_table_options(target->relid),
-								  ExclusiveLock);
+		if (target->estate != estate)
+			continue;
+		foreach(cell, target->adopted_locks)
+		{
+			RewriteLock lock = {describe_table_options(target->relid),
+								lfirst_oid(cell)};
+
+			rewrite_lock_release(&lock, ExclusiveLock);
+		}
 	}
 }

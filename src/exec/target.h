@@ -7,6 +7,7 @@
 
 #include "nodes/execnodes.h"
 
+#include "exec/rewrite_lock.h"
 #include "write/row_map.h"
 
 typedef struct Target Target;
@@ -22,7 +23,7 @@ extern RowMap *target_rows(Target *target);
  * changed, and waits for the lock.  The description must outlive the query.
  */
 extern void target_begin_changes(Target *target, const TableDesc *table,
-								 Oid userid, CmdType command);
+								 Index rtindex, Oid userid, CmdType command);
 
 /* Add the new version of a row.  The old one is to be marked in the map. */
 extern void target_add_row(Target *target, TupleTableSlot *slot);
@@ -31,10 +32,10 @@ extern void target_add_row(Target *target, TupleTableSlot *slot);
 extern void target_finish(Target *target);
 
 /*
- * The first call says that the query has taken the table's rewrite lock.  The
+ * The first call says that the query has taken a table's rewrite lock.  The
  * second gives up all such locks.  A table that was changed stays locked.
  */
-extern void target_adopt_lock(Target *target);
+extern void adopt_lock(EState *estate, const RewriteLock *lock);
 extern void release_adopted_locks(const EState *estate);
 
 extern void refuse_external_target(const TableDesc *table, CmdType command);

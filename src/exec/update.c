@@ -149,7 +149,8 @@ begin_update(ModifyTableState *node, ResultRelInfo *rinfo)
 static bool
 mark_row(const ModifyState *state, ItemPointer id)
 {
-	target_begin_changes(state->target, state->table, state->userid,
+	target_begin_changes(state->target, state->table,
+						 state->rinfo->ri_RangeTableIndex, state->userid,
 						 state->node->operation);
 	return row_map_mark(target_rows(state->target), id);
 }

@@ -1,10 +1,14 @@
 # Transactions that change or lock rows of one table.  Rows 1 and 2 share a
-# file, row 3 has its own, and rows 8 and 9 are in a heap partition.
+# file, row 3 has its own, row -1 is in another archive, and rows 8 and 9 are
+# in a heap partition.
 
 setup
 {
 	CREATE TABLE events (id int, n int, owner int) PARTITION BY RANGE (id);
 	CREATE FOREIGN TABLE cold PARTITION OF events FOR VALUES FROM (0) TO (8) SERVER hive;
+	CREATE TABLE past PARTITION OF events FOR VALUES FROM (-9) TO (0) PARTITION BY RANGE (id);
+	CREATE FOREIGN TABLE older PARTITION OF past DEFAULT SERVER hive;
+	INSERT INTO events VALUES (-1, 0, 1);
 	CREATE TABLE hot PARTITION OF events DEFAULT;
 	INSERT INTO events VALUES (1, 0, 1), (2, 0, 1), (8, 0, 1), (9, 0, 1);
 	INSERT INTO events VALUES (3, 0, 1);
@@ -20,6 +24,7 @@ teardown
 session a
 setup		{ BEGIN; }
 step a_add_1	{ UPDATE events SET n = n + 1 WHERE id = 1; }
+step a_add_older	{ UPDATE events SET n = n + 1 WHERE id = -1; }
 step a_delete_1	{ DELETE FROM events WHERE id = 1; }
 step a_lock_1	{ SELECT n FROM events WHERE id = 1 FOR UPDATE; }
 step a_share_1	{ SELECT n FROM events WHERE id = 1 FOR SHARE; }
@@ -39,6 +44,8 @@ step b_add_1	{ UPDATE events SET n = n + 10 WHERE id = 1 RETURNING n; }
 step b_add_2	{ UPDATE events SET n = n + 10 WHERE id = 2 RETURNING n; }
 step b_add_3	{ UPDATE events SET n = n + 10 WHERE id = 3 RETURNING n; }
 step b_add_8	{ UPDATE events SET n = n + 10 WHERE id = 8 RETURNING n; }
+step b_older_then_2	{ UPDATE events SET n = n + 10 WHERE id = -1; UPDATE events SET n = n + 10 WHERE id = 2; }
+step b_direct	{ UPDATE older SET n = n + 10; }
 step b_if_zero	{ DELETE FROM events WHERE id = 1 AND n = 0 RETURNING id; }
 step b_join_1	{ UPDATE events e SET n = n + 10 FROM owners o WHERE o.owner = e.owner AND id = 1 RETURNING n; }
 step b_join_8	{ UPDATE events e SET n = n + 10 FROM owners o WHERE o.owner = e.owner AND id = 8 RETURNING n; }
@@ -70,6 +77,11 @@ permutation a_add_1 rows b_insert b_add_8 a_commit rows
 # Joins that change only heap rows keep no lock, and do not deadlock.
 permutation a_join_8 b_add_1 a_commit rows
 permutation a_join_8 b_join_8 a_join_9 a_commit rows
+
+# Meeting the archives in another order is no deadlock.  A statement that names
+# one of them does not wait for the other.
+permutation a_add_1 b_older_then_2 a_add_older a_commit rows
+permutation a_add_1 b_direct a_commit rows
 
 # SELECT FOR UPDATE and FOR SHARE
 permutation a_lock_1 b_lock_1 a_add_1 a_commit

@@ -1,0 +1,77 @@
+/*
+ * rewrite_lock.c
+ *		The locks that stand in for the row locks of a managed table.
+ *
+ * A program that changes rows through a parent cannot know in which order it
+ * meets the children.  Two of its transactions would deadlock over different
+ * rows, if each held the lock of one child.  So such a statement first takes a
+ * lock in the parent's name.  One that names the child takes only the child's.
+ */
+#include "postgres.h"
+
+#include "nodes/pathnodes.h"
+
+#include "exec/rewrite_lock.h"
+#include "warehouse/lock.h"
+#include "warehouse/stage.h"
+
+RewriteLock
+rewrite_lock_for(const TableDesc *table, const PlannedStmt *planned,
+				 Index rtindex)
+{
+	RewriteLock lock = {table, InvalidOid};
+
+	/* Each parent comes before its children in this list. */
+	for (int i = list_length(planned->appendRelations) - 1; i >= 0; i--)
+	{
+		const AppendRelInfo *child = list_nth(planned->appendRelations, i);
+
+		if (child->child_relid == rtindex && OidIsValid(child->parent_reloid))
+		{
+			lock.parent = child->parent_reloid;
+			rtindex = child->parent_relid;
+		}
+	}
+	return lock;
+}
+
+/* No location is spelled like this. */
+static const char *
+parent_name(const RewriteLock *lock)
+{
+	return psprintf("parent %u", lock->parent);
+}
+
+static void
+release_parent(const RewriteLock *lock, LOCKMODE mode)
+{
+	if (OidIsValid(lock->parent))
+		name_unlock(LOCK_REWRITE, parent_name(lock), mode);
+}
+
+void
+rewrite_lock_take(const RewriteLock *lock, LOCKMODE mode)
+{
+	if (OidIsValid(lock->parent))
+		name_lock(LOCK_REWRITE, parent_name(lock), mode);
+	stage_lock_rewrites(lock->table, mode);
+}
+
+bool
+rewrite_lock_try(const RewriteLock *lock, LOCKMODE mode)
+{
+	if (OidIsValid(lock->parent) &&
+		!name_try_lock(LOCK_REWRITE, parent_name(lock), mode))
+		return false;
+	if (stage_try_lock_rewrites(lock->table, mode))
+		return true;
+	release_parent(lock, mode);
+	return false;
+}
+
+void
+rewrite_lock_release(const RewriteLock *lock, LOCKMODE mode)
+{
+	stage_unlock_rewrites(lock->table, mode);
+	release_parent(lock, mode);
+}
