@@ -6,8 +6,8 @@ from functools import partial
 
 from .datasets import LINEITEM, Dataset
 from .measure import Bench, Case, Job, Timing, Verdict
-from .report import print_case
-from .sessions import Postgres, QueryError, literal
+from .sessions import Postgres, literal
+from .writes import run_at_both_sizes
 
 # This is a little over 1 GB.
 EIGHT_FILES = replace(LINEITEM, rows=8_000_000, files=8)
@@ -98,18 +98,9 @@ def time_history(bench: Bench, case: Case) -> Job:
 
 
 def run(bench: Bench) -> None:
-    for data, query, timer in (("lineitem", "delete", time_delete),
-                               ("lineitem", "update", time_update),
-                               ("commits", "read", time_history),
-                               ("commits", "insert", time_history)):
-        for size in ("large", "small"):
-            case = Case(data, size, query)
-            try:
-                if bench.wants(data=data, size=size, query=query):
-                    bench.run(timer, case)
-            except QueryError as error:
-                bench.fail(case, "hivefdw", error)
-            print_case(bench, case)
+    run_at_both_sizes(bench, ("lineitem", "delete", time_delete),
+                      ("lineitem", "update", time_update),
+                      ("commits", "read", time_history), ("commits", "insert", time_history))
 
 
 def verdicts(bench: Bench) -> Iterator[Verdict]:

@@ -1,7 +1,7 @@
 """The suite "writes": INSERT beside COPY TO, and the cost of load_data and DROP by size."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from .datasets import LINEITEM, Dataset
 from .measure import Bench, Case, Job, Timing, Verdict
@@ -62,9 +62,8 @@ def time_lifecycle(bench: Bench, case: Case) -> Job:
     yield Timing(case, "hivefdw", lambda: session.run(sql), before=before, fewest_runs=9)
 
 
-def run(bench: Bench) -> None:
-    for data, query, timer in (("lineitem", "insert", time_insert),
-                               ("file", "load", time_lifecycle), ("file", "drop", time_lifecycle)):
+def run_at_both_sizes(bench: Bench, *jobs: tuple[str, str, Callable[[Bench, Case], Job]]) -> None:
+    for data, query, timer in jobs:
         for size in ("large", "small"):
             case = Case(data, size, query)
             try:
@@ -73,6 +72,11 @@ def run(bench: Bench) -> None:
             except QueryError as error:
                 bench.fail(case, "hivefdw", error)
             print_case(bench, case)
+
+
+def run(bench: Bench) -> None:
+    run_at_both_sizes(bench, ("lineitem", "insert", time_insert),
+                      ("file", "load", time_lifecycle), ("file", "drop", time_lifecycle))
 
 
 def verdicts(bench: Bench) -> Iterator[Verdict]:

@@ -90,20 +90,14 @@ static TupleTableSlot *
 skip_changed_rows(PlanState *subplan)
 {
 	List *states = modify_states_above(subplan);
-	ExecProcNodeMtd next_row = NULL;
+	const ModifyState *first = linitial(states);
 	TupleTableSlot *slot;
 	bool is_changed;
 	ListCell *cell;
 
-	foreach(cell, states)
-	{
-		if (next_row == NULL)
-			next_row = ((ModifyState *) lfirst(cell))->next_planned_row;
-	}
-
 	do
 	{
-		slot = next_row(subplan);
+		slot = first->next_planned_row(subplan);
 		is_changed = false;
 		foreach(cell, states)
 			is_changed |=
@@ -140,7 +134,9 @@ begin_update(ModifyTableState *node, ResultRelInfo *rinfo)
 	if (has_before_row_triggers(state) &&
 		subplan->ExecProcNodeReal != skip_changed_rows)
 	{
-		state->next_planned_row = subplan->ExecProcNodeReal;
+		ModifyState *first = linitial(modify_states_above(subplan));
+
+		first->next_planned_row = subplan->ExecProcNodeReal;
 		ExecSetExecProcNode(subplan, skip_changed_rows);
 	}
 }
