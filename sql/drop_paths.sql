@@ -62,15 +62,12 @@ ALTER FOREIGN TABLE wide DROP COLUMN k;
 ALTER FOREIGN TABLE wide RENAME COLUMN k TO j;
 ALTER FOREIGN TABLE wide DROP COLUMN _filename;
 SELECT * FROM wide;
-BEGIN;
-TRUNCATE wide;
-ALTER FOREIGN TABLE wide DROP COLUMN id;
-ROLLBACK;
 
 -- With another type, _filename is a field like any other.
 CREATE FOREIGN TABLE odd (_filename int, id int) SERVER hive;
 INSERT INTO odd VALUES (1, 2);
 ALTER FOREIGN TABLE odd DROP COLUMN _filename;
+SELECT * FROM odd;
 DROP FOREIGN TABLE odd;
 
 SELECT test.write('named/a.csv', E'id,name\n1,ann\n') \gset
@@ -79,16 +76,16 @@ CREATE FOREIGN TABLE named (id int, name text) SERVER hive
 ALTER FOREIGN TABLE named DROP COLUMN id;
 SELECT * FROM named;
 
--- ADD COLUMN cannot give old rows a value, not through a parent either.
+-- ADD COLUMN gives old rows a constant and nothing else, through a parent too.
 CREATE DOMAIN seven AS int DEFAULT 7;
 CREATE TABLE parent (id int) PARTITION BY LIST (id);
 CREATE FOREIGN TABLE archived PARTITION OF parent FOR VALUES IN (1) SERVER hive;
 ALTER TABLE parent ADD a int NOT NULL DEFAULT 1;
 INSERT INTO parent VALUES (1);
-ALTER TABLE parent ADD b int DEFAULT 2;
+ALTER TABLE parent ADD two int DEFAULT 2;
 ALTER TABLE parent ADD b int NOT NULL;
 ALTER TABLE parent ADD b serial;
-ALTER TABLE parent ADD b seven;
+ALTER TABLE parent ADD seven seven;
 ALTER TABLE parent ADD b int GENERATED ALWAYS AS (id) STORED;
 ALTER TABLE parent ADD b int DEFAULT NULL;
 ALTER TABLE parent ALTER b SET DEFAULT 2;

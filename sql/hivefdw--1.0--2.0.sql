@@ -177,3 +177,9 @@ COMMENT ON FUNCTION hivefdw.add_partition(regclass, jsonb, text) IS
     'gives an external table a partition that lies elsewhere; returns false if it exists';
 COMMENT ON FUNCTION hivefdw.drop_partition IS
     'deletes the partitions that have these values, or makes an external table forget them; returns false if there are none';
+
+DROP FUNCTION hivefdw.adopt(regclass);
+CREATE FUNCTION hivefdw.adopt(tbl regclass, force boolean DEFAULT false) RETURNS void
+    AS 'MODULE_PATHNAME', 'hivefdw_adopt' LANGUAGE C STRICT;
+COMMENT ON FUNCTION hivefdw.adopt IS
+    'makes a table the owner of its directory after a restore, upgrade or failover';

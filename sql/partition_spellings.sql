@@ -58,6 +58,7 @@ ROLLBACK TO s;
 SELECT dropped(61);
 
 -- Under other options the same names have other values.
+SELECT hivefdw.remove_file('t', 'p=062/old') \gset
 ALTER FOREIGN TABLE t ALTER p OPTIONS (null_values '062');
 SELECT dropped(62), dropped(NULL);
 COMMIT;

@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "commands/dump.h"
 #include "commands/import.h"
 #include "exec/analyze.h"
 #include "exec/explain.h"
@@ -36,6 +37,7 @@ hivefdw_handler(PG_FUNCTION_ARGS)
 	routine->AnalyzeForeignTable = hiveAnalyzeForeignTable;
 	routine->ImportForeignSchema = hiveImportForeignSchema;
 	set_modify_callbacks(routine);
+	wrap_modify_callbacks(routine);
 
 	PG_RETURN_POINTER(routine);
 }

@@ -34,7 +34,7 @@ CREATE FUNCTION hivefdw.undrop(name text, as_name text DEFAULT NULL) RETURNS reg
 COMMENT ON FUNCTION hivefdw.undrop IS
     'brings back the newest dropped table of that name, with its data';
 
-CREATE FUNCTION hivefdw.adopt(tbl regclass) RETURNS void
+CREATE FUNCTION hivefdw.adopt(tbl regclass, force boolean DEFAULT false) RETURNS void
     AS 'MODULE_PATHNAME', 'hivefdw_adopt' LANGUAGE C STRICT;
 COMMENT ON FUNCTION hivefdw.adopt IS
     'makes a table the owner of its directory after a restore, upgrade or failover';

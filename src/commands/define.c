@@ -19,6 +19,7 @@
 #include "catalog/pg_user_mapping.h"
 #include "commands/defrem.h"
 #include "foreign/foreign.h"
+#include "miscadmin.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/inval.h"
@@ -51,25 +52,23 @@ same_text(const char *a, const char *b)
 }
 
 /*
- * Sets an option, or removes it if "value" is NULL.  We update the catalog
- * directly, since ALTER would check privileges and call our own hook again.
+ * Replaces the options in a catalog's row.  We update the catalog directly,
+ * since ALTER would check privileges and call our own hook again.
  */
 static void
-store_option(Oid relid, const char *name, const char *value)
+update_options(Oid relid, Oid catalog, HeapTuple tuple, int column,
+			   List *options)
 {
-	List *options = GetForeignTable(relid)->options;
 	ArrayBuildState *array =
 		initArrayResult(TEXTOID, CurrentMemoryContext, false);
-	int column = Anum_pg_foreign_table_ftoptions;
-	bool isnull = false;
+	bool isnull = options == NIL;
+	Relation rel = table_open(catalog, RowExclusiveLock);
 	Datum datum;
-	Relation rel;
-	HeapTuple tuple;
 	ListCell *cell;
 
-	if (same_text(option_string(options, name), value))
-		return;
-	foreach(cell, option_set(options, name, value))
+	if (!HeapTupleIsValid(tuple))
+		elog(ERROR, "cache lookup failed for foreign table %u", relid);
+	foreach(cell, options)
 	{
 		DefElem *option = lfirst(cell);
 		char *pair = psprintf("%s=%s", option->defname, defGetString(option));
@@ -78,17 +77,37 @@ store_option(Oid relid, const char *name, const char *value)
 								 TEXTOID, CurrentMemoryContext);
 	}
 	datum = makeArrayResult(array, CurrentMemoryContext);
-
-	rel = table_open(ForeignTableRelationId, RowExclusiveLock);
-	tuple = SearchSysCacheCopy1(FOREIGNTABLEREL, ObjectIdGetDatum(relid));
-	if (!HeapTupleIsValid(tuple))
-		elog(ERROR, "cache lookup failed for foreign table %u", relid);
 	tuple = heap_modify_tuple_by_cols(tuple, RelationGetDescr(rel), 1, &column,
 									  &datum, &isnull);
 	CatalogTupleUpdate(rel, &tuple->t_self, tuple);
 	table_close(rel, RowExclusiveLock);
 	CacheInvalidateRelcacheByRelid(relid);
 	CommandCounterIncrement();
+}
+
+void
+store_option(Oid relid, const char *name, const char *value)
+{
+	List *options = GetForeignTable(relid)->options;
+
+	if (!same_text(option_string(options, name), value))
+		update_options(
+			relid, ForeignTableRelationId,
+			SearchSysCacheCopy1(FOREIGNTABLEREL, ObjectIdGetDatum(relid)),
+			Anum_pg_foreign_table_ftoptions, option_set(options, name, value));
+}
+
+void
+store_column_option(Oid relid, AttrNumber attnum, const char *name,
+					const char *value)
+{
+	List *options = GetForeignColumnOptions(relid, attnum);
+
+	if (!same_text(option_string(options, name), value))
+		update_options(relid, AttributeRelationId,
+					   SearchSysCacheCopyAttNum(relid, attnum),
+					   Anum_pg_attribute_attfdwoptions,
+					   option_set(options, name, value));
 }
 
 void
@@ -212,6 +231,26 @@ become_managed(const TableDesc *table, Oid userid)
 	store_option(table->relid, "mode", "managed");
 	store_option(table->relid, "table_id", table_id);
 	store_option(table->relid, "restricted", NULL);
+}
+
+void
+replace_directory(const TableDesc *table)
+{
+	TableDesc fresh = *table;
+	Store *store =
+		pending_store(table->location, table->serverid, GetUserId());
+
+	/* A table that lay outside the warehouse stays there, if it can. */
+	if (path_below(table->location,
+				   describe_server(table->serverid)->warehouse) != NULL ||
+		store_stat(store, table->location) != NULL)
+		fresh.location = NULL;
+	become_managed(&fresh, GetUserId());
+	ereport(
+		WARNING,
+		errmsg(
+			"the rows of table \"%s\" are restored into a new directory, \"%s\"",
+			table->name, describe_table_options(table->relid)->location));
 }
 
 /*

@@ -7,12 +7,17 @@
  */
 #include "postgres.h"
 
+#include "access/genam.h"
+#include "access/htup_details.h"
+#include "access/table.h"
 #include "catalog/pg_class.h"
+#include "catalog/pg_inherits.h"
 #include "commands/comment.h"
 #include "foreign/foreign.h"
 #include "miscadmin.h"
 #include "utils/acl.h"
 #include "utils/builtins.h"
+#include "utils/fmgroids.h"
 #include "utils/guc.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
@@ -218,6 +223,52 @@ add_column_details(List *statements, Relation rel, Form_pg_attribute column)
 					  psprintf(" (%s)", name));
 }
 
+static char *
+partition_bound_sql(Oid relid)
+{
+	HeapTuple tuple = SearchSysCacheCopy1(RELOID, ObjectIdGetDatum(relid));
+	bool isnull;
+	Datum bound =
+		SysCacheGetAttr(RELOID, tuple, Anum_pg_class_relpartbound, &isnull);
+
+	return deparse_expression(stringToNode(TextDatumGetCString(bound)), NIL,
+							  false, false);
+}
+
+static List *
+add_parents(List *statements, Relation rel)
+{
+	Oid relid = RelationGetRelid(rel);
+	Relation catalog = table_open(InheritsRelationId, AccessShareLock);
+	ScanKeyData key;
+	SysScanDesc scan;
+	HeapTuple tuple;
+
+	ScanKeyInit(&key, Anum_pg_inherits_inhrelid, BTEqualStrategyNumber,
+				F_OIDEQ, ObjectIdGetDatum(relid));
+	scan = systable_beginscan(catalog, InheritsRelidSeqnoIndexId, true, NULL,
+							  1, &key);
+	while (HeapTupleIsValid(tuple = systable_getnext(scan)))
+	{
+		Form_pg_inherits link = (Form_pg_inherits) GETSTRUCT(tuple);
+		const char *parent = quote_qualified_identifier(
+			get_namespace_name(get_rel_namespace(link->inhparent)),
+			get_rel_name(link->inhparent));
+
+		if (!rel->rd_rel->relispartition)
+			statements = add_statement(statements, ALTER_TABLE,
+									   psprintf(" INHERIT %s", parent));
+		else if (!link->inhdetachpending)
+			statements = add_statement(
+				statements,
+				psprintf("ALTER TABLE %s ATTACH PARTITION ", parent),
+				psprintf(" %s", partition_bound_sql(relid)));
+	}
+	systable_endscan(scan);
+	table_close(catalog, AccessShareLock);
+	return statements;
+}
+
 List *
 table_definition(Relation rel)
 {
@@ -253,13 +304,15 @@ table_definition(Relation rel)
 	for (int i = 0; constraints != NULL && i < constraints->num_check; i++)
 		statements = add_statement(
 			statements, ALTER_TABLE,
-			psprintf(" ADD CONSTRAINT %s CHECK (%s)",
+			psprintf(" ADD CONSTRAINT %s CHECK (%s)%s",
 					 quote_identifier(constraints->check[i].ccname),
-					 deparse(rel, constraints->check[i].ccbin)));
+					 deparse(rel, constraints->check[i].ccbin),
+					 constraints->check[i].ccvalid ? "" : " NOT VALID"));
 	if (comment != NULL)
 		statements =
 			add_statement(statements, "COMMENT ON FOREIGN TABLE ",
 						  psprintf(" IS %s", quote_literal_cstr(comment)));
+	statements = add_parents(statements, rel);
 
 	AtEOXact_GUC(true, level);
 	return list_concat(add_statement(NIL, "CREATE FOREIGN TABLE ",

@@ -1,17 +1,27 @@
 /*
  * fields.h
- *		Refuses changes of columns that a table's files would not follow.
+ *		Keeps columns bound to their fields when some are added or dropped.
  */
 #ifndef HIVEFDW_FIELDS_H
 #define HIVEFDW_FIELDS_H
 
-#include "access/attnum.h"
+#include "commands/compare.h"
 
-/* Does the column read whichever field stands in its place? */
-extern bool binds_by_position(Oid relid, AttrNumber attnum);
+/*
+ * These set options of a table that has files.  "in_trigger" says that an
+ * event trigger is running for the command.
+ */
+extern void keep_dropped_fields(const Redefinition *change);
+extern void keep_field_names(const Redefinition *change);
 
-/* These run at the end of the command. */
-extern void check_added_field(Oid relid, AttrNumber attnum);
-extern void check_dropped_field(Oid relid, const char *column);
+/*
+ * Returns false if each old row would need a value of its own for the new
+ * column, which its file cannot get.
+ */
+extern bool bind_added_column(const TableDesc *table, const ColumnDesc *column,
+							  bool in_trigger);
+
+/* Did a column that has been dropped have this name in the files? */
+extern bool is_dropped_name(const TableDesc *table, const char *name);
 
 #endif /* HIVEFDW_FIELDS_H */

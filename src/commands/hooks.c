@@ -29,6 +29,8 @@
 #include "catalog/pg_constraint.h"
 #include "catalog/pg_foreign_server.h"
 #include "catalog/pg_foreign_table.h"
+#include "catalog/pg_inherits.h"
+#include "catalog/pg_type.h"
 #include "catalog/pg_user_mapping.h"
 #include "commands/extension.h"
 #include "fmgr.h"
@@ -40,9 +42,12 @@
 #include "utils/snapmgr.h"
 #include "utils/syscache.h"
 
+#include "commands/alter.h"
+#include "commands/alter_type.h"
+#include "commands/constraints.h"
 #include "commands/define.h"
 #include "commands/drop.h"
-#include "commands/fields.h"
+#include "commands/dump.h"
 #include "commands/hooks.h"
 #include "commands/places.h"
 #include "table/run_as.h"
@@ -53,17 +58,28 @@
 #include "warehouse/pending.h"
 #include "warehouse/undo.h"
 
+/* Events are handled phase by phase, since each relies on those before it. */
 typedef enum DdlEventKind
 {
+	/* These give tables their directories. */
 	TABLE_CREATED,
 	TABLE_ALTERED,
-	COLUMN_CHANGED,
-	COLUMN_ADDED,
-	FIELD_DROPPED,
 	TABLE_DROPPED,
 	SERVER_CHANGED,
-	MAPPING_CHANGED
+	MAPPING_CHANGED,
+
+	/* This binds a table's columns to its files. */
+	DEFINITION_CHANGED,
+
+	/* These check rows. */
+	ATTRIBUTE_CHANGED, /* of any relation, whose row type may be in use */
+	TYPE_ALTERED,
+	CONSTRAINT_ADDED,
+	PARENT_CHANGED
 } DdlEventKind;
+
+static const DdlEventKind last_of_phase[] = {
+	MAPPING_CHANGED, DEFINITION_CHANGED, PARENT_CHANGED};
 
 typedef struct DdlEvent
 {
@@ -72,10 +88,15 @@ typedef struct DdlEvent
 	Oid userid;
 	bool is_unhandled; /* false once handled or rolled back */
 
-	List *old_options;
-	AttrNumber column; /* the column that was added */
-	char *name;		   /* the column or table that was dropped */
-	char *location;	   /* the dropped table's location */
+	List *old_options; /* for a type, its allowances */
+	OldDefinition *old_definition;
+	char *name;		/* of a dropped table, or an attribute's old one */
+	char *location; /* of a dropped table */
+
+	/* An attribute that existed before the command had this type. */
+	AttrNumber attnum;
+	Oid typid;
+	int32 typmod;
 } DdlEvent;
 
 static object_access_hook_type next_object_access_hook;
@@ -135,22 +156,55 @@ is_ours(Oid relid)
 }
 
 static void
-note_column_change(Oid relid)
+note_definition_change(Oid relid)
 {
-	if (is_ours(relid) && find_unhandled(COLUMN_CHANGED, relid) == NULL)
-		(void) add_event(COLUMN_CHANGED, relid, NIL);
+	MemoryContext caller;
+	OldDefinition *old;
+
+	if (!is_ours(relid) || find_unhandled(TABLE_CREATED, relid) != NULL ||
+		find_unhandled(DEFINITION_CHANGED, relid) != NULL)
+		return;
+	caller = MemoryContextSwitchTo(TopTransactionContext);
+	old = save_definition(relid);
+	MemoryContextSwitchTo(caller);
+	add_event(DEFINITION_CHANGED, relid, NIL)->old_definition = old;
+}
+
+static void
+note_column_change(Oid relid, int column)
+{
+	DdlEvent *event = add_event(ATTRIBUTE_CHANGED, relid, NIL);
+	const char *name = get_attname(relid, (AttrNumber) column, true);
+	Oid collation;
+
+	event->attnum = (AttrNumber) column;
+	if (name != NULL)
+	{
+		event->name = MemoryContextStrdup(TopTransactionContext, name);
+		get_atttypetypmodcoll(relid, event->attnum, &event->typid,
+							  &event->typmod, &collation);
+	}
+	note_definition_change(relid);
+}
+
+/* Returns a copy of a constraint's row, or NULL. */
+static Form_pg_constraint
+find_constraint(Oid constraint)
+{
+	HeapTuple tuple =
+		SearchSysCacheCopy1(CONSTROID, ObjectIdGetDatum(constraint));
+
+	return HeapTupleIsValid(tuple) ? (Form_pg_constraint) GETSTRUCT(tuple) :
+									 NULL;
 }
 
 static void
 on_create(Oid catalog, Oid object, int column)
 {
 	if (catalog == RelationRelationId && column != 0)
-	{
-		if (!is_ours(object))
-			return;
-		add_event(COLUMN_ADDED, object, NIL)->column = (AttrNumber) column;
-		note_column_change(object);
-	}
+		note_column_change(object, column);
+	else if (catalog == ConstraintRelationId)
+		(void) add_event(CONSTRAINT_ADDED, object, NIL);
 	else if (catalog == RelationRelationId)
 	{
 		/* The new relation is visible only in the relation cache so far. */
@@ -175,31 +229,28 @@ on_alter(Oid catalog, Oid object, int column)
 	Oid serverid;
 
 	if (catalog == RelationRelationId && column != 0)
-		note_column_change(object);
+		note_column_change(object, column);
 	else if (catalog == ForeignTableRelationId && is_ours(object) &&
 			 !table_is_unchecked(object))
+	{
+		note_definition_change(object);
 		(void) add_event(TABLE_ALTERED, object,
 						 GetForeignTable(object)->options);
+	}
+	else if (catalog == TypeRelationId)
+		(void) add_event(TYPE_ALTERED, object, type_allowances(object));
+	else if (catalog == InheritsRelationId)
+		(void) add_event(PARENT_CHANGED, object, NIL);
+	else if (catalog == ConstraintRelationId &&
+			 find_constraint(object) != NULL &&
+			 !find_constraint(object)->convalidated)
+		(void) add_event(CONSTRAINT_ADDED, object, NIL);
 	else if (catalog == ForeignServerRelationId && is_hivefdw_server(object))
 		(void) add_event(SERVER_CHANGED, object,
 						 GetForeignServer(object)->options);
 	else if (catalog == UserMappingRelationId)
 		(void) add_event(MAPPING_CHANGED, object,
 						 mapping_options(object, &serverid));
-}
-
-static Oid
-table_of_constraint(Oid constraint)
-{
-	HeapTuple tuple = SearchSysCache1(CONSTROID, ObjectIdGetDatum(constraint));
-	Oid relid = InvalidOid;
-
-	if (HeapTupleIsValid(tuple))
-	{
-		relid = ((Form_pg_constraint) GETSTRUCT(tuple))->conrelid;
-		ReleaseSysCache(tuple);
-	}
-	return relid;
 }
 
 static void
@@ -223,8 +274,9 @@ on_drop(Oid catalog, Oid object, int column)
 
 	if (catalog == RelationRelationId)
 		relid = object;
-	else if (catalog == ConstraintRelationId)
-		relid = table_of_constraint(object);
+	else if (catalog == ConstraintRelationId &&
+			 find_constraint(object) != NULL)
+		relid = find_constraint(object)->conrelid;
 	else if (catalog == AttrDefaultRelationId)
 		relid = GetAttrDefaultColumnAddress(object).objectId;
 	else if (catalog == UserMappingRelationId)
@@ -239,6 +291,8 @@ on_drop(Oid catalog, Oid object, int column)
 	if (catalog == RelationRelationId && column == 0 &&
 		journal_is_commit_table(relid) && !creating_extension)
 		cleanup_commits(false);
+	if (catalog == RelationRelationId && column != 0)
+		note_column_change(relid, column);
 	if (!is_ours(relid))
 		return;
 
@@ -247,17 +301,8 @@ on_drop(Oid catalog, Oid object, int column)
 	 * its defaults and constraints go first, so save its definition now.
 	 */
 	remember_definition(relid);
-	if (catalog != RelationRelationId)
-		return;
-
-	if (column == 0)
+	if (catalog == RelationRelationId && column == 0)
 		on_drop_table(relid);
-	else if (binds_by_position(relid, (AttrNumber) column))
-		add_event(FIELD_DROPPED, relid, NIL)->name = MemoryContextStrdup(
-			TopTransactionContext,
-			get_attname(relid, (AttrNumber) column, false));
-	else
-		note_column_change(relid);
 }
 
 static void
@@ -279,7 +324,73 @@ on_object_access(ObjectAccessType access, Oid catalog, Oid object, int column,
 }
 
 static void
-handle_event(const DdlEvent *event)
+handle_attribute_change(const DdlEvent *event)
+{
+	Oid rowtype = get_rel_type_id(event->object);
+	HeapTuple tuple = SearchSysCacheCopyAttNum(event->object, event->attnum);
+	Form_pg_attribute now =
+		HeapTupleIsValid(tuple) ? (Form_pg_attribute) GETSTRUCT(tuple) : NULL;
+
+	if (!OidIsValid(rowtype))
+		return;
+	if (now == NULL || now->atttypid != event->typid ||
+		now->atttypmod != event->typmod)
+		check_changed_row_type(rowtype, false);
+	else if (strcmp(NameStr(now->attname), event->name) != 0)
+		check_changed_row_type(rowtype, true);
+}
+
+/* Is the table's whole definition being checked by the current command? */
+static bool
+is_redefined(Oid relid)
+{
+	for (int i = first_unhandled; i < list_length(events); i++)
+	{
+		const DdlEvent *event = list_nth(events, i);
+
+		if (event->object == relid && (event->kind == TABLE_CREATED ||
+									   event->kind == DEFINITION_CHANGED))
+			return true;
+	}
+	return false;
+}
+
+static void
+handle_constraint(Oid constraint)
+{
+	Form_pg_constraint form = find_constraint(constraint);
+
+	if (form == NULL || !form->convalidated)
+		return;
+	if (OidIsValid(form->contypid))
+		check_narrowed_type(form->contypid);
+	else if (form->contype == CONSTRAINT_CHECK ||
+			 !is_redefined(form->conrelid))
+		check_new_constraint(constraint);
+}
+
+/* What a dump declares was true of these rows when it was taken. */
+static void
+check_rows(const DdlEvent *event)
+{
+	if (event->kind == ATTRIBUTE_CHANGED)
+		handle_attribute_change(event);
+	else if (event->kind == TYPE_ALTERED)
+	{
+		if (list_difference(event->old_options,
+							type_allowances(event->object)) != NIL)
+			check_narrowed_type(event->object);
+	}
+	else if (dump_is_running())
+		return;
+	else if (event->kind == CONSTRAINT_ADDED)
+		handle_constraint(event->object);
+	else
+		check_new_partition(event->object);
+}
+
+static void
+handle_event(const DdlEvent *event, bool in_trigger)
 {
 	if (event->kind == SERVER_CHANGED || event->kind == MAPPING_CHANGED)
 		pending_forget_stores();
@@ -295,33 +406,34 @@ handle_event(const DdlEvent *event)
 		check_mapping(event->object, event->old_options, event->userid);
 	else if (event->kind == TABLE_DROPPED)
 		warn_of_readers(event->name, event->location);
+	else if (event->kind > DEFINITION_CHANGED)
+		check_rows(event);
 	else if (!is_ours(event->object))
 		return;
 	else if (event->kind == TABLE_CREATED)
+	{
+		dump_note_table(event->object);
 		define_table(event->object, event->userid);
+	}
 	else if (event->kind == TABLE_ALTERED)
 		alter_table(event->object, event->old_options, event->userid);
-	else if (event->kind == COLUMN_ADDED)
-		check_added_field(event->object, event->column);
-	else if (event->kind == FIELD_DROPPED)
-		check_dropped_field(event->object, event->name);
 	else
-		check_columns(event->object);
+		follow_alter(event->object, event->old_definition, in_trigger);
 }
 
 /* By the time of the commit, the session may have changed to another role. */
 static void
-handle_event_as_its_role(const DdlEvent *event)
+handle_event_as_its_role(const DdlEvent *event, bool in_trigger)
 {
 	SavedRole saved;
 
 	if (event->userid == GetUserId())
 	{
-		handle_event(event);
+		handle_event(event, in_trigger);
 		return;
 	}
 	saved = run_as_role(event->userid);
-	handle_event(event);
+	handle_event(event, in_trigger);
 	restore_role(saved);
 }
 
@@ -338,31 +450,38 @@ is_half_created(const DdlEvent *event)
 								  ObjectIdGetDatum(event->object));
 }
 
-/* Handling an event may run DDL, which calls this function again. */
-static void
-handle_events(void)
-{
-	CommandCounterIncrement();
-	for (int i = first_unhandled; i < list_length(events); i++)
-	{
-		DdlEvent *event = list_nth(events, i);
-		bool was_unhandled = event->is_unhandled;
-
-		if (was_unhandled && is_half_created(event))
-			continue;
-		if (i == first_unhandled)
-			undoable_set(first_unhandled, i + 1);
-		if (!was_unhandled)
-			continue;
-		undoable_set(event->is_unhandled, false);
-		handle_event_as_its_role(event);
-	}
-}
-
 static bool
 has_unhandled_events(void)
 {
 	return first_unhandled < list_length(events);
+}
+
+/* Handling an event may run DDL, which calls this function again. */
+static void
+handle_events(bool in_trigger)
+{
+	int first;
+
+	CommandCounterIncrement();
+	for (size_t phase = 0; phase < lengthof(last_of_phase); phase++)
+	{
+		for (int i = first_unhandled; i < list_length(events); i++)
+		{
+			DdlEvent *event = list_nth(events, i);
+
+			if (!event->is_unhandled || event->kind > last_of_phase[phase] ||
+				is_half_created(event))
+				continue;
+			undoable_set(event->is_unhandled, false);
+			handle_event_as_its_role(event, in_trigger);
+		}
+	}
+
+	first = first_unhandled;
+	while (first < list_length(events) &&
+		   !((DdlEvent *) list_nth(events, first))->is_unhandled)
+		first++;
+	undoable_set(first_unhandled, first);
 }
 
 /* Is this the trigger at the end of a command, with events to handle? */
@@ -386,7 +505,7 @@ static void
 on_function_call(FmgrHookEventType event, FmgrInfo *flinfo, Datum *private)
 {
 	if (event == FHET_START && ends_command(flinfo->fn_oid))
-		handle_events();
+		handle_events(true);
 	if (next_fmgr_hook != NULL)
 		next_fmgr_hook(event, flinfo, private);
 }
@@ -415,7 +534,7 @@ Datum
 hivefdw_command_end(PG_FUNCTION_ARGS)
 {
 	if (has_unhandled_events())
-		handle_events();
+		handle_events(true);
 	PG_RETURN_VOID();
 }
 
@@ -431,7 +550,7 @@ transaction_callback(XactEvent event, void *arg)
 	if (has_unhandled_events())
 	{
 		PushActiveSnapshot(GetTransactionSnapshot());
-		handle_events();
+		handle_events(false);
 		PopActiveSnapshot();
 	}
 	if (event == XACT_EVENT_PRE_COMMIT)

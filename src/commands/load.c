@@ -14,6 +14,7 @@
 #include "utils/builtins.h"
 
 #include "commands/arguments.h"
+#include "commands/load_check.h"
 #include "commands/partition_spec.h"
 #include "commands/places.h"
 #include "commands/privileges.h"
@@ -340,6 +341,7 @@ hivefdw_load_data(PG_FUNCTION_ARGS)
 	find_files(&load);
 	if (load.moves)
 		check_sources(&load);
+	check_loaded_files(load.table, load.store, load.files, partition);
 
 	if (overwrite)
 		empty_partition(load.table, operation, spec, partition);

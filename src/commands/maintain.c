@@ -4,8 +4,13 @@
  */
 #include "postgres.h"
 
+#include "access/genam.h"
+#include "access/htup_details.h"
+#include "access/table.h"
+#include "catalog/pg_database.h"
 #include "fmgr.h"
 #include "miscadmin.h"
+#include "utils/lsyscache.h"
 
 #include "commands/arguments.h"
 #include "commands/define.h"
@@ -14,8 +19,11 @@
 #include "storage/path.h"
 #include "warehouse/cleanup.h"
 #include "warehouse/expire.h"
+#include "warehouse/identity.h"
 #include "warehouse/lifecycle.h"
+#include "warehouse/owner.h"
 #include "warehouse/pending.h"
+#include "warehouse/record.h"
 #include "warehouse/trash.h"
 
 PG_FUNCTION_INFO_V1(hivefdw_create_location);
@@ -37,9 +45,95 @@ hivefdw_create_location(PG_FUNCTION_ARGS)
 	PG_RETURN_BOOL(lifecycle_make_location(table));
 }
 
+/* Returns the marker in a directory if it has the table's id, or NULL. */
+static Marker *
+find_marker(const TableDesc *table, Store *store, const char *directory)
+{
+	Marker *marker;
+
+	if (marker_read(store, directory, &marker) == STORE_FAILED)
+		store_report(store, ERROR);
+	return marker_has_id(marker, table->table_id) ? marker : NULL;
+}
+
+/* Returns the name of another database of this cluster that wrote a marker. */
+static char *
+find_other_database(const Marker *marker)
+{
+	Relation catalog = table_open(DatabaseRelationId, AccessShareLock);
+	SysScanDesc scan =
+		systable_beginscan(catalog, InvalidOid, false, NULL, 0, NULL);
+	char *name = NULL;
+	HeapTuple tuple;
+
+	while (name == NULL && HeapTupleIsValid(tuple = systable_getnext(scan)))
+	{
+		Form_pg_database database = (Form_pg_database) GETSTRUCT(tuple);
+
+		if (database->oid != MyDatabaseId &&
+			strcmp(marker->identity,
+				   database_digest(database->oid, MARKER_KIND)) == 0)
+			name = pstrdup(NameStr(database->datname));
+	}
+	systable_endscan(scan);
+	table_close(catalog, AccessShareLock);
+	return name;
+}
+
+/*
+ * We cannot see another database's tables.  But had its table been dropped,
+ * the directory would be in the trash.
+ */
+static void
+refuse_if_in_use(const TableDesc *table, const Marker *marker)
+{
+	char *database = find_other_database(marker);
+
+	if (database != NULL ||
+		(marker_is_ours(marker) && marker->relid != table->relid &&
+		 !marker_is_stale(marker)))
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_IN_USE),
+			errmsg("directory \"%s\" is in use", table->location),
+			database != NULL ?
+				errdetail("It belongs to a table in database \"%s\".",
+						  database) :
+				errdetail("It belongs to table \"%s\".",
+						  get_rel_name(marker->relid)),
+			errhint(
+				"Drop that table first, or give force => true to take the directory from it."));
+}
+
+/* An empty directory without a marker may be a disk that is not mounted. */
+static void
+check_adoption(const TableDesc *table)
+{
+	Store *store =
+		pending_store(table->location, table->serverid, GetUserId());
+	Marker *marker;
+
+	if (table_is_owned(table))
+		return;
+	if ((marker = find_marker(table, store, table->location)) != NULL)
+		refuse_if_in_use(table, marker);
+	else if (find_marker(table, store,
+						 trash_path(table->location, table->table_id)) ==
+				 NULL &&
+			 (store_stat(store, table->location) == NULL ||
+			  store_list(store, table->location) == NIL))
+		ereport(
+			ERROR, errcode(ERRCODE_UNDEFINED_FILE),
+			errmsg("the files of table \"%s\" are not at \"%s\"", table->name,
+				   table->location),
+			errhint(
+				"Put the directory back, or give force => true to start again with an empty table."));
+}
+
 Datum
 hivefdw_adopt(PG_FUNCTION_ARGS)
 {
+	/* The second argument comes with ALTER EXTENSION UPDATE. */
+	bool force = PG_NARGS() > 1 && PG_GETARG_BOOL(1);
 	TableDesc *table;
 
 	if (!superuser())
@@ -48,6 +142,8 @@ hivefdw_adopt(PG_FUNCTION_ARGS)
 	require_writable_transaction("adopt");
 	table = table_argument(PG_GETARG_OID(0), AS_OWNER, AccessExclusiveLock);
 	require_checked_table(table);
+	if (table->managed && !force)
+		check_adoption(table);
 	if (table->managed)
 		store_location(table, lifecycle_adopt(table));
 	else if (table->writable)

@@ -29,11 +29,11 @@
 #include "utils/guc.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
-#include "utils/resowner.h"
 
 #include "commands/define.h"
 #include "commands/definition.h"
 #include "commands/recreate.h"
+#include "commands/subtransaction.h"
 #include "table/run_as.h"
 
 typedef struct NewTable
@@ -46,6 +46,7 @@ typedef struct NewTable
 /* Something that is added to the table after its creation. */
 typedef struct TablePart
 {
+	const NewTable *table;
 	const char *sql;	   /* the statement that defines it */
 	bool has_expression;   /* if so, only the owner may add it */
 	RoleSpec *grantor;	   /* for a grant that the owner did not make */
@@ -186,8 +187,10 @@ set_generation_expression(const NewTable *table, const TablePart *part)
 }
 
 static void
-add_part(const NewTable *table, const TablePart *part)
+add_part(void *arg)
 {
+	const TablePart *part = arg;
+	const NewTable *table = part->table;
 	SavedRole saved;
 
 	if (!part->has_expression && part->grantor == NULL)
@@ -216,33 +219,17 @@ add_part(const NewTable *table, const TablePart *part)
  * or forbidden.  The rows matter more than a default whose sequence is gone.
  */
 static bool
-try_add_part(const NewTable *table, const TablePart *part)
+try_add_part(const NewTable *table, TablePart *part)
 {
-	MemoryContext caller = CurrentMemoryContext;
-	ResourceOwner resource_owner = CurrentResourceOwner;
-	ErrorData *volatile error = NULL;
+	ErrorData *error;
 
-	BeginInternalSubTransaction(NULL);
-	PG_TRY();
-	{
-		add_part(table, part);
-		ReleaseCurrentSubTransaction();
-	}
-	PG_CATCH();
-	{
-		MemoryContextSwitchTo(caller);
-		error = CopyErrorData();
-		FlushErrorState();
-		RollbackAndReleaseCurrentSubTransaction();
-	}
-	PG_END_TRY();
-	MemoryContextSwitchTo(caller);
-	CurrentResourceOwner = resource_owner;
-
+	part->table = table;
+	error = run_in_subtransaction(add_part, part);
 	if (error == NULL)
 		return true;
 	if (ERRCODE_TO_CATEGORY(error->sqlerrcode) !=
 			ERRCODE_SYNTAX_ERROR_OR_ACCESS_RULE_VIOLATION &&
+		error->sqlerrcode != ERRCODE_CHECK_VIOLATION &&
 		error->sqlerrcode != ERRCODE_UNDEFINED_SCHEMA)
 		ReThrowError(error);
 	ereport(
@@ -276,7 +263,7 @@ recreate_table(const TrashNote *note, const RangeVar *target)
 
 	foreach(cell, generated)
 	{
-		const TablePart *part = lfirst(cell);
+		TablePart *part = lfirst(cell);
 
 		if (!try_add_part(&table, part))
 			run_sql(psprintf(
@@ -284,7 +271,8 @@ recreate_table(const TrashNote *note, const RangeVar *target)
 				table.name, quote_identifier(part->generated)));
 	}
 
-	/* Defaults and checks come by ALTER; the rest are comments and grants. */
+	/* Defaults, checks and parents come by ALTER, unlike comments and grants.
+	 */
 	for_each_from(cell, note->statements, 1)
 	{
 		TablePart part = {.sql = statement_sql(lfirst(cell), &table)};

@@ -65,10 +65,12 @@ static const ValidOption common_options[] = {
 	{"accounting", ON_TABLE | ON_COLUMN, "percent parentheses"},
 	{"on_error", ON_TABLE, "ignore_errors"},
 	{"reject_limit", ON_TABLE, "max_errors"},
+	{"dropped_names", ON_TABLE, ""},
 
 	{"hive_type", ON_COLUMN, "type"},
 	{"header_name", ON_COLUMN, "name column_name"},
 	{"optional", ON_COLUMN, ""},
+	{"missing_value", ON_COLUMN, "default"},
 	{NULL},
 };
 
@@ -229,6 +231,7 @@ validate_options(List *options, Oid catalog)
 		table_set_format(table);
 		check_format_options(table);
 		(void) column_defaults(table);
+		(void) dropped_fields(options);
 		(void) partition_path_parse(options);
 		(void) partition_list_parse(options);
 	}

@@ -15,6 +15,7 @@
 #include "hive/properties.h"
 #include "hive/to_hiveql.h"
 #include "storage/path.h"
+#include "table/columns.h"
 
 #include "table/types.h"
 #include "value/names.h"
@@ -58,6 +59,14 @@ check_column(const TableDesc *table, const ColumnDesc *column)
 	 */
 	if (column->role == COLUMN_PARTITION && table->partition_path != NULL)
 		return;
+	if (column->missing_value != NULL)
+		ereport(
+			WARNING,
+			errmsg(
+				"Hive reads column \"%s\" as NULL in the rows that are older than it",
+				column->name),
+			errhint(
+				"To write its value into their files, update every row of the table."));
 	if (column->nnull_values > 0)
 		refuse_table(table, "option \"null_values\"");
 	if (column->date_format && has_class(type, TYPE_DATE, TYPE_DATE))
@@ -184,6 +193,26 @@ describe_columns(const TableDesc *table, ColumnDesc **columns, int count)
 	return result;
 }
 
+/* Hive needs a column for each field, so the dropped ones get one too. */
+static List *
+add_dropped_fields(const TableDesc *table, List *columns)
+{
+	Bitmapset *dropped = dropped_fields(table->options);
+
+	for (int field = 0; field < table->nfields; field++)
+	{
+		HiveColumn *column;
+
+		if (!bms_is_member(field, dropped))
+			continue;
+		column = palloc0(sizeof(HiveColumn));
+		column->name = dropped_field_name(field);
+		column->type = pstrdup("string");
+		columns = list_insert_nth(columns, field, column);
+	}
+	return columns;
+}
+
 char *
 hadoop_location(const char *location)
 {
@@ -204,7 +233,8 @@ hive_describe_table(const TableDesc *table)
 	result->name.schema = strcmp(schema, "public") == 0 ? NULL : schema;
 	result->name.table = table->name;
 	result->external = true;
-	result->columns = describe_columns(table, table->data, table->ndata);
+	result->columns = add_dropped_fields(
+		table, describe_columns(table, table->data, table->ndata));
 	result->partition_keys =
 		describe_columns(table, table->partitions, table->npartitions);
 	result->comment = GetComment(table->relid, RelationRelationId, 0);

@@ -4,7 +4,9 @@
  */
 #include "postgres.h"
 
+#include "fmgr.h"
 #include "mb/pg_wchar.h"
+#include "utils/lsyscache.h"
 
 #include "table/columns.h"
 #include "table/options.h"
@@ -77,7 +79,9 @@ column_apply_options(ColumnDesc *column, List *options)
 	if (option_string(options, "accounting") != NULL)
 		column->accounting = option_bool(options, "accounting");
 	column->header_name = option_string(options, "header_name");
-	column->optional = option_bool(options, "optional");
+	column->missing_value = option_string(options, "missing_value");
+	column->optional =
+		option_bool(options, "optional") || column->missing_value != NULL;
 
 	if (column->thousands_separator.len > 0 &&
 		span_equal(column->decimal_separator, column->thousands_separator))
@@ -206,6 +210,60 @@ is_filename_column(const char *name, Oid typid)
 		   type_is_string(describe_type(name, typid, -1, NULL, false));
 }
 
+Datum
+column_missing_value(const ColumnDesc *column)
+{
+	Oid input;
+	Oid parameter;
+
+	getTypeInputInfo(column->type->base_typid, &input, &parameter);
+	return OidInputFunctionCall(input, column->missing_value, parameter,
+								column->type->base_typmod);
+}
+
+Bitmapset *
+dropped_fields(List *options)
+{
+	Bitmapset *fields = NULL;
+	ListCell *cell;
+
+	foreach(cell, option_list(options, "dropped_fields"))
+	{
+		char *end;
+		long place = strtol(lfirst(cell), &end, 10);
+
+		if (*end != '\0' || place < 1 || place > PG_INT16_MAX)
+			option_invalid(
+				options, "dropped_fields",
+				"It lists the places of fields, counted from 1, such as '2,5'.");
+		fields = bms_add_member(fields, (int) place - 1);
+	}
+	return fields;
+}
+
+char *
+dropped_field_name(int field)
+{
+	return psprintf("_dropped_%d", field + 1);
+}
+
+static void
+assign_fields(TableDesc *table)
+{
+	Bitmapset *dropped = dropped_fields(table->options);
+	int field = 0;
+
+	for (int i = 0; i < table->ndata; i++)
+	{
+		while (bms_is_member(field, dropped))
+			field++;
+		table->data[i]->field = field++;
+	}
+	while (bms_is_member(field, dropped))
+		field++;
+	table->nfields = field;
+}
+
 void
 table_set_columns(TableDesc *table, TupleDesc tupdesc, List **column_options)
 {
@@ -251,5 +309,6 @@ table_set_columns(TableDesc *table, TupleDesc tupdesc, List **column_options)
 			table->data[table->ndata++] = column;
 		}
 	}
+	assign_fields(table);
 	table->partition_path = partition_path_bind(table);
 }

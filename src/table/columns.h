@@ -6,6 +6,7 @@
 #define HIVEFDW_COLUMNS_H
 
 #include "access/tupdesc.h"
+#include "nodes/bitmapset.h"
 
 #include "table/table.h"
 
@@ -32,5 +33,14 @@ extern void column_apply_options(ColumnDesc *column, List *options);
  * A column of that name is an ordinary one, unless its type is a string type.
  */
 extern bool is_filename_column(const char *name, Oid typid);
+
+/* Returns the value of option "missing_value", which the column must have. */
+extern Datum column_missing_value(const ColumnDesc *column);
+
+/* Returns the places in option "dropped_fields", counted from 0. */
+extern Bitmapset *dropped_fields(List *options);
+
+/* Returns the name under which other programs see such a field. */
+extern char *dropped_field_name(int field);
 
 #endif /* HIVEFDW_COLUMNS_H */

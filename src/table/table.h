@@ -97,9 +97,11 @@ typedef struct ColumnDesc
 	AttrNumber attnum;
 	ColumnRole role;
 	int position; /* among the data columns, or the partition levels */
+	int field;	  /* of a data column; it counts dropped fields too */
 	TypeDesc *type;
 	char *header_name; /* or NULL */
 	bool optional;
+	char *missing_value; /* for a row that lacks the field; or NULL */
 
 	/*
 	 * These options come from the column if it has them, and otherwise from
@@ -178,6 +180,7 @@ typedef struct TableDesc
 	ColumnDesc *columns;
 	int ndata;
 	ColumnDesc **data; /* in field order */
+	int nfields;	   /* those, and the dropped fields among them */
 	int npartitions;
 	ColumnDesc **partitions;					/* outermost first */
 	ColumnDesc *filename;						/* or NULL */

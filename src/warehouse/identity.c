@@ -93,18 +93,23 @@ read_secret(void)
 }
 
 char *
-identity_digest(const char *text)
+database_digest(Oid database, const char *text)
 {
-	static char *key;
+	static char *secret;
+	static char *data_directory;
+	char *key;
 	uint8 digest[PG_SHA256_DIGEST_LENGTH];
 	pg_hmac_ctx *hmac;
 
-	if (key == NULL)
-		key = MemoryContextStrdup(
-			TopMemoryContext,
-			psprintf("%s %llu %u %s", read_secret(),
-					 (unsigned long long) GetSystemIdentifier(), MyDatabaseId,
-					 store_resolve_path(DataDir)));
+	if (data_directory == NULL)
+	{
+		secret = MemoryContextStrdup(TopMemoryContext, read_secret());
+		data_directory =
+			MemoryContextStrdup(TopMemoryContext, store_resolve_path(DataDir));
+	}
+	key = psprintf("%s %llu %u %s", secret,
+				   (unsigned long long) GetSystemIdentifier(), database,
+				   data_directory);
 
 	hmac = pg_hmac_create(PG_SHA256);
 	if (pg_hmac_init(hmac, (const uint8 *) key, strlen(key)) < 0 ||
@@ -113,4 +118,10 @@ identity_digest(const char *text)
 		elog(ERROR, "could not compute a digest: %s", pg_hmac_error(hmac));
 	pg_hmac_free(hmac);
 	return format_id(digest);
+}
+
+char *
+identity_digest(const char *text)
+{
+	return database_digest(MyDatabaseId, text);
 }

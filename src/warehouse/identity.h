@@ -14,4 +14,7 @@ extern bool is_valid_id(const char *text);
 /* Returns a digest of "text" that no other database or cluster can produce. */
 extern char *identity_digest(const char *text);
 
+/* Returns the digest that another database of this cluster would produce. */
+extern char *database_digest(Oid database, const char *text);
+
 #endif /* HIVEFDW_IDENTITY_H */

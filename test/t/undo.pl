@@ -179,7 +179,7 @@ subtest 'a copy of the database' => sub {
 
 	$start = query('SELECT now()');
 	query('DELETE FROM copied WHERE id = 2');
-	$node->safe_psql('copy', "SELECT hivefdw.adopt('copied')");
+	$node->safe_psql('copy', "SELECT hivefdw.adopt('copied', force => true)");
 	like(
 		sql_error($node, "SELECT hivefdw.restore('copied', '$start')", 'copy'),
 		qr/Its history begins at/,

@@ -105,9 +105,9 @@ check_delimiter(const FileLayout *layout, Window *window, const int *rows,
 	char likeliest = '\0';
 	Fault fault;
 
-	if (options->lines.header_match || layout->nfields >= table->ndata)
+	if (options->lines.header_match || layout->nfields >= table->nfields)
 		return true;
-	for (int i = 0; i < layout->nfields; i++)
+	for (int i = 0; i < Min(layout->nfields, table->ndata); i++)
 		nested |= type_is_nested(table->data[i]->type);
 
 	for (const char *other = USUAL_DELIMITERS "\001"; *other; other++)
@@ -118,13 +118,13 @@ check_delimiter(const FileLayout *layout, Window *window, const int *rows,
 			memchr(table->syntax.separators, *other, MAX_NESTING) != NULL)
 			continue;
 		nfields = fields_with(layout, window, rows, nrows, *other);
-		if (nfields == table->ndata ||
+		if (nfields == table->nfields ||
 			(nfields > 1 && layout->nfields == 1 && likeliest == '\0'))
 			likeliest = *other;
 
 		/* Under format text, quoted delimiters make the counts uneven. */
 		if (layout->nfields == 1 && likeliest == '\0' &&
-			fields_with(layout, window, rows, 1, *other) >= table->ndata)
+			fields_with(layout, window, rows, 1, *other) >= table->nfields)
 			likeliest = *other;
 	}
 	if (likeliest == '\0')
@@ -214,8 +214,8 @@ find_label(const FileLayout *layout, const Window *window, int record)
 	}
 
 	/* A row of units has dashes for the columns that have no unit. */
-	return labelled != NULL || has_text || table->ndata == 1 ? labelled :
-															   dashed;
+	return labelled != NULL || has_text || table->nfields == 1 ? labelled :
+																 dashed;
 }
 
 static bool
@@ -264,7 +264,8 @@ check_header(const FileLayout *layout, const Window *window, int record)
 	Fault fault;
 
 	for (int i = 0; i < table->ndata; i++)
-		misplaced += field_of[i] < nfields && field_of[i] != i;
+		misplaced +=
+			field_of[i] < nfields && field_of[i] != table->data[i]->field;
 
 	if (nfound == 0 && has_typed_values(layout, window, record))
 	{
@@ -278,8 +279,8 @@ check_header(const FileLayout *layout, const Window *window, int record)
 	 * If all other names differ, one that matches may do so by chance.  If the
 	 * header is short, check_header_width() has the better explanation.
 	 */
-	if (misplaced > 0 && (nfound > 1 || table->ndata == 1) &&
-		!(misplaced == nfields && nfields + 1 == table->ndata &&
+	if (misplaced > 0 && (nfound > 1 || table->nfields == 1) &&
+		!(misplaced == nfields && nfields + 1 == table->nfields &&
 		  field_of[0] == NO_FIELD))
 	{
 		fault = record_fault(
@@ -307,7 +308,7 @@ check_header_width(const FileLayout *layout, Window *window,
 	if (nfields <= header.nfields ||
 		(header.nfields <= 1 && header.ncolumns_named == 0) ||
 		(delimited_options(window->table)->last_column_takes_rest &&
-		 header.nfields >= window->table->ndata))
+		 header.nfields >= window->table->nfields))
 		return;
 
 	fault = record_fault(
@@ -342,14 +343,14 @@ check_holds_rows(const FileLayout *layout, Window *window, HeaderShape header,
 	bool is_document;
 	Fault fault;
 
-	if (table->ndata <= 1 || window->lines->header_match ||
+	if (table->nfields <= 1 || window->lines->header_match ||
 		header.ncolumns_named > 0 || has_typed_values(layout, window, record))
 		return true;
 
 	/* Without quotes, a first field may well be a JSON document. */
 	is_document = starts_document(window_record(window, record)) &&
 				  (layout->dialect.quoting != QUOTING_NONE ||
-				   layout->nfields != table->ndata);
+				   layout->nfields != table->nfields);
 	if (layout->nfields > 1 && !is_document)
 		return true;
 
@@ -371,8 +372,8 @@ has_run_of_spaces(const FileLayout *layout, const Window *window, int record)
 
 	/* Spaces beyond the table's columns, or within the last, do no harm. */
 	if (!options->lines.header_match)
-		nfields = Min(nfields,
-					  window->table->ndata - options->last_column_takes_rest);
+		nfields = Min(nfields, window->table->nfields -
+								   options->last_column_takes_rest);
 	for (int field = 0; field < nfields; field++)
 	{
 		if (index_field(&window->index, &layout->dialect, window->text, record,
@@ -389,7 +390,7 @@ check_runs_of_spaces(const FileLayout *layout, Window *window, int record)
 {
 	Fault fault;
 
-	if (layout->nfields <= window->table->ndata ||
+	if (layout->nfields <= window->table->nfields ||
 		window->lines->header_match ||
 		!has_run_of_spaces(layout, window, record))
 		return;
@@ -545,7 +546,7 @@ check_first_rows(const FileLayout *layout, Window *window, HeaderShape header,
 
 	if (!check_delimiter(layout, window, rows, nrows))
 		return;
-	if (!options->format_is_set && table->ndata > 1)
+	if (!options->format_is_set && table->nfields > 1)
 		check_quotes(layout, window, rows, nrows);
 	if (!options->lines.header_is_unchecked)
 		check_undeclared_header(layout, window, rows, nrows);
@@ -554,7 +555,7 @@ check_first_rows(const FileLayout *layout, Window *window, HeaderShape header,
 	check_runs_of_spaces(layout, window, rows[0]);
 	check_header_width(layout, window, header, rows[0]);
 	if (options->kind != FORMAT_COPY && !options->trim_is_set &&
-		!options->merges_delimiters && !layout->spaced && table->ndata > 1)
+		!options->merges_delimiters && !layout->spaced && table->nfields > 1)
 		check_spaces(layout, window, rows, nrows);
 }
 

@@ -33,7 +33,7 @@ layout_init(FileLayout *layout, const TableDesc *table)
 		(FileLayout){.dialect = tokenizer_dialect(delimited_options(table))};
 	layout->field_of = palloc(table->ndata * sizeof(int));
 	for (int i = 0; i < table->ndata; i++)
-		layout->field_of[i] = i;
+		layout->field_of[i] = table->data[i]->field;
 }
 
 Span

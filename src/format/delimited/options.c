@@ -27,6 +27,7 @@ const ValidOption delimited_valid_options[] = {
 	LINE_OPTIONS,
 	{"trim", ON_TABLE, "strip skipinitialspace"},
 	{"merge_delimiters", ON_TABLE, "delim_whitespace collapse"},
+	{"dropped_fields", ON_TABLE, ""},
 	{"empty_rows", ON_TABLE, "skip_blank_lines skip_empty_rows"},
 	{"last_column_takes_rest", ON_TABLE,
 	 "serialization.last.column.takes.rest"},
@@ -173,12 +174,11 @@ check_markers_differ(const TableDesc *table, const DelimitedOptions *options,
 		options_conflict("option \"null\" must not contain the delimiter",
 						 NULL);
 	if (contains_byte(null_marker, options->quote))
-				options_conflict("option \"null\" must not contain the quote", NULL);
+		options_conflict("option \"null\" must not contain the quote", NULL);
 	if (options->kind == FORMAT_OPENCSV && null_marker.len > 0 &&
 		(unsigned char) null_marker.data[null_marker.len - 1] ==
 			options->escape)
 		options_conflict("option \"null\" must not end with the escape", NULL);
-
 }
 
 static void

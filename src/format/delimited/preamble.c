@@ -142,7 +142,7 @@ read_preamble(FileLayout *layout, Window *window, bool check)
 	layout->may_have_null_rows = false;
 	layout->spaced = false;
 	layout->trailing_delimiter = false;
-	layout->nfields = Max(table->ndata, 1);
+	layout->nfields = Max(table->nfields, 1);
 
 	if (options->lines.header_match)
 	{
@@ -162,7 +162,7 @@ read_preamble(FileLayout *layout, Window *window, bool check)
 		layout->repeated_header.len = 0;
 
 	layout->blank_lines_are_rows = table->on_error == ON_ERROR_HIVE ||
-								   (table->ndata <= 1 && named_fields <= 1);
+								   (table->nfields <= 1 && named_fields <= 1);
 	nrows = peek_first_rows(layout, window, rows);
 	layout->data_start = window_position(window);
 	if (nrows == 0)

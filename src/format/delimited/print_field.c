@@ -7,6 +7,7 @@
 #include "mb/pg_wchar.h"
 
 #include "format/delimited/print_field.h"
+#include "table/columns.h"
 #include "value/buffer.h"
 #include "value/names.h"
 
@@ -20,8 +21,8 @@ field_printer_init(FieldPrinter *field, const TableDesc *table,
 	field->reader = value_reader_create(table, column);
 	field->encoding = encoding;
 	field->special = special;
-	field->takes_rest = options->last_column_takes_rest &&
-						column->position == table->ndata - 1;
+	field->takes_rest =
+		options->last_column_takes_rest && column->field == table->nfields - 1;
 }
 
 static bool
@@ -61,7 +62,7 @@ would_split(const FieldPrinter *field, Span text)
 	const ValuePrinter *printer = field->value;
 	const TableDesc *table = printer->table;
 	const DelimitedOptions *options = table->format_options;
-	bool is_last = printer->column->position == table->ndata - 1;
+	bool is_last = printer->column->field == table->nfields - 1;
 
 	if (field->takes_rest)
 		return false;
@@ -236,13 +237,16 @@ header_record(const TableDesc *table)
 	StringInfoData out;
 
 	initStringInfo(&out);
-	for (int i = 0; i < table->ndata; i++)
+	for (int field = 0, i = 0; field < table->nfields; field++)
 	{
-		const ColumnDesc *column = table->data[i];
+		bool is_bound = i < table->ndata && table->data[i]->field == field;
 
-		if (i > 0)
+		if (field > 0)
 			append_span(&out, options->delimiter);
-		append_name(table, header_spelling(column), &out);
+		append_name(table,
+					is_bound ? header_spelling(table->data[i++]) :
+							   dropped_field_name(field),
+					&out);
 	}
 	return text_since(&out, 0);
 }

@@ -23,7 +23,8 @@ typedef enum PrintPath
 typedef struct ColumnPrinter
 {
 	PrintPath path;
-	int index; /* attnum - 1 */
+	int index;	 /* attnum - 1 */
+	Span prefix; /* the delimiter and dropped fields before it */
 	const TypeDesc *type;
 	bool may_be_marker; /* PRINT_PLAIN */
 	uint32 max_bytes;	/* PRINT_STRING */
@@ -43,6 +44,7 @@ struct RowPrinter
 	const TableDesc *table;
 	MemoryContext context;
 	ColumnPrinter *columns;
+	Span suffix; /* the dropped fields after the last column */
 	SpecialBytes special;
 	bool starts_marker[256]; /* the first bytes of all null markers */
 };
@@ -102,12 +104,35 @@ holds_ascii(EncodingCheck *encoding)
 		   encoding_can_hold(encoding, span_make(ascii, sizeof(ascii)));
 }
 
+/*
+ * Returns the text between two fields, either of which may lie just outside
+ * the row.  Dropped fields are empty, unless that would merge them away.
+ */
+static Span
+text_between(const TableDesc *table, int before, int after)
+{
+	const DelimitedOptions *options = table->format_options;
+	StringInfoData out;
+
+	initStringInfo(&out);
+	for (int field = before + 1; field <= Min(after, table->nfields - 1);
+		 field++)
+	{
+		if (field > 0)
+			append_span(&out, options->delimiter);
+		if (field < after && options->merges_delimiters)
+			append_byte(&out, '-');
+	}
+	return text_since(&out, 0);
+}
+
 RowPrinter *
 row_printer_create(const TableDesc *table, EncodingCheck *encoding)
 {
 	const DelimitedOptions *options = table->format_options;
 	RowPrinter *printer = palloc0(sizeof(RowPrinter));
 	bool ascii_is_safe = holds_ascii(encoding);
+	int previous = -1;
 	int special[] = {(unsigned char) options->delimiter.data[0],
 					 options->kind == FORMAT_COPY ? '\t' : options->quote,
 					 options->escape};
@@ -128,6 +153,8 @@ row_printer_create(const TableDesc *table, EncodingCheck *encoding)
 						   ascii_is_safe ? &printer->special : NULL);
 		column->path = choose_path(column->field.value, ascii_is_safe);
 		column->index = desc->attnum - 1;
+		column->prefix = text_between(table, previous, desc->field);
+		previous = desc->field;
 		column->type = desc->type;
 		column->max_bytes = (uint32) desc->type->max_chars;
 		for (int j = 0; j < desc->nnull_values; j++)
@@ -136,6 +163,7 @@ row_printer_create(const TableDesc *table, EncodingCheck *encoding)
 			column->path == PRINT_PLAIN &&
 			may_start_marker(printer, plain_alphabet(desc->type));
 	}
+	printer->suffix = text_between(table, previous, table->nfields);
 	return printer;
 }
 
@@ -213,7 +241,6 @@ static void
 print_fields(RowPrinter *printer, int first, const Datum *values,
 			 const bool *nulls, StringInfo out)
 {
-	Span delimiter = printer->table->syntax.delimiter;
 	ColumnPrinter *columns = printer->columns;
 	int count = printer->table->ndata;
 
@@ -221,14 +248,16 @@ print_fields(RowPrinter *printer, int first, const Datum *values,
 	{
 		ColumnPrinter *column = &columns[i];
 
-		if (i > 0)
-			append_span(out, delimiter);
+		if (column->prefix.len > 0)
+			append_span(out, column->prefix);
 		if (nulls[column->index])
 			print_constant(printer, column, &column->null_field, (Datum) 0,
 						   true, out);
 		else
 			append_value(printer, column, values[column->index], out);
 	}
+	if (unlikely(printer->suffix.len > 0))
+		append_span(out, printer->suffix);
 }
 
 static bool
@@ -247,6 +276,7 @@ avoid_comment(RowPrinter *printer, const Datum *values, const bool *nulls,
 	bool isnull = nulls[first->index];
 
 	out->len = start;
+	append_span(out, first->prefix);
 	print_field(&first->field, value, isnull, true, out);
 	print_fields(printer, 1, values, nulls, out);
 	if (starts_comment(printer->table, out, start))
@@ -263,6 +293,6 @@ print_row(void *arg, const Datum *values, const bool *nulls, StringInfo out)
 	int start = out->len;
 
 	print_fields(printer, 0, values, nulls, out);
-	if (unlikely(starts_comment(table, out, start)))
+	if (unlikely(starts_comment(table, out, start)) && table->ndata > 0)
 		avoid_comment(printer, values, nulls, out, start);
 }

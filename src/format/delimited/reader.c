@@ -44,7 +44,7 @@ convert_rows(void *arg, ColumnConverter *column, const Selection *rows)
 		.may_be_missing = field >= index->least_fields,
 		.takes_rest =
 			options->last_column_takes_rest &&
-			position == window->table->ndata - 1 &&
+			column->desc->field == window->table->nfields - 1 &&
 			(!options->lines.header_match || field == layout->nfields - 1),
 		.spaced = layout->spaced && field > 0,
 	};

@@ -73,7 +73,7 @@ field_count_hint(const RowIndex *index, int record, Span text, int count)
 		return "If a run of spaces is one delimiter, set option \"merge_delimiters\" to 'true'.  If the last column may hold spaces, set option \"last_column_takes_rest\".";
 	if (options->kind == FORMAT_TEXT && memchr(text.data, '"', text.len))
 		return "If fields are quoted, set option \"format\" to 'csv'.";
-	if (!options->lines.header_match && count == table->ndata &&
+	if (!options->lines.header_match && count == table->nfields &&
 		expected < count)
 		return "If the file starts with a title, set option \"header\" to 'match' or to the number of lines above the data.  Option \"on_error\" can let uneven rows through.";
 	if (count < expected && record == window->index.nrecords - 1 &&
@@ -230,10 +230,10 @@ classify_record(RowIndex *index, int record, int *count, ValueProblem *problem)
 
 	if (*count == expected ||
 		(options->last_column_takes_rest &&
-		 Min(*count, expected) >= table->ndata) ||
+		 Min(*count, expected) >= table->nfields) ||
 		(layout->trailing_delimiter && *count == expected + 1 &&
 		 plain_field(window, &layout->dialect, record, expected).len == 0) ||
-		(table->ndata <= 1 && is_blank_line(window, text)))
+		(table->nfields <= 1 && is_blank_line(window, text)))
 		return RECORD_IS_ROW;
 
 	problem->reason = psprintf(

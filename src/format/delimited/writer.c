@@ -42,7 +42,7 @@ delimited_append_copy_key(FormatReader *arg, StringInfo key)
 	int nfields = layout->nfields + layout->trailing_delimiter;
 
 	if (delimited_options(table)->last_column_takes_rest)
-		nfields = Min(nfields, table->ndata);
+		nfields = Min(nfields, table->nfields);
 	appendStringInfo(key, "%010d", nfields);
 	append_span(key, layout->header);
 }
@@ -67,7 +67,7 @@ delimited_can_add_to_copies(FormatWriter *arg, FormatReader *from)
 	const DelimitedReader *reader = from;
 	const FileLayout *layout = &reader->layout;
 
-	return layout->nfields == writer->table->ndata &&
+	return layout->nfields == writer->table->nfields &&
 		   !layout->trailing_delimiter &&
 		   (!reader->text.window.lines->header_match ||
 			span_equal(layout->header, writer->header));

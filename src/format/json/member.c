@@ -166,6 +166,10 @@ json_read_member(FormatReader *arg, const ColumnMember *member,
 	if (!reporter_stops(text->request->reporter))
 		return NULL;
 
+	/* A line that lacks the column takes the member from its missing value. */
+	if (text->request->table->columns[member->attnum - 1].missing_value)
+		return NULL;
+
 	foreach(cell, reader->members)
 	{
 		if (((MemberReader *) lfirst(cell))->member == member)

@@ -185,7 +185,9 @@ convert_value(ColumnConverter *column, const JsonIndex *index, int row,
 						   value_text(index, mark);
 	bool is_null = text.data == NULL || json_is_null(text);
 
-	if (mark < 0)
+	if (mark == NO_VALUE && column->desc->missing_value != NULL)
+		builder_set_datum(&column->out, row, column->missing, false);
+	else if (mark < 0)
 		convert_slowly(column, row, text, false, refuse_ambiguous);
 	else if (is_null && !column->desc->type->is_domain)
 		builder_set_null(&column->out, row);

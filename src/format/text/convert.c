@@ -15,6 +15,7 @@
 #include "utils/uuid.h"
 
 #include "format/text/converter.h"
+#include "table/columns.h"
 #include "text/fast_time.h"
 #include "text/fast_uuid.h"
 #include "text/quoting.h"
@@ -387,7 +388,6 @@ unquote(const ColumnConverter *column, const Dialect *dialect, int row,
 
 	value = arena_alloc(&column->out.batch->arena, field.len);
 
-
 	return span_make(value,
 					 unquote_field(dialect, source->row_text(source->arg, row),
 								   field, value, quoted));
@@ -558,6 +558,25 @@ static const ConvertLoop loops[] = {
 	[FAST_BPCHAR] = convert_bpchar,
 };
 
+/* Gives the missing value to the rows that lack the field; returns the rest.
+ */
+static const Selection *
+fill_missing(ColumnConverter *column, const ColumnFields *fields,
+			 const Selection *rows, Selection *rest)
+{
+	int row;
+
+	rest->count = 0;
+	foreach_row(row, rows)
+	{
+		if (fields->nfields[row] > fields->field)
+			rest->rows[rest->count++] = (uint16) row;
+		else
+			builder_set_datum(&column->out, row, column->missing, false);
+	}
+	return rest;
+}
+
 void
 convert_fields(ColumnConverter *column, const ColumnFields *fields,
 			   const Selection *rows)
@@ -568,6 +587,8 @@ convert_fields(ColumnConverter *column, const ColumnFields *fields,
 		!fields->may_be_missing && !loop.takes_rest && !column->markers_first;
 	Selection rest;
 
+	if (fields->may_be_missing && column->desc->missing_value != NULL)
+		rows = fill_missing(column, fields, rows, &rest);
 	if (rows->count == 0)
 		return;
 	if (regular && path != FAST_NONE)
@@ -593,6 +614,13 @@ converter_create(const ColumnDesc *desc, const FieldSource *source,
 	column->markers_first = markers_look_like_values(table, desc);
 	builder_init(&column->out, batch, type->base_typid, type->typlen,
 				 type->precision, type->scale);
+	if (desc->missing_value != NULL)
+	{
+		MemoryContext outer = MemoryContextSwitchTo(batch->lasting_memory);
+
+		column->missing = column_missing_value(desc);
+		MemoryContextSwitchTo(outer);
+	}
 	return column;
 }
 

@@ -42,6 +42,7 @@ struct ColumnConverter
 	bool markers_first; /* might a null marker pass for a value? */
 	bool unaligned;		/* have its decimals been seen to vary in scale? */
 	int word_pause;		/* calls for which convert_words() is not to try */
+	Datum missing;		/* the value of option "missing_value" */
 	ValueReader *reader;
 	bool hides_values; /* from the messages of its input function */
 

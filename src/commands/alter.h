@@ -1,0 +1,19 @@
+/*
+ * alter.h
+ *		Makes a table's files follow an ALTER, or refuses it.
+ */
+#ifndef HIVEFDW_ALTER_H
+#define HIVEFDW_ALTER_H
+
+typedef struct OldDefinition OldDefinition;
+
+/*
+ * Copies a table's definition into the current memory context.  Call this at
+ * the command's first change, while the catalog caches do not show it yet.
+ */
+extern OldDefinition *save_definition(Oid relid);
+
+/* Call this at the end of the command, or at commit if "in_trigger" is off. */
+extern void follow_alter(Oid relid, OldDefinition *old, bool in_trigger);
+
+#endif /* HIVEFDW_ALTER_H */
