@@ -133,6 +133,26 @@ TABLE typed;
 DROP TYPE mood CASCADE;
 TABLE typed;
 
+-- A missing value goes with its type.
+CREATE TYPE size AS ENUM ('s');
+ALTER FOREIGN TABLE typed ADD s size DEFAULT 's', ADD n numeric DEFAULT 1.5;
+ALTER TYPE size RENAME VALUE 's' TO 'small';
+ALTER FOREIGN TABLE typed ALTER n TYPE int;
+TRUNCATE typed;
+ALTER TYPE size RENAME VALUE 's' TO 'small';
+ALTER FOREIGN TABLE typed ALTER n TYPE int;
+INSERT INTO typed (a) VALUES (1);
+TABLE typed;
+
+-- Partition columns.
+CREATE FOREIGN TABLE days (a int, day int) SERVER hive OPTIONS (partitioned_by 'day');
+INSERT INTO days VALUES (1, 70000);
+ALTER FOREIGN TABLE days ALTER day TYPE smallint;
+ALTER FOREIGN TABLE days ALTER day TYPE bigint;
+ALTER FOREIGN TABLE days OPTIONS (DROP partitioned_by);
+SELECT FROM hivefdw.hiveql('ALTER TABLE days ADD COLUMNS (b int)', 'hive');
+TABLE days;
+
 -- Through a parent, and as a partition.
 CREATE TABLE parent (k int, ts timestamp) PARTITION BY RANGE (k);
 CREATE FOREIGN TABLE low PARTITION OF parent FOR VALUES FROM (0) TO (10) SERVER hive OPTIONS (format 'csv');

@@ -41,6 +41,8 @@ typedef struct Alteration
 	const OldDefinition *saved;
 	bool needs_comparison;
 	bool has_dropped;
+	bool has_default; /* for a new column */
+	List *retyped;	  /* the attnums of columns that are not just widened */
 	bool changes_reading;  /* could files that were removed be misread? */
 	const char *objection; /* to the change, if there are files; or NULL */
 } Alteration;
@@ -220,6 +222,8 @@ survey_kept_column(Alteration *alteration, const ColumnDesc *old,
 		if (change->old->on_error != ON_ERROR_STOP)
 			compare_in_full(alteration, new);
 	}
+	if (is_retyped)
+		alteration->retyped = lappend_int(alteration->retyped, new->attnum);
 	if (is_retyped ||
 		changed_options(
 			alteration->saved->column_options[old->attnum - 1],
@@ -255,6 +259,10 @@ survey_columns(Alteration *alteration)
 		const ColumnDesc *column = &change->new->columns[i];
 		const ColumnDesc *old = former_column(change, column);
 
+		if (column->role == COLUMN_DATA && old == NULL)
+			alteration->has_default |=
+				TupleDescAttr(change->new_tupdesc, i)->atthasdef ||
+				column->type->is_domain;
 		if (column->role == COLUMN_DROPPED)
 			alteration->has_dropped |= old != NULL && old->role == COLUMN_DATA;
 		else if (old != NULL)
@@ -331,6 +339,48 @@ compare_definitions(const Alteration *alteration, const StoredRows *stored)
 				"  If the files are to be read differently, make the table external for the change."));
 }
 
+/* Without files, nothing needs a missing value in the old type's spelling. */
+static void
+forget_missing_values(const Alteration *alteration)
+{
+	ListCell *cell;
+
+	foreach(cell, alteration->retyped)
+		store_column_option(alteration->change.new->relid,
+							(AttrNumber) lfirst_int(cell), "missing_value",
+							NULL);
+}
+
+/* This gives a better hint than check_columns() could. */
+static void
+check_partition_columns(Oid relid, const OldDefinition *old)
+{
+	const TableDesc *table = describe_table_options(relid);
+	ListCell *cell;
+
+	foreach(cell, table->managed ?
+					  option_list(table->options, "partitioned_by") :
+					  NIL)
+	{
+		const char *name = lfirst(cell);
+
+		for (int i = 0; i < old->tupdesc->natts; i++)
+		{
+			if (strcmp(NameStr(TupleDescAttr(old->tupdesc, i)->attname),
+					   name) == 0 &&
+				get_attnum(relid, name) == InvalidAttrNumber)
+				ereport(
+					ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+					errmsg(
+						"cannot drop or rename partition column \"%s\" of table \"%s\"",
+						name, table->name),
+					errdetail("The table's directories are named after it."),
+					errhint(
+						"Copy the rows to another table, TRUNCATE this one, take the column out of option \"partitioned_by\", make the change, and insert the rows again."));
+		}
+	}
+}
+
 /* A new column that has a missing value cannot be NULL in any file. */
 static void
 check_not_nulls(const Redefinition *change)
@@ -356,6 +406,7 @@ follow_alter(Oid relid, OldDefinition *old, bool in_trigger)
 	StoredRows stored;
 	bool is_checked;
 
+	check_partition_columns(relid, old);
 	check_columns(relid);
 	describe_new_table(change, relid);
 
@@ -368,8 +419,7 @@ follow_alter(Oid relid, OldDefinition *old, bool in_trigger)
 	survey_options(&alteration);
 	survey_columns(&alteration);
 	if (is_checked ? alteration.needs_comparison :
-					 alteration.has_dropped ||
-						 change->new->ncolumns > change->old->ncolumns)
+					 alteration.has_dropped || alteration.has_default)
 	{
 		stored_rows_find(&stored, change->new);
 		stored.caller = run_as_table_owner(relid);
@@ -377,10 +427,13 @@ follow_alter(Oid relid, OldDefinition *old, bool in_trigger)
 			bind_fields(&alteration, &stored, in_trigger);
 		if (is_checked && stored.has_files)
 			compare_definitions(&alteration, &stored);
+		if (is_checked && !stored.has_files)
+			forget_missing_values(&alteration);
 		if (is_checked && alteration.changes_reading)
 			stored_rows_forget_history(&stored);
 		stored_rows_close(&stored);
 	}
 	if (is_checked)
 		check_not_nulls(change);
+	keep_field_order(relid);
 }

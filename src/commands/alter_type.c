@@ -22,6 +22,7 @@
 #include "utils/syscache.h"
 
 #include "commands/alter_type.h"
+#include "commands/define.h"
 #include "commands/file_rows.h"
 #include "commands/stored_rows.h"
 
@@ -116,6 +117,15 @@ refuse_change(Oid typid, const TypeUse *use, int sqlstate, const char *reason)
 		errdetail("%s", reason), errhint(REWRITE_HINT));
 }
 
+/* Without files, nothing needs a missing value in the old type's spelling. */
+static void
+forget_old_values(const TypeUse *use)
+{
+	if (!use->stored.has_files)
+		store_column_option(use->relid, use->attnum, "missing_value", NULL);
+	stored_rows_forget_history(&use->stored);
+}
+
 /* The message leaves the value out, as the type's owner may not see it. */
 static void
 raise_bad_value(void *arg, const BadInput *bad)
@@ -167,14 +177,17 @@ check_narrowed_type(Oid typid)
 		TypeUse *use = lfirst(cell);
 
 		if (!stored_rows_open(&use->stored, use->relid))
+		{
+			forget_old_values(use);
 			continue;
+		}
 		if (catch_bad_input(read_column, use) != NULL)
 			refuse_change(
 				typid, use,
 				type_is_enum(typid) ? ERRCODE_FEATURE_NOT_SUPPORTED :
 									  ERRCODE_CHECK_VIOLATION,
 				"The table's files hold a value that the type would not accept.");
-		stored_rows_forget_history(&use->stored);
+		forget_old_values(use);
 		stored_rows_close(&use->stored);
 	}
 }
@@ -196,14 +209,17 @@ check_changed_row_type(Oid typid, bool is_rename)
 		TypeUse *use = lfirst(cell);
 
 		if (!stored_rows_open(&use->stored, use->relid))
+		{
+			forget_old_values(use);
 			continue;
+		}
 		if (!is_rename || stores_member_names(use->stored.table))
 		{
 			if (use->stored.has_files)
 				refuse_change(
 					typid, use, ERRCODE_FEATURE_NOT_SUPPORTED,
 					"The table's files hold values with the old attributes.");
-			stored_rows_forget_history(&use->stored);
+			forget_old_values(use);
 		}
 		stored_rows_close(&use->stored);
 	}

@@ -235,11 +235,11 @@ partition_bound_sql(Oid relid)
 							  false, false);
 }
 
-static List *
-add_parents(List *statements, Relation rel)
+List *
+relation_parents(Oid relid)
 {
-	Oid relid = RelationGetRelid(rel);
 	Relation catalog = table_open(InheritsRelationId, AccessShareLock);
+	List *parents = NIL;
 	ScanKeyData key;
 	SysScanDesc scan;
 	HeapTuple tuple;
@@ -251,21 +251,35 @@ add_parents(List *statements, Relation rel)
 	while (HeapTupleIsValid(tuple = systable_getnext(scan)))
 	{
 		Form_pg_inherits link = (Form_pg_inherits) GETSTRUCT(tuple);
-		const char *parent = quote_qualified_identifier(
-			get_namespace_name(get_rel_namespace(link->inhparent)),
-			get_rel_name(link->inhparent));
 
-		if (!rel->rd_rel->relispartition)
-			statements = add_statement(statements, ALTER_TABLE,
-									   psprintf(" INHERIT %s", parent));
-		else if (!link->inhdetachpending)
-			statements = add_statement(
-				statements,
-				psprintf("ALTER TABLE %s ATTACH PARTITION ", parent),
-				psprintf(" %s", partition_bound_sql(relid)));
+		if (!link->inhdetachpending)
+			parents = lappend_oid(parents, link->inhparent);
 	}
 	systable_endscan(scan);
 	table_close(catalog, AccessShareLock);
+	return parents;
+}
+
+static List *
+add_parents(List *statements, Relation rel)
+{
+	ListCell *cell;
+
+	foreach(cell, relation_parents(RelationGetRelid(rel)))
+	{
+		const char *parent = quote_qualified_identifier(
+			get_namespace_name(get_rel_namespace(lfirst_oid(cell))),
+			get_rel_name(lfirst_oid(cell)));
+
+		if (rel->rd_rel->relispartition)
+			statements = add_statement(
+				statements,
+				psprintf("ALTER TABLE %s ATTACH PARTITION ", parent),
+				psprintf(" %s", partition_bound_sql(RelationGetRelid(rel))));
+		else
+			statements = add_statement(statements, ALTER_TABLE,
+									   psprintf(" INHERIT %s", parent));
+	}
 	return statements;
 }
 

@@ -23,6 +23,9 @@ extern int pin_sql_settings(void);
  */
 extern Acl *relation_acl(Oid relid, AttrNumber attnum);
 
+/* Returns the OIDs of the tables that one inherits from, in order. */
+extern List *relation_parents(Oid relid);
+
 /* Names a role, or PUBLIC, as GRANT does. */
 extern const char *grantee_sql(Oid grantee);
 

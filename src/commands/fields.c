@@ -7,6 +7,7 @@
  *
  *	dropped_fields	the places of dropped columns, which new files leave empty
  *	dropped_names	their names, where columns bind by name
+ *	field			a column's place, where a dump would reorder the columns
  *	header_name		the old name of a renamed column, or an unused name for a
  *					new column whose own name is still in the files
  *	missing_value	a new column's default, for the rows that lack its field
@@ -28,6 +29,8 @@
 #include "commands/define.h"
 #include "commands/definition.h"
 #include "commands/fields.h"
+#include "commands/stored_rows.h"
+#include "format/describe.h"
 #include "format/format.h"
 #include "value/names.h"
 
@@ -141,6 +144,60 @@ keep_field_names(const Redefinition *change)
 			store_column_option(change->new->relid, column->attnum,
 								"header_name", old->name);
 	}
+}
+
+/* Would a dump, which lists inherited columns first, keep the order? */
+static bool
+dump_keeps_order(Relation rel)
+{
+	Oid relid = RelationGetRelid(rel);
+	TupleDesc tupdesc = RelationGetDescr(rel);
+	List *dumped = NIL;
+	List *own = NIL;
+	ListCell *cell;
+
+	if (rel->rd_rel->relispartition)
+		return true;
+	foreach(cell, relation_parents(relid))
+	{
+		Relation parent = relation_open(lfirst_oid(cell), AccessShareLock);
+
+		for (int i = 0; i < RelationGetNumberOfAttributes(parent); i++)
+		{
+			Form_pg_attribute column =
+				TupleDescAttr(RelationGetDescr(parent), i);
+
+			if (!column->attisdropped)
+				dumped = list_append_unique_int(
+					dumped, get_attnum(relid, NameStr(column->attname)));
+		}
+		relation_close(parent, AccessShareLock);
+	}
+	for (int i = 0; i < tupdesc->natts; i++)
+	{
+		if (!TupleDescAttr(tupdesc, i)->attisdropped)
+			own = lappend_int(own, i + 1);
+	}
+	return equal(own, list_concat_unique_int(dumped, own));
+}
+
+void
+keep_field_order(Oid relid)
+{
+	Relation rel;
+	const TableDesc *table;
+	bool is_safe;
+
+	if (!is_managed_table(relid))
+		return;
+	rel = relation_open(relid, AccessShareLock);
+	table = describe_table(rel);
+	is_safe = binds_by_name(table) || table->format->begin_write == NULL ||
+			  dump_keeps_order(rel);
+	relation_close(rel, AccessShareLock);
+	for (int i = 0; !is_safe && i < table->ndata; i++)
+		store_column_option(relid, table->data[i]->attnum, "field",
+							psprintf("%d", table->data[i]->field + 1));
 }
 
 bool

@@ -21,6 +21,9 @@ extern void keep_field_names(const Redefinition *change);
 extern bool bind_added_column(const TableDesc *table, const ColumnDesc *column,
 							  bool in_trigger);
 
+/* Call this for any relation whose columns or parents have changed. */
+extern void keep_field_order(Oid relid);
+
 /* Did a column that has been dropped have this name in the files? */
 extern bool is_dropped_name(const TableDesc *table, const char *name);
 

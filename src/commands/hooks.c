@@ -48,6 +48,7 @@
 #include "commands/define.h"
 #include "commands/drop.h"
 #include "commands/dump.h"
+#include "commands/fields.h"
 #include "commands/hooks.h"
 #include "commands/places.h"
 #include "table/run_as.h"
@@ -386,7 +387,10 @@ check_rows(const DdlEvent *event)
 	else if (event->kind == CONSTRAINT_ADDED)
 		handle_constraint(event->object);
 	else
+	{
 		check_new_partition(event->object);
+		keep_field_order(event->object);
+	}
 }
 
 static void

@@ -197,14 +197,15 @@ describe_columns(const TableDesc *table, ColumnDesc **columns, int count)
 static List *
 add_dropped_fields(const TableDesc *table, List *columns)
 {
-	Bitmapset *dropped = dropped_fields(table->options);
-
-	for (int field = 0; field < table->nfields; field++)
+	for (int field = 0, i = 0; field < table->nfields; field++)
 	{
 		HiveColumn *column;
 
-		if (!bms_is_member(field, dropped))
+		if (i < table->ndata && table->data[i]->field == field)
+		{
+			i++;
 			continue;
+		}
 		column = palloc0(sizeof(HiveColumn));
 		column->name = dropped_field_name(field);
 		column->type = pstrdup("string");

@@ -79,6 +79,7 @@ column_apply_options(ColumnDesc *column, List *options)
 	if (option_string(options, "accounting") != NULL)
 		column->accounting = option_bool(options, "accounting");
 	column->header_name = option_string(options, "header_name");
+	column->field = (int) option_count(options, "field", PG_INT16_MAX, 0) - 1;
 	column->missing_value = option_string(options, "missing_value");
 	column->optional =
 		option_bool(options, "optional") || column->missing_value != NULL;
@@ -93,7 +94,8 @@ column_apply_options(ColumnDesc *column, List *options)
 ColumnDesc
 column_defaults(const TableDesc *table)
 {
-	ColumnDesc column = {.decimal_separator = {".", 1},
+	ColumnDesc column = {.field = -1,
+						 .decimal_separator = {".", 1},
 						 .thousands_separator = {"", 0}};
 
 	if (table != NULL)
@@ -247,21 +249,49 @@ dropped_field_name(int field)
 	return psprintf("_dropped_%d", field + 1);
 }
 
+static int
+compare_fields(const void *a, const void *b)
+{
+	return (*(ColumnDesc *const *) a)->field -
+		   (*(ColumnDesc *const *) b)->field;
+}
+
+/* The columns without option "field" take the free places in order. */
 static void
 assign_fields(TableDesc *table)
 {
-	Bitmapset *dropped = dropped_fields(table->options);
-	int field = 0;
+	Bitmapset *taken = dropped_fields(table->options);
+	int next = 0;
 
 	for (int i = 0; i < table->ndata; i++)
 	{
-		while (bms_is_member(field, dropped))
-			field++;
-		table->data[i]->field = field++;
+		if (table->data[i]->field >= 0)
+			taken = bms_add_member(taken, table->data[i]->field);
 	}
-	while (bms_is_member(field, dropped))
-		field++;
-	table->nfields = field;
+	for (int i = 0; i < table->ndata; i++)
+	{
+		while (bms_is_member(next, taken))
+			next++;
+		if (table->data[i]->field < 0)
+			table->data[i]->field = next++;
+	}
+	while (bms_is_member(next, taken))
+		next++;
+
+	qsort(table->data, table->ndata, sizeof(ColumnDesc *), compare_fields);
+	table->nfields = next;
+	for (int i = 0; i < table->ndata; i++)
+	{
+		ColumnDesc *column = table->data[i];
+
+		if (i > 0 && column->field == table->data[i - 1]->field)
+			options_conflict(
+				psprintf("two columns of table \"%s\" have field %d",
+						 table->name, column->field + 1),
+				NULL);
+		column->position = i;
+		table->nfields = Max(table->nfields, column->field + 1);
+	}
 }
 
 void

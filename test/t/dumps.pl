@@ -8,7 +8,7 @@ use PostgreSQL::Test::Utils;
 use Test::More;
 
 my ($node, $scratch) = hive_node('main');
-my $rows = '1:5:new 2:5:new 3:6: | 1:5:new 2:7:x | 1 11 | 8 | 9';
+my $rows = '1:5:new 2:5:new 3:6: | 1:5:new 2:7:x | 1 11 | 8 | 9 | 1:2:3 4:5:6';
 
 write_file("$scratch/read/a", "8\n");
 write_file("$scratch/written/a", "9\n");
@@ -26,6 +26,12 @@ $node->safe_psql(
 	CREATE FOREIGN TABLE cold PARTITION OF parent FOR VALUES FROM (0) TO (10) SERVER hive;
 	CREATE TABLE hot PARTITION OF parent DEFAULT;
 	INSERT INTO parent VALUES (1), (11);
+	CREATE TABLE base (a int);
+	CREATE FOREIGN TABLE heir (b int) INHERITS (base) SERVER hive;
+	INSERT INTO heir VALUES (1, 2);
+	ALTER TABLE base ADD c int DEFAULT 3;
+	ALTER TABLE base ALTER c DROP DEFAULT;
+	INSERT INTO heir VALUES (4, 5, 6);
 	CREATE FOREIGN TABLE read (a int) SERVER hive OPTIONS (location '$scratch/read');
 	CREATE FOREIGN TABLE written (a int) SERVER hive
 		OPTIONS (location '$scratch/written', writable 'true');});
@@ -41,7 +47,8 @@ sub rows_in
 			(SELECT string_agg(concat_ws(':', a, c, b), ' ' ORDER BY a) FROM named),
 			(SELECT string_agg(a::text, ' ' ORDER BY a) FROM parent),
 			(SELECT string_agg(a::text, ' ') FROM read),
-			(SELECT string_agg(a::text, ' ') FROM written))});
+			(SELECT string_agg(a::text, ' ') FROM written),
+			(SELECT string_agg(concat_ws(':', a, b, c), ' ' ORDER BY a) FROM heir))});
 }
 
 sub dump_to
@@ -76,7 +83,7 @@ sub check_restore
 my $data = '--include-foreign-data=hive';
 dump_to('all.dump', $data, '-Fc');
 dump_to('clean.sql', $data, '--clean', '--if-exists');
-dump_to('inserts.sql', $data, '--inserts', '--load-via-partition-root');
+dump_to('inserts.sql', $data, '--column-inserts', '--load-via-partition-root');
 dump_to('schema.sql');
 
 check_restore($node, 'schema_only', 'schema.sql');

@@ -28,6 +28,7 @@ const ValidOption delimited_valid_options[] = {
 	{"trim", ON_TABLE, "strip skipinitialspace"},
 	{"merge_delimiters", ON_TABLE, "delim_whitespace collapse"},
 	{"dropped_fields", ON_TABLE, ""},
+	{"field", ON_COLUMN, "position"},
 	{"empty_rows", ON_TABLE, "skip_blank_lines skip_empty_rows"},
 	{"last_column_takes_rest", ON_TABLE,
 	 "serialization.last.column.takes.rest"},
