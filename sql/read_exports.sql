@@ -67,6 +67,29 @@ CALL over_file(E'Stock,\n,\nkind,n\nash,1\n', 'kind text, n int', $$format 'csv'
 SELECT count(*) FROM t;
 CALL over_file(E'kind,weight\n,kg\nash,1\nyew,2\n', '');
 
+-- A total may have notes below it, or a label that only its sums explain.
+\set items 'Item,Amount\nA,10\nB,20\nC,5\n'
+\set stock '''item text, amount int'', $$format ''csv'', header ''match''$$'
+\set sum 'SELECT sum(amount) FROM t;'
+CALL over_file(:'items' || E'Total (3 items),35\n\nMade by X,\n', :stock);
+:sum
+:option (footer '1');
+:sum
+:option (SET footer '3');
+:sum
+CALL over_file(:'items' || E',35\n', :stock);
+:sum
+CALL over_file(:'items' || E'Total sales,35\n', :stock);
+:sum
+SELECT test.write('t/second', :'items');
+:option (comment 'Total sales,');
+:sum
+SELECT test.sh('rm t/second');
+CALL over_file(:'items' || E'Total Recall,12\n', :stock);
+:sum
+CALL over_file(E'Item,Amount\nA,1\nB,2\n,3\n', :stock);
+:sum
+
 -- Files that were joined repeat their header.  In our own, that is a row.
 CALL over_file(E'kind,shade\nash,grey\nkind,shade\nkind,shades\n\uFEFFkind,shade\nyew,red\n',
     'kind text, shade text', $$format 'csv', header 'true'$$);

@@ -153,7 +153,7 @@ check_table(const TableDesc *table)
 	if (lines->comment.len > 0)
 		refuse_table(table, "option \"comment\"");
 	if (table->syntax.trim)
-		refuse_table(table, "option \"trim\"");
+		refuse_table(table, "the options \"trim\" and \"merge_delimiters\"");
 	if (!table->managed && path_is_glob(table->location))
 		refuse_table(table, "a location with wildcards");
 

@@ -15,19 +15,7 @@
 #include "format/delimited/header.h"
 #include "text/cursor.h"
 
-/* A scan warns once of each of these. */
-typedef enum Mismatch
-{
-	MISMATCH_DELIMITER,
-	MISMATCH_HEADER,
-	MISMATCH_HEADER_ORDER,
-	MISMATCH_NOT_ROWS,
-	MISMATCH_QUOTES,
-	MISMATCH_SPACES,
-	MISMATCH_TOTAL
-} Mismatch;
-
-static Fault
+Fault
 record_fault(const Window *window, int record, const char *reason,
 			 const char *hint)
 {
@@ -36,17 +24,6 @@ record_fault(const Window *window, int record, const char *reason,
 				   NULL,
 				   window_record(window, record),
 				   {ERRCODE_BAD_COPY_FILE_FORMAT, reason, hint}};
-}
-
-static bool
-is_one_of(Span text, const char *const *words)
-{
-	for (; *words != NULL; words++)
-	{
-		if (names_match(text, span_from_string(*words)))
-			return true;
-	}
-	return false;
 }
 
 /*
@@ -170,7 +147,7 @@ is_bad_value(const Window *window, const ColumnDesc *column, Span text)
 					   &value, &isnull, &problem);
 }
 
-static bool
+bool
 starts_with_digit(Span text)
 {
 	int at = text.len > 1 && strchr("+-.$( ", text.data[0]) != NULL;
@@ -356,7 +333,7 @@ check_holds_rows(const FileLayout *layout, Window *window, HeaderShape header,
 
 	fault = record_fault(
 		window, record, "file does not seem to hold the table's rows",
-		"If it is a manifest or a note, start its name with _, or leave it out with a glob in option \"location\".  If it does hold rows, check option \"delimiter\", or set option \"on_error\" to 'set_null'.");
+		"If it is a manifest or a note, start its name with _, or leave it out with a glob in option \"location\".  If it does hold rows, check option \"delimiter\"; under on_error 'set_null' they are read as they are.");
 	report_mismatch(window->reporter, MISMATCH_NOT_ROWS, true, &fault);
 	return false;
 }
@@ -557,48 +534,4 @@ check_first_rows(const FileLayout *layout, Window *window, HeaderShape header,
 	if (options->kind != FORMAT_COPY && !options->trim_is_set &&
 		!options->merges_delimiters && !layout->spaced && table->nfields > 1)
 		check_spaces(layout, window, rows, nrows);
-}
-
-void
-check_last_row(const FileLayout *layout, const Window *window)
-{
-	static const char *const totals[] = {"total",	 "totals", "grand total",
-										 "subtotal", "sum",	   NULL};
-	const DelimitedOptions *options = delimited_options(window->table);
-	int record = window->index.nrecords - 1;
-	Span label = {0};
-	bool has_number = false;
-	Fault fault;
-
-	if (window->is_own_file || options->kind == FORMAT_COPY)
-		return;
-
-	/* A footer that has dropped only blank lines may have missed the total. */
-	if (options->lines.footer_is_set &&
-		(options->lines.footer_lines == 0 || window->footer_has_text))
-		return;
-	while (record >= 0 && is_blank_line(window, window_record(window, record)))
-		record--;
-	if (record < 0 ||
-		is_skipped_line(layout, window, window_record(window, record)))
-		return;
-
-	for (int i = 0; i < window_field_count(window, record); i++)
-	{
-		Span text = plain_field(window, &layout->dialect, record, i);
-
-		if (label.len == 0)
-			label = text;
-		else
-			has_number |= starts_with_digit(text);
-	}
-	if (!has_number || starts_with_digit(label) || !is_one_of(label, totals))
-		return;
-
-	fault = record_fault(
-		window, record, "last row looks like a total",
-		psprintf(
-			"Set option \"footer\" to %d to drop it, or to 0 if it is a row.",
-			window->index.nrecords - record + options->lines.footer_lines));
-	report_mismatch(window->reporter, MISMATCH_TOTAL, true, &fault);
 }

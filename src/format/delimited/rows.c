@@ -10,6 +10,8 @@
 
 #include "format/delimited/check.h"
 #include "format/delimited/rows.h"
+#include "format/delimited/total.h"
+
 #include "text/cursor.h"
 #include "text/fast_number.h"
 #include "text/quoting.h"
@@ -368,7 +370,7 @@ row_index_fill(RowIndex *index, int max_rows)
 	if (nrecords == 0)
 		return false;
 	if (window_found_last(window))
-		check_last_row(index->layout, window);
+		check_for_total(index->layout, window);
 
 	index->least_fields = index->layout->nfields;
 	window_consume(window, window->index.flags & SAW_CR ?

@@ -127,17 +127,16 @@ footer_start(Window *window)
 	while (at > window->start && !ends_line(window, at - 1))
 		at--;
 
-	window->footer_has_text = false;
+	
 	for (; lines > 0 && at > window->start; lines--)
 	{
-		int line_end = --at;
+				at--;
+
 
 		if (at > window->start && buffer[at] == '\n' && buffer[at - 1] == '\r')
-			line_end = --at;
+			at--;
 		while (at > window->start && !ends_line(window, at - 1))
 			at--;
-		for (int i = at; i < line_end && !window->footer_has_text; i++)
-			window->footer_has_text = strchr(BLANK_BYTES, buffer[i]) == NULL;
 	}
 	return at;
 }

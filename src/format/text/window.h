@@ -52,7 +52,7 @@ typedef struct Window
 	int start;	  /* of the next record */
 	int limit;	  /* what lies beyond may be the footer, or half a CRLF */
 	int end;
-	bool footer_has_text; /* are the lines held back not all blank? */
+	
 
 	/* These are the records found last.  They stay until the next search. */
 	Span text;
