@@ -145,6 +145,20 @@ check_new_not_null(Oid relid, AttrNumber attnum)
 				"Update or delete such rows first, or give a new column a default."));
 }
 
+AttrNumber
+not_null_column(Oid constraint)
+{
+	HeapTuple tuple =
+		SearchSysCacheCopy1(CONSTROID, ObjectIdGetDatum(constraint));
+	bool isnull;
+	Datum key =
+		SysCacheGetAttr(CONSTROID, tuple, Anum_pg_constraint_conkey, &isnull);
+
+	if (((Form_pg_constraint) GETSTRUCT(tuple))->contype != 'n')
+		return InvalidAttrNumber;
+	return *(int16 *) ARR_DATA_PTR(DatumGetArrayTypeP(key));
+}
+
 void
 check_new_constraint(Oid constraint)
 {
@@ -152,24 +166,11 @@ check_new_constraint(Oid constraint)
 		SearchSysCacheCopy1(CONSTROID, ObjectIdGetDatum(constraint));
 	Form_pg_constraint form = (Form_pg_constraint) GETSTRUCT(tuple);
 	bool isnull;
-	Datum source;
-
-	/* From PostgreSQL 18 on, NOT NULL is a constraint without an expression.
-	 */
-	source =
+	Datum source =
 		SysCacheGetAttr(CONSTROID, tuple, Anum_pg_constraint_conbin, &isnull);
-	if (isnull)
-	{
-		Datum key = SysCacheGetAttr(CONSTROID, tuple,
-									Anum_pg_constraint_conkey, &isnull);
 
-		if (form->contype == 'n')
-			check_new_not_null(form->conrelid, *(int16 *) ARR_DATA_PTR(
-												   DatumGetArrayTypeP(key)));
-	}
-	else if (!impose_conditions(
-				 form->conrelid,
-				 list_make1(stringToNode(TextDatumGetCString(source)))))
+	if (!impose_conditions(form->conrelid, list_make1(stringToNode(
+											   TextDatumGetCString(source)))))
 		ereport(
 			ERROR, errcode(ERRCODE_CHECK_VIOLATION),
 			errmsg(

@@ -14,6 +14,12 @@
 extern void check_new_not_null(Oid relid, AttrNumber attnum);
 extern void check_new_constraint(Oid constraint);
 
+/*
+ * From PostgreSQL 18 on, NOT NULL is a constraint like the others.  Returns
+ * its column, or InvalidAttrNumber for a constraint of another kind.
+ */
+extern AttrNumber not_null_column(Oid constraint);
+
 /* This checks the relation, its partitions, and a default partition beside. */
 extern void check_new_partition(Oid relid);
 

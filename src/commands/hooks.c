@@ -324,33 +324,44 @@ on_object_access(ObjectAccessType access, Oid catalog, Oid object, int column,
 		on_drop(catalog, object, column);
 }
 
-static void
-handle_attribute_change(const DdlEvent *event)
+/* This is also true of an attribute that was added or dropped. */
+static bool
+has_other_type(const DdlEvent *event)
 {
-	Oid rowtype = get_rel_type_id(event->object);
 	HeapTuple tuple = SearchSysCacheCopyAttNum(event->object, event->attnum);
 	Form_pg_attribute now =
 		HeapTupleIsValid(tuple) ? (Form_pg_attribute) GETSTRUCT(tuple) : NULL;
 
+	return now == NULL || now->atttypid != event->typid ||
+		   now->atttypmod != event->typmod;
+}
+
+static void
+handle_attribute_change(const DdlEvent *event)
+{
+	Oid rowtype = get_rel_type_id(event->object);
+
 	if (!OidIsValid(rowtype))
 		return;
-	if (now == NULL || now->atttypid != event->typid ||
-		now->atttypmod != event->typmod)
+	if (has_other_type(event))
 		check_changed_row_type(rowtype, false);
-	else if (strcmp(NameStr(now->attname), event->name) != 0)
+	else if (strcmp(get_attname(event->object, event->attnum, false),
+					event->name) != 0)
 		check_changed_row_type(rowtype, true);
 }
 
-/* Is the table's whole definition being checked by the current command? */
+/* Has the current command created the column, or changed its type? */
 static bool
-is_redefined(Oid relid)
+is_redefined(Oid relid, AttrNumber attnum)
 {
 	for (int i = first_unhandled; i < list_length(events); i++)
 	{
 		const DdlEvent *event = list_nth(events, i);
 
-		if (event->object == relid && (event->kind == TABLE_CREATED ||
-									   event->kind == DEFINITION_CHANGED))
+		if (event->object == relid &&
+			(event->kind == TABLE_CREATED ||
+			 (event->kind == ATTRIBUTE_CHANGED && event->attnum == attnum &&
+			  has_other_type(event))))
 			return true;
 	}
 	return false;
@@ -360,14 +371,17 @@ static void
 handle_constraint(Oid constraint)
 {
 	Form_pg_constraint form = find_constraint(constraint);
+	AttrNumber attnum;
 
 	if (form == NULL || !form->convalidated)
 		return;
 	if (OidIsValid(form->contypid))
 		check_narrowed_type(form->contypid);
-	else if (form->contype == CONSTRAINT_CHECK ||
-			 !is_redefined(form->conrelid))
+	else if (form->contype == CONSTRAINT_CHECK)
 		check_new_constraint(constraint);
+	else if ((attnum = not_null_column(constraint)) != InvalidAttrNumber &&
+			 !is_redefined(form->conrelid, attnum))
+		check_new_not_null(form->conrelid, attnum);
 }
 
 /* What a dump declares was true of these rows when it was taken. */
