@@ -168,6 +168,15 @@ DROP FOREIGN TABLE low;
 SELECT hivefdw.undrop('low');
 SELECT tableoid::regclass, * FROM parent ORDER BY k;
 
+-- A partition that becomes managed is checked too.
+SELECT test.write('stray/a', E'99,t\n') \gset
+\set stray :scratch '/stray'
+CREATE FOREIGN TABLE stray PARTITION OF parent FOR VALUES FROM (20) TO (30)
+    SERVER hive OPTIONS (location :'stray', format 'csv');
+SET client_min_messages = warning;
+ALTER FOREIGN TABLE stray OPTIONS (ADD mode 'managed');
+RESET client_min_messages;
+
 -- load_data() refuses what does not fit.
 CREATE FUNCTION load(tbl regclass, content text) RETURNS text LANGUAGE plpgsql AS $$
 BEGIN

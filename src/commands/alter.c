@@ -435,5 +435,7 @@ follow_alter(Oid relid, OldDefinition *old, bool in_trigger)
 	}
 	if (is_checked)
 		check_not_nulls(change);
+	else if (change->new->managed)
+		check_new_partition(relid);
 	keep_field_order(relid);
 }
