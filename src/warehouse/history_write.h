@@ -18,7 +18,8 @@ extern StoreStatus history_prepare(PendingDirectory *pending,
 /* Appends the paths that must be durable before a file is removed. */
 extern List *history_unsynced_paths(List *paths, const ChangeSet *set);
 
-/* Adds the record and the row.  The caller holds the exclusive listing lock.
+/*
+ * Adds the record and the row.  The caller holds the exclusive listing lock.
  */
 extern StoreStatus history_add(PendingDirectory *pending);
 

@@ -97,11 +97,13 @@ extern List *journal_due_history(const char *queue, int limit);
 
 extern void journal_add_history(const HistoryRow *row);
 
-/* Removes the rows up to "last".  With "leave_mark", that one stays, purged.
+/*
+ * Removes the rows up to "last".  With "leave_mark", that one stays, purged.
  */
 extern void journal_purge_history(const HistoryRow *last, bool leave_mark);
 
-/* Moves a table's rows to another location, or removes them if that is NULL.
+/*
+ * Moves a table's rows to another location, or removes them if that is NULL.
  */
 extern void journal_move_history(const char *table_id, const char *from,
 								 const char *to);

@@ -172,7 +172,8 @@ keep_nothing(Store *store, const char *directory)
 	return STORE_OK;
 }
 
-/* Moved along with the table, they would count as hidden, and go one by one.
+/*
+ * Moved along with the table, they would count as hidden, and go one by one.
  */
 StoreStatus
 keep_elsewhere(Store *store, const char *from, const char *to)

@@ -13,7 +13,8 @@ typedef enum NameLock
 	/* On a location: shared while it is listed, exclusive while publishing. */
 	LOCK_LISTING = 0x4801,
 
-	/* On a token: held by the transaction whose staging directories have it.
+	/*
+	 * On a token: held by the transaction whose staging directories have it.
 	 */
 	LOCK_TOKEN,
 

@@ -12,7 +12,7 @@
  *
  * Other programs may be able to write the file.  We therefore run its SQL only
  * from the copy in the journal.  A note gets there at the DROP, or later if
- *its signature, the line "seal", is right.
+ * its signature, the line "seal", is right.
  */
 #include "postgres.h"
 

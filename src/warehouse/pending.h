@@ -39,7 +39,8 @@ typedef struct PendingDirectory
 	bool is_truncated;
 	CommandId truncated_by;
 
-	/* These describe the commit, if it belongs in a managed table's history.
+	/*
+	 * These describe the commit, if it belongs in a managed table's history.
 	 */
 	char *operations; /* their names, with commas; or NULL */
 	Oid relid;

@@ -3,10 +3,10 @@
  *		Changes to a table's files that take effect if the transaction commits.
  *
  * An operation is one statement's work on one table.  Later commands of its
- *own transaction see the files that it wrote from stage_end() on, and its
- *other changes at once; a rollback to an earlier savepoint undoes them.
- *Nothing is flushed until commit, so operations are cheap.  An error needs no
- *cleanup from the caller.
+ * own transaction see the files that it wrote from stage_end() on, and its
+ * other changes at once; a rollback to an earlier savepoint undoes them.
+ * Nothing is flushed until commit, so operations are cheap.  An error needs no
+ * cleanup from the caller.
  *
  * A partition is a relative path as it is spelled on disk, such as "a=1/b=2",
  * or "" for the location itself.
@@ -29,7 +29,8 @@ typedef struct StageOperation StageOperation;
 extern StageOperation *stage_begin(const TableDesc *table, Oid userid,
 								   bool removes);
 
-/* This removes, and also accepts an external table with writable 'overwrite'.
+/*
+ * This removes, and also accepts an external table with writable 'overwrite'.
  */
 extern StageOperation *stage_begin_overwrite(const TableDesc *table,
 											 Oid userid);
@@ -74,7 +75,7 @@ extern StoreWriter *stage_add_file(StageOperation *operation,
  * come from pending_store().
  */
 extern void stage_load_file(StageOperation *operation, const char *partition,
-							Store *source_store, const StoreEntry *source,
+							Store *source_store, const StoreEntry *listed,
 							bool move, CopyProgress progress);
 
 /* Is this file to be moved by a load earlier in the transaction? */
@@ -86,7 +87,7 @@ extern void stage_add_partition(StageOperation *operation,
 
 /* Adds a file that the table had before, as a link or a copy. */
 extern void stage_restore_file(StageOperation *operation, const char *below,
-							   const StoreEntry *file);
+							   const StoreEntry *kept);
 
 /*
  * Removes a file that view_list() returned, staged or not.  It is an error if
@@ -102,10 +103,6 @@ extern void stage_remove_file(StageOperation *operation,
  */
 extern void stage_merge_file(StageOperation *operation,
 							 const StoreEntry *file);
-
-/* Has this transaction removed a file since view_list() returned it? */
-extern bool stage_has_removed(const StageOperation *operation,
-							  const StoreEntry *file);
 
 /*
  * Removes a partition and all that is visible in it, except what this

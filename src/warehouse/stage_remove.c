@@ -31,7 +31,8 @@ require_removal(const StageOperation *operation)
 		elog(ERROR, "operation was not begun for removing files");
 }
 
-/* An external table's location may take in files that are not its to remove.
+/*
+ * An external table's location may take in files that are not its to remove.
  */
 static void
 check_unowned(StageOperation *operation, const char *file)
@@ -112,6 +113,20 @@ remove_staged(StageOperation *operation, Change *change, bool is_merged)
 	take_back_staged(operation, change);
 }
 
+/* Has this transaction removed a file since view_list() returned it? */
+static bool
+is_removed(const StageOperation *operation, const StoreEntry *file)
+{
+	const FileAtPath *known = find_staged_path(file->path);
+	const char *below = path_below(file->path, operation->set->location);
+	const Change *change;
+
+	if (known != NULL)
+		return known->change->added != known->file;
+	change = below != NULL ? changeset_find(operation->set, below) : NULL;
+	return change != NULL && change->remove_file;
+}
+
 static void
 remove_file(StageOperation *operation, const StoreEntry *file, bool is_merged)
 {
@@ -121,7 +136,7 @@ remove_file(StageOperation *operation, const StoreEntry *file, bool is_merged)
 	require_removal(operation);
 	if (below != NULL && path_is_inside(below, REMOVED_DIRECTORY))
 		report_concurrent_change(operation->table);
-	if (stage_has_removed(operation, file))
+	if (is_removed(operation, file))
 		ereport(
 			ERROR, errcode(ERRCODE_TRIGGERED_DATA_CHANGE_VIOLATION),
 			errmsg(
@@ -150,19 +165,6 @@ stage_merge_file(StageOperation *operation, const StoreEntry *file)
 {
 	operation->merges = true;
 	remove_file(operation, file, true);
-}
-
-bool
-stage_has_removed(const StageOperation *operation, const StoreEntry *file)
-{
-	const FileAtPath *known = find_staged_path(file->path);
-	const char *below = path_below(file->path, operation->set->location);
-	const Change *change;
-
-	if (known != NULL)
-		return known->change->added != known->file;
-	change = below != NULL ? changeset_find(operation->set, below) : NULL;
-	return change != NULL && change->remove_file;
 }
 
 /* Takes back what this transaction has added below a directory. */
