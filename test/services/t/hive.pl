@@ -189,7 +189,7 @@ is(difference($ours{$_}[0], "TABLE back.$_"), '', "$_ survives the round trip")
 
 my @files = tree("$scratch/theirs");
 sql('DROP SCHEMA theirs CASCADE; CREATE SCHEMA theirs;
-	IMPORT FOREIGN SCHEMA theirs EXCEPT (types, delimited) FROM SERVER hive INTO theirs');
+	IMPORT FOREIGN SCHEMA theirs EXCEPT (types, delimited, moved) FROM SERVER hive INTO theirs');
 is(sql("SELECT relname FROM pg_class WHERE relnamespace = 'theirs'::regnamespace"), 'by_string', 'EXCEPT');
 ok(@files > 10, "Spark's managed tables have files");
 is_deeply([ tree("$scratch/theirs") ], \@files, 'and dropping the imported tables kept them');
