@@ -21,3 +21,10 @@ SELECT is_compiled('SELECT kind, sum(n) + 1 FROM numbers WHERE n > 5 GROUP BY 1 
 
 -- Where the executor has many rows to compute on, it is up to PostgreSQL.
 SELECT is_compiled('SELECT corr(n, kind) FROM numbers') = pg_jit_available() AS as_usual;
+
+-- The same goes for the scans of partitions.
+CREATE TABLE parent (n int, kind int) PARTITION BY RANGE (n);
+CREATE TABLE recent PARTITION OF parent FOR VALUES FROM (100001) TO (MAXVALUE);
+ALTER TABLE parent ATTACH PARTITION numbers DEFAULT;
+SELECT is_compiled('SELECT sum(n) FROM parent');
+SELECT is_compiled('SELECT corr(n, kind) FROM parent') = pg_jit_available() AS as_usual;

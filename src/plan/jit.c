@@ -20,22 +20,39 @@
 
 static ExecutorStart_hook_type next_start_hook;
 
-/* Is all but a little of the plan's cost inside one scan of ours? */
+/* Returns the cost of a plan apart from our scans, and tells if it has any. */
+static Cost
+cost_outside_scans(const Plan *top, bool *has_scan)
+{
+	const Plan *plan = top;
+	Cost cost;
+	ListCell *cell;
+
+	while (!IsA(plan, ForeignScan) && outerPlan(plan) && !innerPlan(plan))
+		plan = outerPlan(plan);
+	cost =
+		top->total_cost - plan->total_cost + plan->plan_rows * cpu_tuple_cost;
+
+	if (IsA(plan, Append))
+	{
+		foreach(cell, ((const Append *) plan)->appendplans)
+			cost += cost_outside_scans(lfirst(cell), has_scan);
+	}
+	else if (IsA(plan, ForeignScan) &&
+			 is_hivefdw_server(((const ForeignScan *) plan)->fs_server))
+		*has_scan = true;
+	else
+		cost = top->total_cost;
+	return cost;
+}
+
+/* Is all but a little of the plan's cost inside our scans? */
 static bool
 cost_is_in_scan(const Plan *top)
 {
-	const Plan *plan = top;
+	bool has_scan = false;
 
-	while (!IsA(plan, ForeignScan))
-	{
-		if (outerPlan(plan) == NULL || innerPlan(plan) != NULL)
-			return false;
-		plan = outerPlan(plan);
-	}
-	return top->total_cost - plan->total_cost +
-				   plan->plan_rows * cpu_tuple_cost <
-			   jit_above_cost &&
-		   is_hivefdw_server(((const ForeignScan *) plan)->fs_server);
+	return cost_outside_scans(top, &has_scan) < jit_above_cost && has_scan;
 }
 
 static void
