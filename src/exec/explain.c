@@ -12,6 +12,7 @@
 
 #include "compat.h"
 #include "exec/explain.h"
+#include "exec/repeat.h"
 #include "exec/scan_state.h"
 
 /*
@@ -140,7 +141,15 @@ show_work_done(ForeignScanState *node, ExplainState *es)
 	const HiveScanState *state = node->fdw_state;
 	const Instrumentation *instrument = node->ss.ps.instrument;
 	ScanCounters counters = scan_counters(state);
+	CacheSummary cache;
 
+	if (repeat_summarize(state->input.repeat, &cache))
+	{
+		show_list(node, "Cache Key", cache.keys, es);
+		ExplainPropertyInteger("Cached Rows", NULL, cache.rows, es);
+		show_count("Cache Disk Usage", "kB", (cache.disk_bytes + 1023) / 1024,
+				   es);
+	}
 	if (state->input.conditions != NIL)
 		show_count(
 			"Rows Removed in Scan", NULL,

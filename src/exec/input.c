@@ -9,12 +9,14 @@
 #include "executor/executor.h"
 
 #include "exec/input.h"
+#include "exec/repeat.h"
 
 void
 input_begin(ScanInput *input, ForeignScanState *node, const PipelineScan *scan,
 			int eflags)
 {
 	input->node = node;
+	input->plan = scan;
 	input->table_scan = table_scan_begin(node, scan, eflags);
 	if (scan->conditions != NIL)
 		input->conditions =
@@ -36,15 +38,31 @@ input_program(ScanInput *input)
 	return input->program;
 }
 
+static void
+start_pass(ScanInput *input)
+{
+	input->is_started = true;
+	input->is_cached = input->repeat != NULL && repeat_start(input->repeat);
+	if (input->is_cached)
+		return;
+	table_scan_start(input->table_scan, expr_predicates(input->conditions));
+	input->rows_read += ROWS_PER_PASS;
+}
+
 bool
 input_next_batch(ScanInput *input)
 {
 	if (!input->is_started)
-		table_scan_start(input->table_scan,
-						 expr_predicates(input->conditions));
-	input->is_started = true;
+		start_pass(input);
 
-	input->batch = table_scan_next(input->table_scan, &input->rows);
+	if (input->is_cached)
+		input->batch = repeat_next(input->repeat, &input->rows);
+	else
+	{
+		input->batch = table_scan_next(input->table_scan, &input->rows);
+		input->rows_read += input->batch != NULL ? input->batch->nrows : 0;
+		input->has_read_to_end |= input->batch == NULL;
+	}
 	if (input->program)
 		program_set_batch(input->program, input->batch);
 	return input->batch != NULL;
@@ -65,12 +83,21 @@ input_rescan(ScanInput *input)
 	if (input->program)
 		program_rescan(input->program);
 	table_scan_rescan(input->table_scan);
+
+	/* What changes before the first pass need not change again. */
+	if (input->repeat == NULL && input->plan->cache_after > 0 &&
+		input->rows_read > 0)
+		input->repeat = repeat_create(input);
+	if (input->repeat != NULL)
+		repeat_rescan(input->repeat, input->node->ss.ps.chgParam);
 	input->is_started = false;
 }
 
 void
 input_end(ScanInput *input)
 {
+	if (input->repeat != NULL)
+		repeat_end(input->repeat);
 	table_scan_end(input->table_scan);
 }
 

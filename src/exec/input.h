@@ -12,6 +12,7 @@
 typedef struct ScanInput
 {
 	ForeignScanState *node;
+	const PipelineScan *plan;
 	TableScan *table_scan;
 	Program *program; /* NULL if the node has nothing to compute */
 	List *conditions; /* VectorExprs */
@@ -19,6 +20,11 @@ typedef struct ScanInput
 	bool is_started;
 	Batch *batch;	/* the current batch, or NULL */
 	Selection rows; /* its rows that are still of interest */
+
+	struct RepeatedScan *repeat; /* NULL until the first rescan */
+	bool is_cached;				 /* does this pass come from its cache? */
+	int64 rows_read;			 /* from files, in all passes */
+	bool has_read_to_end;		 /* in any pass */
 } ScanInput;
 
 extern void input_begin(ScanInput *input, ForeignScanState *node,

@@ -153,6 +153,8 @@ visit_scan(PlanCursor *cursor, PipelineScan *scan)
 	scan->userid = visit_oid(cursor, scan->userid);
 	visit_list(cursor, &scan->attnums);
 	visit_exprs(cursor, &scan->conditions);
+	scan->cache_after = visit_int(cursor, scan->cache_after);
+	scan->npolicies = visit_int(cursor, scan->npolicies);
 
 	/*
 	 * These are evaluated on a tuple of the table, so they must not be

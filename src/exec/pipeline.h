@@ -27,6 +27,13 @@ typedef struct PipelineScan
 	List *attnums;			/* all the columns that the pipeline reads */
 	List *conditions;		/* in the order in which they are tested */
 	List *prune_conditions; /* those that can also be tested on a path */
+
+	/*
+	 * A repeated scan fills a cache once it has read this many times
+	 * ROWS_PER_PASS rows, or never if this is zero.  See repeat.c.
+	 */
+	int cache_after;
+	int npolicies; /* the first so many conditions enforce row security */
 } PipelineScan;
 
 /*

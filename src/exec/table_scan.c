@@ -355,6 +355,15 @@ table_scan_start(TableScan *scan, List *predicates)
 	scan_set_predicates(scan->file_scan, predicates);
 }
 
+void
+table_scan_start_unvarying(TableScan *scan)
+{
+	Assert(!shares_splits(scan) && !scan->numbers_rows);
+	fix_listing(scan, PARAMS_EXTERNAL);
+	scan_start(get_file_scan(scan), scan->listing->files);
+	scan->is_started = true;
+}
+
 Batch *
 table_scan_next(TableScan *scan, Selection *rows)
 {

@@ -37,6 +37,9 @@ extern const TableDesc *table_scan_table(const TableScan *scan);
  */
 extern void table_scan_start(TableScan *scan, List *predicates);
 
+/* Or start on all files that any values of the varying parameters allow. */
+extern void table_scan_start_unvarying(TableScan *scan);
+
 /* Works as scan_next() does. */
 extern Batch *table_scan_next(TableScan *scan, Selection *rows);
 

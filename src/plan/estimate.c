@@ -27,6 +27,7 @@
 #include "listing/redact.h"
 #include "listing/sample.h"
 #include "plan/estimate.h"
+#include "plan/statistics.h"
 #include "plan/visibility.h"
 
 /* These costs are in units of cpu_operator_cost, which is about 7 ns. */
@@ -40,6 +41,7 @@
 /* This is what loading our library costs a worker, in parallel_setup_cost. */
 #define WORKER_LOAD_FACTOR 1.5
 
+/* We assume this where we do not measure it. */
 #define COMPRESSION_RATIO 4
 
 static int
@@ -123,8 +125,8 @@ row_size(const TableDesc *table, Store *store, const TableFile *file)
 
 /* Fills in the estimate from the files that "conditions" do not rule out. */
 static void
-measure_files(TableEstimate *estimate, RelOptInfo *rel, Relation relation,
-			  List *conditions)
+measure_files(PlannerInfo *root, TableEstimate *estimate, RelOptInfo *rel,
+			  Relation relation, List *conditions)
 {
 	const TableDesc *table = estimate->table;
 	Store *store =
@@ -132,6 +134,8 @@ measure_files(TableEstimate *estimate, RelOptInfo *rel, Relation relation,
 				   OidIsValid(rel->userid) ? rel->userid : GetUserId());
 	ListingFilter *filter = NULL;
 	ListingEstimate files;
+	bool is_analyzed = rel->tuples >= 0 && rel->pages > 0;
+	CompressionSample sample = {0};
 	double inflated;
 
 	if (conditions != NIL)
@@ -141,16 +145,24 @@ measure_files(TableEstimate *estimate, RelOptInfo *rel, Relation relation,
 	files = estimate_listing(table, store, filter,
 							 likely_partition(table, conditions));
 
-	inflated = files.compressed_bytes * COMPRESSION_RATIO;
+	if (!is_analyzed)
+		sample = sample_compression(table, store, &files);
+	inflated = files.compressed_bytes *
+			   (sample.ratio > 0 ? sample.ratio : COMPRESSION_RATIO);
 	estimate->nfiles = files.nfiles;
 	estimate->text_bytes = files.bytes - files.compressed_bytes + inflated;
 
 	/* ANALYZE left the size of the files in relpages. */
-	if (rel->tuples >= 0 && rel->pages > 0)
+	if (is_analyzed)
 		estimate->rows = rel->tuples * ceil(files.bytes / BLCKSZ) / rel->pages;
+	else if (sample.line_length > 0)
+		estimate->rows = estimate->text_bytes / sample.line_length;
 	else
 		estimate->rows =
 			estimate->text_bytes / row_size(table, store, files.largest);
+	if (!is_analyzed && !sample.is_damaged)
+		sample_keys(root, rel, table, store, &files, estimate->rows,
+					estimate->samples);
 
 	estimate->list_cost = cpu_operator_cost * LIST_FILE_COST * files.nfiles;
 	estimate->read_cost =
@@ -186,6 +198,8 @@ estimate_table(PlannerInfo *root, RelOptInfo *rel, Oid relid)
 	ListCell *cell;
 
 	estimate->table = describe_table(relation);
+	estimate->samples =
+		palloc0(estimate->table->ncolumns * sizeof(ColumnSample));
 	foreach(cell, rel->baserestrictinfo)
 	{
 		RestrictInfo *condition = lfirst(cell);
@@ -207,7 +221,7 @@ estimate_table(PlannerInfo *root, RelOptInfo *rel, Oid relid)
 			CurrentMemoryContext, "hivefdw estimate", ALLOCSET_DEFAULT_SIZES);
 		MemoryContext outer = MemoryContextSwitchTo(scratch);
 
-		measure_files(estimate, rel, relation, applied);
+		measure_files(root, estimate, rel, relation, applied);
 		MemoryContextSwitchTo(outer);
 		MemoryContextDelete(scratch);
 	}

@@ -19,6 +19,8 @@ typedef struct TableEstimate
 	double text_bytes; /* decompressed */
 	double rows;
 
+	struct ColumnSample *samples; /* by attnum - 1; see statistics.h */
+
 	Cost list_cost; /* paid by the leader */
 	Cost read_cost; /* shared by the workers; excludes conversion */
 	int workers;	/* how many are worth starting */

@@ -30,6 +30,7 @@
 #include "plan/groups.h"
 #include "plan/limit.h"
 #include "plan/path.h"
+#include "plan/repeats.h"
 #include "vector/group/aggregate.h"
 
 /* These costs are in units of cpu_operator_cost. */
@@ -328,6 +329,8 @@ make_groups_plan(PlannerInfo *root, ForeignPath *path, List *tlist,
 
 	pipeline.scan = describe_scan(
 		baserel, order_conditions(root, baserel->baserestrictinfo), used);
+	if (!path->path.parallel_aware)
+		allow_cache(root, &pipeline.scan, baserel, baserel->baserestrictinfo);
 	if (join)
 	{
 		step = join->step;

@@ -16,6 +16,7 @@
 #include "plan/parent_groups.h"
 #include "plan/plan.h"
 #include "plan/rows.h"
+#include "plan/statistics_hook.h"
 
 static set_join_pathlist_hook_type next_join_hook;
 static create_upper_paths_hook_type next_upper_hook;
@@ -97,6 +98,7 @@ upper_paths_hook(PlannerInfo *root, UpperRelationKind stage,
 void
 install_planner_hooks(void)
 {
+	install_statistics_hook();
 	next_join_hook = set_join_pathlist_hook;
 	set_join_pathlist_hook = join_paths_hook;
 	next_upper_hook = create_upper_paths_hook;

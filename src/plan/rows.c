@@ -18,6 +18,7 @@
 #include "plan/limit.h"
 #include "plan/locked_rows.h"
 #include "plan/path.h"
+#include "plan/repeats.h"
 #include "plan/rows.h"
 
 void
@@ -29,6 +30,7 @@ hiveGetForeignRelSize(PlannerInfo *root, RelOptInfo *baserel, Oid relid)
 	baserel->fdw_private = estimate;
 	estimate->prune_conditions = list_concat(
 		estimate->prune_conditions, file_join_conditions(root, baserel));
+	estimate_correlated_scan(root, baserel);
 	limit = find_scan_limit(root, baserel);
 	baserel->rows = limited_rows(root, &limit, baserel->rows);
 }
@@ -75,11 +77,26 @@ rows_path(PlannerInfo *root, RelOptInfo *baserel, PipelineLimit *limit,
 	return path;
 }
 
+/* Returns a path for the inner side of a nested loop. */
+static Path *
+probe_path(PlannerInfo *root, RelOptInfo *baserel, PipelineLimit *limit,
+		   ParamPathInfo *param)
+{
+	Path *path = rows_path(root, baserel, limit, 0);
+
+	path->param_info = param;
+	path->rows = param->ppi_rows;
+	path->total_cost = join_probe_cost(root, baserel, param, path->total_cost);
+	path->startup_cost = path->total_cost;
+	return path;
+}
+
 void
 hiveGetForeignPaths(PlannerInfo *root, RelOptInfo *baserel, Oid relid)
 {
 	const TableEstimate *estimate = baserel->fdw_private;
 	PipelineLimit *limit = palloc(sizeof(PipelineLimit));
+	ListCell *cell;
 
 	*limit = find_scan_limit(root, baserel);
 	add_path(baserel, rows_path(root, baserel, limit, 0));
@@ -87,6 +104,8 @@ hiveGetForeignPaths(PlannerInfo *root, RelOptInfo *baserel, Oid relid)
 		estimate->workers > 0)
 		add_partial_path(baserel,
 						 rows_path(root, baserel, limit, estimate->workers));
+	foreach(cell, join_parameterizations(root, baserel))
+		add_path(baserel, probe_path(root, baserel, limit, lfirst(cell)));
 }
 
 ForeignScan *
@@ -122,6 +141,9 @@ make_rows_plan(PlannerInfo *root, ForeignPath *path, List *tlist,
 	pipeline.scan =
 		describe_scan(baserel, conditions,
 					  list_make3(returned, limit->sort_keys, limit->checked));
+	if (!path->path.parallel_aware && !pipeline.rows.has_ids &&
+		pipeline.rows.lock_strength == LCS_NONE)
+		allow_cache(root, &pipeline.scan, baserel, scan_clauses);
 
 	/*
 	 * A row that is checked again after a concurrent update does not pass

@@ -63,6 +63,10 @@ my %PLANS = (
 	'a top-N scan of a partition' => qr/"Relation Name": "\w+_[01]"$SAME_NODE"Batch Top-N Key"/,
 	'min or max from an index beside our scan' => qr/"InitPlan"(?=.*"Merge Append")(?=.*"Foreign Scan").*"Index (?:Only )?Scan"/,
 	'a repeated scan' => qr/"Node Type": "Foreign Scan"$SAME_NODE"Actual Loops": [2-9]/,
+	'a cache with a key' => qr/"Cache Key"/,
+	'a cache on disk' => qr/"Cache Key"$SAME_NODE"Cache Disk Usage": [1-9]/,
+	'a cache below an aggregate' => qr/"Batch Aggregates"$SAME_NODE"Cache Key"/,
+	'a cache in a nested loop' => qr/"Parent Relationship": "Inner"$SAME_NODE"Cache Key"/,
 	'workers that were launched' => qr/"Workers Launched": [1-9]/,
 	'groups on disk' => qr/"Batch Group Key"$SAME_NODE"Disk Usage": [1-9]/,);
 
@@ -92,6 +96,17 @@ my @FIXED_CASES = (
 	[ 'files', q{}, 'SELECT min(l_dbig), max(l_a) FROM {t} LEFT JOIN {lookup} ON id = l_id' ],
 	[ 'files', q{}, 'SELECT count(*) FROM {t} WHERE EXISTS (SELECT FROM {lookup} WHERE i2 = l_id % 4 AND id > l_id)' ],
 	[ 'files', q{}, 'SELECT count(*) FROM {t} WHERE NOT EXISTS (SELECT FROM {lookup} WHERE id = l_id)' ],);
+
+# Repeated scans are probed by keys of each kind, in memory and on disk.
+for my $memory (qw(64kB 64MB))
+{
+	push @FIXED_CASES,
+	  map { [ 'files', "SET work_mem = '$memory'; SET enable_hashjoin = off; SET enable_mergejoin = off;", $_ ] }
+	  (map {"SELECT l_id, (SELECT row(count(*), sum(d2), max(dbig), max(tl)) FROM {t} WHERE $_) FROM {lookup}"}
+		  't = l_t AND id % 2 = 0', 'd2 = l_d2', 'dt = l_dt AND i2 = l_i2', 'part = l_id % 2 AND id = l_id + 1'),
+	  'SELECT l_id, x.* FROM {lookup}, LATERAL (SELECT * FROM {t} WHERE i2 = l_id % 4 LIMIT 5) AS x',
+	  'SELECT l_id, id, tl FROM {lookup} LEFT JOIN {t} ON id = l_id';
+}
 
 my ($node, $scratch) = hive_node(
 	'main', conf => q{

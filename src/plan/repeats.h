@@ -1,0 +1,30 @@
+/*
+ * repeats.h
+ *		What the planner knows of scans that are run many times.
+ */
+#ifndef HIVEFDW_PLAN_REPEATS_H
+#define HIVEFDW_PLAN_REPEATS_H
+
+#include "nodes/pathnodes.h"
+
+#include "exec/pipeline.h"
+
+/* Returns the RestrictInfos that equate the row with an outer query's value.
+ */
+extern List *correlation_keys(PlannerInfo *root, RelOptInfo *rel);
+
+/* If there are any, make the relation's estimate that of one probe. */
+extern void estimate_correlated_scan(PlannerInfo *root, RelOptInfo *rel);
+
+/* Returns the ParamPathInfos by which a nested loop could probe the scan. */
+extern List *join_parameterizations(PlannerInfo *root, RelOptInfo *rel);
+
+/* Returns what such a probe costs, if a pass over the files costs "pass". */
+extern Cost join_probe_cost(PlannerInfo *root, RelOptInfo *rel,
+							const ParamPathInfo *param, Cost pass);
+
+/* Let a scan with these RestrictInfos keep its rows if it is repeated. */
+extern void allow_cache(PlannerInfo *root, PipelineScan *scan, RelOptInfo *rel,
+						List *conditions);
+
+#endif /* HIVEFDW_PLAN_REPEATS_H */
