@@ -6,13 +6,14 @@ import sys
 import textwrap
 from pathlib import Path
 
-from . import analytics, changes, chart, compare, everywhere, formats, reads, report, stores, writes
+from . import (analytics, changes, chart, compare, everywhere, formats, joins, reads, report,
+               stores, writes)
 from .measure import Bench, Verdict
 
 # A suite is a module with run(bench), which measures, and verdicts(bench), which judges.
 SUITES = {"reads": reads, "writes": writes, "changes": changes, "stores": stores,
-          "formats": formats, "analytics": analytics, "everywhere": everywhere}
-DEFAULT_SUITES = ["reads", "writes", "changes", "stores", "formats", "analytics"]
+          "formats": formats, "analytics": analytics, "joins": joins, "everywhere": everywhere}
+DEFAULT_SUITES = ["reads", "writes", "changes", "stores", "formats", "analytics", "joins"]
 
 PAGE = Path("docs/performance.md")
 
