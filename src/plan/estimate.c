@@ -27,6 +27,7 @@
 #include "listing/redact.h"
 #include "listing/sample.h"
 #include "plan/estimate.h"
+#include "plan/repeats.h"
 #include "plan/statistics.h"
 #include "plan/visibility.h"
 
@@ -43,6 +44,14 @@
 
 /* We assume this where we do not measure it. */
 #define COMPRESSION_RATIO 4
+
+/*
+ * Without statistics, the planner guesses that one row in 200 passes an
+ * equality or a range.  In a join of several tables such guesses multiply to a
+ * single row, which invites nested loops.  Guessing too many rows costs
+ * little, as the files are read whole anyway.
+ */
+#define MIN_GUESSED_SELECTIVITY 0.2
 
 static int
 useful_workers(RelOptInfo *rel, const TableEstimate *estimate, bool splittable)
@@ -195,6 +204,7 @@ estimate_table(PlannerInfo *root, RelOptInfo *rel, Oid relid)
 	Relation relation = table_open(relid, NoLock);
 	List *applied = NIL;   /* expressions that the listing accounts for */
 	List *remaining = NIL; /* the other RestrictInfos */
+	double min_selectivity = 0;
 	ListCell *cell;
 
 	estimate->table = describe_table(relation);
@@ -233,10 +243,14 @@ estimate_table(PlannerInfo *root, RelOptInfo *rel, Oid relid)
 	}
 	table_close(relation, NoLock);
 
+	if (rel->tuples < 0 && bms_num_members(root->all_baserels) > 2 &&
+		correlation_keys(root, rel) == NIL)
+		min_selectivity = MIN_GUESSED_SELECTIVITY;
 	rel->tuples = estimate->rows = clamp_row_est(estimate->rows);
 	rel->rows = clamp_row_est(
 		estimate->rows *
-		clauselist_selectivity(root, remaining, 0, JOIN_INNER, NULL));
+		fmax(clauselist_selectivity(root, remaining, 0, JOIN_INNER, NULL),
+			 min_selectivity));
 	return estimate;
 }
 

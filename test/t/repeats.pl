@@ -14,7 +14,7 @@ write_file("$scratch/bad.csv", join q{}, map { $_ == 2500 ? "$_,oops\n" : "$_,$_
 answer(
 	qq{
 	CREATE FOREIGN TABLE bad (id int, v int) SERVER hive OPTIONS (location '$scratch/bad.csv', format 'csv');
-	CREATE TABLE heap AS SELECT g AS id, g % 5000 AS k, g / 4 AS run, (g % 7) * 10.0 ^ (g % 30 - 8) AS n,
+	CREATE TABLE heap AS SELECT g AS id, g % 5000 AS k, g / 4 AS run, (g % 7 || 'e' || g / 5000 * 4 - 8)::numeric AS n,
 		repeat(md5(g::text), CASE g WHEN 77 THEN 3000 ELSE 1 END) AS t FROM generate_series(1, 40000) AS g;
 	CREATE TABLE parent (LIKE heap) PARTITION BY RANGE (id);
 	CREATE FOREIGN TABLE files PARTITION OF parent DEFAULT SERVER hive OPTIONS (format 'csv', compression 'gzip');
