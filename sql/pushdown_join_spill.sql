@@ -40,6 +40,8 @@ FROM unnest(ARRAY[
     'SELECT (SELECT sum(id) FROM sales JOIN many USING (k) WHERE many.k + 0 < top) FROM unnest(ARRAY[50000, 100, 30000]) AS top'
     ]) AS query;
 
+-- The correlated subquery is to repeat the join, rather than probe a cache.
+SET enable_nestloop = off;
 SET work_mem = '64kB';
 TABLE results;
 
