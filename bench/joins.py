@@ -19,6 +19,9 @@ SETTINGS = {"hivefdw": "SET work_mem = '256MB'", "untuned": ""}
 CLICKHOUSE_TYPES = {"int": "Int32", "text": "String", "date": "Date", shop.MONEY: "Decimal(12, 2)"}
 QUERIES = {f"j{number}": sql for number, sql in enumerate(shop.QUERIES, 1)}
 
+# The files that each session's tables stand for.
+DEFINED: dict[Session, dict[str, Path]] = {}
+
 
 def generate(bench: Bench, size: str, table: str) -> Path:
     """Write the table's file if it is missing, and bring it into the page cache."""
@@ -67,9 +70,6 @@ def connect(bench: Bench, engine: str, paths: dict[str, Path]) -> Session:
             session.run(definition(engine, table, path))
         DEFINED[session] = paths
     return session
-
-
-DEFINED: dict[Session, dict[str, Path]] = {}
 
 
 def time_query(bench: Bench, case: Case, engine: str, paths: dict[str, Path]) -> Job:

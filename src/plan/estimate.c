@@ -26,8 +26,8 @@
 #include "format/format.h"
 #include "listing/redact.h"
 #include "listing/sample.h"
+#include "plan/correlation.h"
 #include "plan/estimate.h"
-#include "plan/repeats.h"
 #include "plan/statistics.h"
 #include "plan/visibility.h"
 

@@ -22,6 +22,7 @@
 #include "exec/prune.h"
 #include "exec/repeat.h"
 #include "plan/conditions.h"
+#include "plan/correlation.h"
 #include "plan/estimate.h"
 #include "plan/repeats.h"
 #include "vector/expr/expr.h"
@@ -42,47 +43,6 @@
 
 /* A scan that its parameters prune may never need most of the files. */
 #define MIN_PRUNED_PASSES 16
-
-/* Returns the ids of the parameters that outer queries have handed down. */
-static Bitmapset *
-outer_params(PlannerInfo *root)
-{
-	Bitmapset *ids = NULL;
-	ListCell *cell;
-
-	while ((root = root->parent_root) != NULL)
-	{
-		foreach(cell, root->plan_params)
-			ids = bms_add_member(ids,
-								 lfirst_node(PlannerParamItem, cell)->paramId);
-	}
-	return ids;
-}
-
-List *
-correlation_keys(PlannerInfo *root, RelOptInfo *rel)
-{
-	Bitmapset *params = outer_params(root);
-	List *keys = NIL;
-	ListCell *cell;
-
-	foreach(cell, params != NULL ? rel->baserestrictinfo : NIL)
-	{
-		RestrictInfo *condition = lfirst(cell);
-		const OpExpr *op = (const OpExpr *) condition->clause;
-		int side;
-
-		if (!is_opclause(op) || list_length(op->args) != 2 ||
-			condition->pseudoconstant)
-			continue;
-		side = contain_var_clause(linitial(op->args)) ? 1 : 0;
-		if (!contain_var_clause(list_nth(op->args, side)) &&
-			bms_overlap(executor_params(list_nth(op->args, side)), params) &&
-			op_hashjoinable(op->opno, exprType(linitial(op->args))))
-			keys = lappend(keys, condition);
-	}
-	return keys;
-}
 
 static bool
 can_probe(RelOptInfo *rel)

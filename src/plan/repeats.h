@@ -9,11 +9,7 @@
 
 #include "exec/pipeline.h"
 
-/* Returns the RestrictInfos that equate the row with an outer query's value.
- */
-extern List *correlation_keys(PlannerInfo *root, RelOptInfo *rel);
-
-/* If there are any, make the relation's estimate that of one probe. */
+/* If a relation has correlation keys, make its estimate that of one probe. */
 extern void estimate_correlated_scan(PlannerInfo *root, RelOptInfo *rel);
 
 /* Returns the ParamPathInfos by which a nested loop could probe the scan. */

@@ -17,7 +17,7 @@
 #include "codec/codec.h"
 #include "format/format.h"
 #include "listing/redact.h"
-#include "plan/repeats.h"
+#include "plan/correlation.h"
 #include "plan/statistics.h"
 #include "scan/scan.h"
 #include "vector/group/key.h"
