@@ -18,7 +18,6 @@
 #include "utils/guc.h"
 #include "utils/syscache.h"
 
-
 SavedRole
 run_as_role(Oid roleid)
 {

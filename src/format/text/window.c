@@ -127,11 +127,9 @@ footer_start(Window *window)
 	while (at > window->start && !ends_line(window, at - 1))
 		at--;
 
-	
 	for (; lines > 0 && at > window->start; lines--)
 	{
-				at--;
-
+		at--;
 
 		if (at > window->start && buffer[at] == '\n' && buffer[at - 1] == '\r')
 			at--;
@@ -201,7 +199,7 @@ window_fill(Window *window)
 		else if (!window->at_end && last == '\r')
 			window->limit--;
 	}
-	
+
 	/* Tokenizers load whole blocks, and some branch on all of a block. */
 	memset(window->buffer + window->end, 0, TEXT_PADDING);
 

@@ -52,7 +52,6 @@ typedef struct Window
 	int start;	  /* of the next record */
 	int limit;	  /* what lies beyond may be the footer, or half a CRLF */
 	int end;
-	
 
 	/* These are the records found last.  They stay until the next search. */
 	Span text;
