@@ -184,6 +184,7 @@ void
 raise_fault(Reporter *reporter, const Fault *fault)
 {
 	emit_fault(reporter, ERROR, fault);
+	pg_unreachable();
 }
 
 void

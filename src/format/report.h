@@ -78,7 +78,8 @@ extern void report_bad_value(Reporter *reporter, Batch *batch, int row,
 							 const Fault *fault);
 
 /* Raise an error for a fault that no option can let through. */
-extern void raise_fault(Reporter *reporter, const Fault *fault);
+extern void raise_fault(Reporter *reporter, const Fault *fault)
+	__attribute__((noreturn));
 
 /* Add the fault's place, as a context line, to an error of other code. */
 extern void fault_context(Reporter *reporter, const Fault *fault);
