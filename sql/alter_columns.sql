@@ -123,6 +123,7 @@ ALTER TYPE mood RENAME VALUE 'sad' TO 'blue';
 ALTER TYPE mood RENAME VALUE 'unused' TO 'calm';
 ALTER TYPE mood ADD VALUE 'angry';
 ALTER DOMAIN amount ADD CHECK (VALUE > 1);
+ALTER DOMAIN amount ADD CHECK (VALUE > 1) NOT VALID;
 ALTER DOMAIN amount ADD CHECK (VALUE > 0);
 ALTER DOMAIN amount SET NOT NULL;
 ALTER TYPE pair DROP ATTRIBUTE x;
@@ -205,3 +206,19 @@ CREATE FOREIGN TABLE overlay (a int, b int) SERVER hive OPTIONS (location :'scra
 ALTER FOREIGN TABLE overlay OPTIONS (SET location :'outside', ADD header '1'), ALTER b TYPE text;
 ALTER FOREIGN TABLE overlay DROP a, ADD c int, ADD d int DEFAULT 0;
 TABLE overlay;
+
+-- A table in the trash comes back only to the types that it was written for.
+CREATE TYPE grade AS ENUM ('a', 'b');
+CREATE TYPE mark AS (n int, grade grade);
+CREATE FOREIGN TABLE marks (list mark[]) SERVER hive OPTIONS (format 'csv');
+INSERT INTO marks VALUES (ARRAY[(1, 'a')::mark]);
+DROP FOREIGN TABLE marks;
+ALTER TYPE mark ADD ATTRIBUTE extra int;
+SELECT hivefdw.undrop('marks');
+ALTER TYPE mark DROP ATTRIBUTE extra;
+ALTER TYPE grade RENAME VALUE 'a' TO 'z';
+SELECT hivefdw.undrop('marks');
+ALTER TYPE grade RENAME VALUE 'z' TO 'a';
+ALTER TYPE grade ADD VALUE 'c';
+SELECT hivefdw.undrop('marks');
+TABLE marks;

@@ -373,10 +373,14 @@ handle_constraint(Oid constraint)
 	Form_pg_constraint form = find_constraint(constraint);
 	AttrNumber attnum;
 
-	if (form == NULL || !form->convalidated)
+	if (form == NULL)
 		return;
+
+	/* Reading a value applies a domain's constraints, even if NOT VALID. */
 	if (OidIsValid(form->contypid))
 		check_narrowed_type(form->contypid);
+	else if (!form->convalidated)
+		return;
 	else if (form->contype == CONSTRAINT_CHECK)
 		check_new_constraint(constraint);
 	else if ((attnum = not_null_column(constraint)) != InvalidAttrNumber &&

@@ -34,6 +34,7 @@
 #include "commands/definition.h"
 #include "commands/recreate.h"
 #include "commands/subtransaction.h"
+#include "commands/type_shapes.h"
 #include "table/run_as.h"
 
 typedef struct NewTable
@@ -256,7 +257,9 @@ recreate_table(const TrashNote *note, const RangeVar *target)
 	SPI_connect();
 	generated = create_bare_table(note, &table);
 	table.relid = RangeVarGetRelid(target, NoLock, false);
+	require_type_shapes(table.relid, note->type_shapes);
 	reset_privileges(&table);
+
 	if (OidIsValid(table.owner) && table.owner != GetUserId())
 		run_sql(psprintf("ALTER FOREIGN TABLE %s OWNER TO %s", table.name,
 						 quote_identifier(owner_name)));

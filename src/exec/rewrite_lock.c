@@ -4,12 +4,15 @@
  *
  * A program that changes rows through a parent cannot know in which order it
  * meets the children.  Two of its transactions would deadlock over different
- * rows, if each held the lock of one child.  So such a statement first takes a
- * lock in the parent's name.  One that names the child takes only the child's.
+ * rows, if each held the lock of one child.  So a statement first takes a lock
+ * in the name of the topmost parent.  A partition has one such parent, however
+ * it is reached.  With inheritance, it is the table that the statement names.
  */
 #include "postgres.h"
 
+#include "catalog/partition.h"
 #include "nodes/pathnodes.h"
+#include "utils/lsyscache.h"
 
 #include "exec/rewrite_lock.h"
 #include "warehouse/lock.h"
@@ -20,6 +23,14 @@ rewrite_lock_for(const TableDesc *table, const PlannedStmt *planned,
 				 Index rtindex)
 {
 	RewriteLock lock = {table, InvalidOid};
+
+	/* The list is empty while the partition is being detached. */
+	List *ancestors = get_rel_relispartition(table->relid) ?
+						  get_partition_ancestors(table->relid) :
+						  NIL;
+
+	if (ancestors != NIL)
+		return (RewriteLock){table, llast_oid(ancestors)};
 
 	/* Each parent comes before its children in this list. */
 	for (int i = list_length(planned->appendRelations) - 1; i >= 0; i--)

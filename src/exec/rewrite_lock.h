@@ -13,7 +13,7 @@
 typedef struct RewriteLock
 {
 	const TableDesc *table;
-	Oid parent; /* through which the statement reaches it, or InvalidOid */
+	Oid parent; /* its topmost parent, or InvalidOid */
 } RewriteLock;
 
 /* "rtindex" is the table's place in the statement's range table. */

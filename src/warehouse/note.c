@@ -16,6 +16,8 @@
  */
 #include "postgres.h"
 
+#include "nodes/value.h"
+
 #include "storage/path.h"
 #include "warehouse/identity.h"
 #include "warehouse/marker.h"
@@ -40,6 +42,8 @@ note_format(const TrashNote *note)
 	foreach(cell, note->statements)
 		record_add(record, "sql", linitial(lfirst(cell)),
 				   lsecond(lfirst(cell)), NULL);
+	foreach(cell, note->type_shapes)
+		record_add(record, "type", strVal(lfirst(cell)), NULL);
 	record_add(record, "seal", note->signature, NULL);
 	record_end(record);
 	return record;
@@ -80,6 +84,9 @@ note_from_lines(const List *lines)
 		if (record_line_is(line, "sql", 2))
 			note->statements =
 				lappend(note->statements, list_copy_tail(line, 1));
+		else if (record_line_is(line, "type", 1))
+			note->type_shapes =
+				lappend(note->type_shapes, makeString(lsecond(line)));
 	}
 
 	if (!complete || note->statements == NIL || !is_valid_id(note->table_id) ||

@@ -23,6 +23,7 @@ typedef struct TrashNote
 	 * list of the text before the table's name and the text after it.
 	 */
 	List *statements;
+	List *type_shapes; /* Strings that describe the columns' types */
 
 	char *signature; /* proves that this database wrote the above */
 } TrashNote;

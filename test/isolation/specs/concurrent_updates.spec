@@ -25,6 +25,7 @@ session a
 setup		{ BEGIN; }
 step a_add_1	{ UPDATE events SET n = n + 1 WHERE id = 1; }
 step a_add_older	{ UPDATE events SET n = n + 1 WHERE id = -1; }
+step a_direct	{ UPDATE cold SET n = n + 1 WHERE id = 3; }
 step a_delete_1	{ DELETE FROM events WHERE id = 1; }
 step a_lock_1	{ SELECT n FROM events WHERE id = 1 FOR UPDATE; }
 step a_share_1	{ SELECT n FROM events WHERE id = 1 FOR SHARE; }
@@ -78,10 +79,11 @@ permutation a_add_1 rows b_insert b_add_8 a_commit rows
 permutation a_join_8 b_add_1 a_commit rows
 permutation a_join_8 b_join_8 a_join_9 a_commit rows
 
-# Meeting the archives in another order is no deadlock.  A statement that names
-# one of them does not wait for the other.
+# Meeting the archives in another order is no deadlock, even if a statement
+# names one of them.
 permutation a_add_1 b_older_then_2 a_add_older a_commit rows
-permutation a_add_1 b_direct a_commit rows
+permutation a_direct b_add_2 a_add_1 a_commit rows
+permutation a_add_1 b_direct a_add_older a_commit rows
 
 # SELECT FOR UPDATE and FOR SHARE
 permutation a_lock_1 b_lock_1 a_add_1 a_commit
