@@ -9,6 +9,7 @@
 
 #include "commands/arguments.h"
 #include "table/run_as.h"
+#include "warehouse/journal.h"
 #include "write/compact.h"
 
 PG_FUNCTION_INFO_V1(hivefdw_compact);
@@ -22,7 +23,11 @@ hivefdw_compact(PG_FUNCTION_ARGS)
 	int64 nmerged;
 
 	require_writable_transaction("compact");
-	table = table_argument(PG_GETARG_OID(0), AS_OWNER, RowExclusiveLock);
+
+	/* Without a history, a reader could not find the files that we remove. */
+	table = table_argument(PG_GETARG_OID(0), AS_OWNER,
+						   journal_has_history() ? RowExclusiveLock :
+												   AccessExclusiveLock);
 	caller = run_as_table_owner(table->relid);
 	nmerged = compact_table(table, userid);
 	restore_role(caller);

@@ -13,6 +13,7 @@
 #include "exec/target.h"
 #include "listing/redact.h"
 #include "warehouse/history.h"
+#include "warehouse/journal.h"
 #include "write/rewrite.h"
 
 struct Target
@@ -100,6 +101,12 @@ target_begin_changes(Target *target, const TableDesc *table, Index rtindex,
 	if (target->writer != NULL)
 		return;
 	refuse_external_target(table, command);
+	if (!journal_has_history())
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg(
+				"UPDATE and DELETE need version 2.0 of extension \"hivefdw\""),
+			errhint("Run ALTER EXTENSION hivefdw UPDATE."));
 	lock = rewrite_lock_for(table, target->estate->es_plannedstmt, rtindex);
 	rewrite_lock_take(&lock, ExclusiveLock);
 

@@ -122,6 +122,9 @@ is(scalar tree("$scratch/old/interrupted_before"), 1, 'a commit is left unpublis
 
 restore_file($library);
 check_database('before');
+like(($node->psql('old', 'DELETE FROM kept_after'))[2],
+	qr/Run ALTER EXTENSION hivefdw UPDATE/, 'DELETE says what to run');
+
 
 # A reader that waits for the old journal must go on to read the new one.
 my $updater = $node->background_psql('old');
@@ -136,6 +139,12 @@ is($reader->query_safe(''), '2', 'a reader beside the update sees the interrupte
 $_->quit for $updater, $reader;
 
 check_database('after');
+query(<<~'SQL');
+	ALTER FOREIGN TABLE interrupted_after ADD COLUMN n int DEFAULT 5;
+	UPDATE interrupted_after SET id = id + n WHERE id = 1;
+	SQL
+is(ids('interrupted_after'), '2 6', 'a table of 1.0 takes ALTER and UPDATE');
+
 is(query('SELECT hivefdw.cleanup()'), '0', 'cleanup() purges nothing early');
 is(query('SELECT count(*) FROM pg_publication_tables'), '0', 'the journals are no longer published');
 is_deeply(catalog('old'), catalog('postgres'), 'the catalog is that of a fresh installation');
