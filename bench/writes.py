@@ -1,6 +1,8 @@
 """The suite "writes": INSERT beside COPY TO, and the cost of load_data and DROP by size."""
 
 import os
+import shlex
+
 from collections.abc import Callable, Iterator
 
 from .datasets import LINEITEM, Dataset
@@ -43,14 +45,19 @@ def time_insert(bench: Bench, case: Case) -> Job:
 
 
 def time_lifecycle(bench: Bench, case: Case) -> Job:
-    """Time load_data or DROP, with the default trash.  Neither looks inside the file."""
+    """Time load_data or DROP, with the default trash.  Neither reads the whole file."""
     if not bench.wants(engine="hivefdw"):
         return
     session = bench.postgres()
     original, source = (f"{bench.scratch()}/{name}" for name in (case.size, "incoming"))
     load = f"SELECT hivefdw.load_data('written', {literal(source)})"
-    session.shell(f"test -f '{original}' || "
-                  f"yes | head -c {FILE_SIZES[case.size]} >'{original}' && sync '{original}'")
+        sample = LINEITEM.small()
+    sample.generate()
+    with sample.paths()[0].open() as file:
+        row = file.readline()
+    session.shell(f"test -f '{original}' || yes {shlex.quote(row.rstrip())} | "
+                  f"head -n {FILE_SIZES[case.size] // len(row)} >'{original}' && sync '{original}'")
+
 
     def before() -> None:
         session.run(recreate(LINEITEM))
