@@ -51,13 +51,12 @@ def time_lifecycle(bench: Bench, case: Case) -> Job:
     session = bench.postgres()
     original, source = (f"{bench.scratch()}/{name}" for name in (case.size, "incoming"))
     load = f"SELECT hivefdw.load_data('written', {literal(source)})"
-        sample = LINEITEM.small()
+    sample = LINEITEM.small()
     sample.generate()
     with sample.paths()[0].open() as file:
         row = file.readline()
     session.shell(f"test -f '{original}' || yes {shlex.quote(row.rstrip())} | "
                   f"head -n {FILE_SIZES[case.size] // len(row)} >'{original}' && sync '{original}'")
-
 
     def before() -> None:
         session.run(recreate(LINEITEM))

@@ -39,11 +39,9 @@ read_item(ValueReader *reader, TypeReader *node, Span text, Datum *value)
 	bool present = !value_is_null_marker(reader, text) &&
 				   value_read_present(reader, node, text, value);
 
-		if (!present)
-		*value = 0;
-	if (node->domain != NULL)
-		present = value_check_domain(reader, node, *value, present);
-
+	if (node->domain != NULL &&
+		!value_check_domain(reader, node, present ? *value : 0, present))
+		return false;
 	return present;
 }
 

@@ -47,6 +47,14 @@ foreach my $change (changes())
 		{
 			($committed, $acknowledged) = kill_at($change, $synchronous, $step);
 			$aborted = $step unless $committed;
+
+			# The steps before a commit vary, as it also clears up after earlier ones.
+			if (!$aborted && $step > 1)
+			{
+				($step, $acknowledged) = (int($step / 2), 0);
+				next;
+			}
+
 			$step += 1 + int rand(2 * $stride - 1);
 		}
 		ok($aborted, "$change->{name}: some kills came before the commit");
