@@ -39,7 +39,6 @@ INSERT INTO opencsv_null VALUES (NULL, NULL, NULL), ('\N', 1, '{}'), ('N', 2, '{
 SELECT a, b, c, num_nulls(a, b, c) FROM opencsv_null;
 ALTER FOREIGN TABLE opencsv_null OPTIONS (SET null 'N\');
 
-
 CREATE FOREIGN TABLE escaped (a text, b text[]) SERVER hive
     OPTIONS (delimiter ',', collection_delimiter ';', escape '\', header 'true', footer '1');
 INSERT INTO escaped VALUES (E'a,b;c\r\n', '{"a,b;c",\\N}'), ('\N', NULL);

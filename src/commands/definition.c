@@ -163,9 +163,8 @@ add_privileges(List *statements, const char *verb, AclMode privileges,
 
 /*
  * Adds the statements that turn the default privileges into those of a column,
-  * or of the table if "attnum" is zero.  Each keeps its grantor, so that
+ * or of the table if "attnum" is zero.  Each keeps its grantor, so that
  * REVOKE ... CASCADE still finds it.
-
  */
 static List *
 add_grants(List *statements, Relation rel, AttrNumber attnum,
@@ -299,7 +298,6 @@ table_definition(Relation rel)
 	statements = add_grants(NIL, rel, 0, "");
 
 	initStringInfo(&sql);
-
 	for (int i = 0; i < tupdesc->natts; i++)
 	{
 		Form_pg_attribute column = TupleDescAttr(tupdesc, i);

@@ -16,7 +16,6 @@
 #include "commands/drop.h"
 #include "commands/places.h"
 #include "commands/type_shapes.h"
-
 #include "table/options.h"
 #include "warehouse/cleanup.h"
 #include "warehouse/lifecycle.h"
@@ -70,7 +69,6 @@ remember_definition(Oid relid)
 	definition->note.owner = rel->rd_rel->relowner;
 	definition->note.statements = table_definition(rel);
 	definition->note.type_shapes = type_shapes(relid);
-
 	undo_clear_at_end(&definitions);
 	definitions = lappend(definitions, definition);
 	MemoryContextSwitchTo(caller);

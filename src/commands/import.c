@@ -25,7 +25,6 @@
 #include "table/options.h"
 #include "table/partition.h"
 #include "table/partition_list.h"
-
 #include "commands/definition.h"
 #include "table/columns.h"
 #include "table/types.h"

@@ -11,7 +11,6 @@
 #include "commands/partition_spec.h"
 #include "commands/partitions.h"
 #include "commands/script.h"
-
 #include "hive/to_sql.h"
 #include "storage/path.h"
 #include "table/options.h"

@@ -16,7 +16,6 @@
 #include "hive/to_hiveql.h"
 #include "storage/path.h"
 #include "table/columns.h"
-
 #include "table/types.h"
 #include "value/names.h"
 

@@ -37,7 +37,6 @@ typedef enum ValueKind
 	KIND_LIST = 1 << 11,
 	KIND_DEEPER_LIST = 1 << 12,
 	KIND_LONG = 1 << 13 /* marks a number whose digits a float would lose */
-
 } ValueKind;
 
 #define NUMBER_KINDS (KIND_INTEGER | KIND_GROUPED | KIND_DECIMAL)
@@ -150,7 +149,6 @@ number_kinds(const TypeGuess *guess, Span text)
 					   (numeral.fraction.len > 0 || numeral.exponent < 0 ||
 						contains(text, '+')) ?
 				   KIND_FLOAT | length :
-
 				   KIND_TEXT;
 	if (numeral.fraction.len == 0 &&
 		numeral_whole(&numeral, PG_INT64_MAX, &whole))
@@ -256,7 +254,6 @@ Oid
 type_guess_result(const TypeGuess *guess)
 {
 	unsigned kinds = guess->kinds & ~KIND_LONG;
-
 	bool hive = guess->table->on_error == ON_ERROR_HIVE;
 
 	if (kinds == KIND_BOOLEAN)

@@ -60,7 +60,6 @@
 #include "warehouse/pending.h"
 #include "warehouse/publish.h"
 #include "warehouse/recovery.h"
-
 #include "warehouse/trash.h"
 #include "warehouse/undo.h"
 

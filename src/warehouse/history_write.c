@@ -21,7 +21,6 @@
 #include "warehouse/keep.h"
 #include "warehouse/lock.h"
 #include "warehouse/manifest.h"
-
 #include "warehouse/undo.h"
 
 static HistoryRow

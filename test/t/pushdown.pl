@@ -375,12 +375,11 @@ sub judge
 	$seen{rows}++ if $case->{heap} =~ /^[1-9]/;
 	$seen{$_}++ for grep { "$case->{serial_plan}\n$case->{parallel_plan}" =~ $PLANS{$_} } keys %PLANS;
 
-		# Under a limit, groups that come sorted can stop early, and may cost less.
+	# Under a limit, groups that come sorted can stop early, and may cost less.
 	return @wrong
 	  if $case->{query} =~ /FETCH FIRST/ && $case->{serial_plan} =~ /"Strategy": ?"Sorted"|"Node Type": ?"(?:Group|Unique)"/;
 
 	# The planner may find that no row can pass, or may fail on a constant.
-
 	push @wrong, "the plan lacks $must_show"
 	  if $must_show && $case->{serial_plan} =~ /Foreign Scan/ && $case->{serial_plan} !~ $must_show;
 	return @wrong;

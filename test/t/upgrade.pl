@@ -125,7 +125,6 @@ check_database('before');
 like(($node->psql('old', 'DELETE FROM kept_after'))[2],
 	qr/Run ALTER EXTENSION hivefdw UPDATE/, 'DELETE says what to run');
 
-
 # A reader that waits for the old journal must go on to read the new one.
 my $updater = $node->background_psql('old');
 $updater->query_safe('BEGIN; ALTER EXTENSION hivefdw UPDATE');

@@ -293,7 +293,6 @@ match_header(FileLayout *layout, Window *window)
 			best = here;
 		titles += !skipped;
 		has_data |= !skipped && line.data[0] != '#';
-
 		window_skip_line(window, NO_BYTE, false);
 	}
 
@@ -303,7 +302,6 @@ match_header(FileLayout *layout, Window *window)
 	 */
 	if (best.field_of != NULL &&
 		(!table->growing || has_data || best.is_directive))
-
 		refuse_header(window, &best);
 	return 0;
 }

@@ -361,7 +361,6 @@ delimited_infer(const TableDesc *table, Store *store, const TableFile *file)
 	/* A program that writes empty fields both ways means one to be NULL. */
 	if (trial->has_hive_null && trial->options->kind == FORMAT_CSV &&
 		!(trial->has_bare_empty && trial->has_quoted_empty) &&
-
 		!table_has_option(table, "null"))
 		schema->options = option_append(schema->options, "null", "\\N");
 	schema->by_name = trial->options->lines.header_match;

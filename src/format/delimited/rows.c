@@ -11,7 +11,6 @@
 #include "format/delimited/check.h"
 #include "format/delimited/rows.h"
 #include "format/delimited/total.h"
-
 #include "text/cursor.h"
 #include "text/fast_number.h"
 #include "text/quoting.h"

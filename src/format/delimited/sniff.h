@@ -34,7 +34,6 @@ typedef struct DialectTrial
 	bool has_hive_null;
 	bool has_bare_empty;
 	bool has_quoted_empty;
-
 	bool has_spaced;   /* a space follows a delimiter */
 	bool has_unspaced; /* anything else does, but a quote */
 } DialectTrial;

@@ -202,7 +202,6 @@ json_begin_read(const ReadRequest *request)
 	reader->lines.begin_batch = begin_batch;
 	reader->lines.parse_line = parse_line;
 	reader->lines.check_file = check_for_manifest;
-
 	reader->lines.text.source.convert_rows = convert_rows;
 
 	reader->keys = json_keys_create(true);

@@ -387,7 +387,6 @@ unquote(const ColumnConverter *column, const Dialect *dialect, int row,
 		return syntax->null_marker;
 
 	value = arena_alloc(&column->out.batch->arena, field.len);
-
 	return span_make(value,
 					 unquote_field(dialect, source->row_text(source->arg, row),
 								   field, value, quoted));

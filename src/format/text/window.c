@@ -130,7 +130,6 @@ footer_start(Window *window)
 	for (; lines > 0 && at > window->start; lines--)
 	{
 		at--;
-
 		if (at > window->start && buffer[at] == '\n' && buffer[at - 1] == '\r')
 			at--;
 		while (at > window->start && !ends_line(window, at - 1))
