@@ -191,6 +191,7 @@ CALL over_file(E'{"shipId":1}\n', 'ship_id int', $$format 'json'$$);
 SELECT count(*) FROM t;
 SELECT test.write('t/part_manifest', E'{"shipId":2}\n');
 :rows
+CALL over_file(E'1|x\n2|y\n', '');
 SELECT test.sh('rm t/part_manifest');
 
 -- char(n) pads each value, so a batch of wide ones must have few rows.

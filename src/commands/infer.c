@@ -260,8 +260,7 @@ merge_later_files(Inference *inference, List *files)
 	MemoryContextDelete(scratch);
 }
 
-/* Change the table's format to one that recognizes the first file with data.
- */
+/* Take the format that recognizes the first file with data, if any does. */
 static void
 recognize_files(Inference *inference)
 {
@@ -278,7 +277,8 @@ recognize_files(Inference *inference)
 		name = recognize_format(table, inference->store, file);
 
 		/* So small a file may hold nothing but blanks or a codec's framing. */
-		if (name != NULL || file->entry.size > EMPTY_FILE_SIZE)
+		if (name != NULL || file->entry.size > EMPTY_FILE_SIZE ||
+			table->format->infer(table, inference->store, file) != NULL)
 			break;
 	}
 	if (name == NULL)
