@@ -321,14 +321,15 @@ check_holds_rows(const FileLayout *layout, Window *window, HeaderShape header,
 	Fault fault;
 
 	if (table->nfields <= 1 || window->lines->header_match ||
-		header.ncolumns_named > 0 || has_typed_values(layout, window, record))
+		header.ncolumns_named > 0)
 		return true;
 
 	/* Without quotes, a first field may well be a JSON document. */
 	is_document = starts_document(window_record(window, record)) &&
 				  (layout->dialect.quoting != QUOTING_NONE ||
 				   layout->nfields != table->nfields);
-	if (layout->nfields > 1 && !is_document)
+	if ((layout->nfields > 1 && !is_document) ||
+		has_typed_values(layout, window, record))
 		return true;
 
 	fault = record_fault(

@@ -310,7 +310,7 @@ add_suspect_record(RowIndex *index, int record, int first_mark, int count)
 
 /* Returns the number of records that it took.  "crlf" is a constant. */
 static pg_attribute_always_inline int
-add_records(RowIndex *index, int nrecords, bool crlf)
+add_records(RowIndex *index, int nrecords, bool crlf, bool has_header)
 {
 	const Window *window = index->window;
 	const char *text = window->text.data;
@@ -320,15 +320,14 @@ add_records(RowIndex *index, int nrecords, bool crlf)
 					   -1 :
 					   index->layout->nfields;
 	Span header = index->layout->repeated_header;
-	uint64 header_start = 1; /* matches no row while the mask is 0 */
+	uint64 header_start = 0;
 	uint64 header_mask = 0;
 	int first = 0;
 	int nrows = 0;
 	int record;
 
-	if (header.len > 0)
+	if (has_header)
 	{
-		header_start = 0;
 		memcpy(&header_start, header.data, Min(header.len, 8));
 		memset(&header_mask, 0xFF, Min(header.len, 8));
 	}
@@ -340,7 +339,8 @@ add_records(RowIndex *index, int nrecords, bool crlf)
 
 		if (likely(count == expected &&
 				   !index->is_suspect_start[(uint8) *start] &&
-				   (load_word(start) & header_mask) != header_start))
+				   (!has_header ||
+					(load_word(start) & header_mask) != header_start)))
 		{
 			index->first_mark[nrows] = first;
 			index->nfields[nrows++] = count;
@@ -365,6 +365,7 @@ row_index_fill(RowIndex *index, int max_rows)
 {
 	Window *window = index->window;
 	int nrecords = window_records(window, &index->layout->dialect, max_rows);
+	bool has_header = index->layout->repeated_header.len > 0;
 
 	if (nrecords == 0)
 		return false;
@@ -372,9 +373,13 @@ row_index_fill(RowIndex *index, int max_rows)
 		check_for_total(index->layout, window);
 
 	index->least_fields = index->layout->nfields;
-	window_consume(window, window->index.flags & SAW_CR ?
-							   add_records(index, nrecords, true) :
-							   add_records(index, nrecords, false));
+	if (window->index.flags & SAW_CR)
+		nrecords = add_records(index, nrecords, true, has_header);
+	else if (has_header)
+		nrecords = add_records(index, nrecords, false, true);
+	else
+		nrecords = add_records(index, nrecords, false, false);
+	window_consume(window, nrecords);
 	return true;
 }
 
