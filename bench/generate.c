@@ -205,7 +205,8 @@ events_row(int64_t row)
 	put_decimal(between(1, 99999), 2, "\n");
 }
 
-/* A number from 1 to "most".  Small ones are much more likely than large ones.
+/*
+ * A number from 1 to "most".  Small ones are much more likely than large ones.
  */
 static int64_t
 skewed(int64_t most)

@@ -214,7 +214,8 @@ compat_upper_path(PlannerInfo *root, RelOptInfo *rel, PathTarget *target,
 	pg_proc_aclcheck(funcid, GetUserId(), mode)
 #endif
 
-/* Might RETURNING show a row as it was before?  Needs optimizer/optimizer.h.
+/*
+ * Might RETURNING show a row as it was before?  Needs optimizer/optimizer.h.
  */
 #if PG_VERSION_NUM >= 180000
 #define compat_may_return_old(query)                                          \
@@ -222,6 +223,9 @@ compat_upper_path(PlannerInfo *root, RelOptInfo *rel, PathTarget *target,
 #else
 #define compat_may_return_old(query) false
 #endif
+
+/* Aggregates' serialized states are private, so each release is tested. */
+#define PARTIAL_STATES_ARE_KNOWN (PG_VERSION_NUM < 190000)
 
 /* Does it sort by bytes? */
 static inline bool

@@ -168,7 +168,8 @@ hivefdw_cleanup(PG_FUNCTION_ARGS)
 
 		CHECK_FOR_INTERRUPTS();
 
-		/* The table, and its server, may have been dropped since the listing.
+		/*
+		 * The table, and its server, may have been dropped since the listing.
 		 */
 		if ((place->is_managed || place->is_writable) &&
 			is_hivefdw_table(place->relid))

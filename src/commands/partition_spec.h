@@ -28,7 +28,8 @@ extern char *partition_spec_location(const TableDesc *table,
 extern void partition_spec_require_all(const TableDesc *table,
 									   const PartitionChoice *spec);
 
-/* Like find_partitions(), with the current user's credentials for the store.
+/*
+ * Like find_partitions(), with the current user's credentials for the store.
  */
 extern List *partition_spec_matches(const TableDesc *table,
 									const PartitionChoice *spec);

@@ -180,7 +180,8 @@ add_elsewhere(const TableDesc *table, const PartitionChoice *spec,
 												   spec->values[level]));
 	store_entries(table, lappend(entries.others, &entry));
 
-	/* This comes last, so that it tells nothing to a role that may not read.
+	/*
+	 * This comes last, so that it tells nothing to a role that may not read.
 	 */
 	store = store_open(location, table->serverid, GetUserId());
 	if (store_has_rename(store) &&
@@ -197,7 +198,8 @@ hivefdw_add_partition_at(PG_FUNCTION_ARGS)
 	TableDesc *table;
 	PartitionChoice *spec;
 
-	/* This lock conflicts with itself, so two calls cannot deadlock in ALTER.
+	/*
+	 * This lock conflicts with itself, so two calls cannot deadlock in ALTER.
 	 */
 	require_writable_transaction("add_partition");
 	table =

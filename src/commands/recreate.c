@@ -274,7 +274,8 @@ recreate_table(const TrashNote *note, const RangeVar *target)
 				table.name, quote_identifier(part->generated)));
 	}
 
-	/* Defaults, checks and parents come by ALTER, unlike comments and grants.
+	/*
+	 * Defaults, checks and parents come by ALTER, unlike comments and grants.
 	 */
 	for_each_from(cell, note->statements, 1)
 	{

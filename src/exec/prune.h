@@ -49,7 +49,8 @@ extern bool can_prune_now(Node *condition, KnownParams known);
  */
 extern List *prepare_subquery_conditions(List *conditions, PlanState *node);
 
-/* Returns NULL if there are no "prepared" conditions, nor others to use now.
+/*
+ * Returns NULL if there are no "prepared" conditions, nor others to use now.
  */
 extern ListingFilter *pruner_create(const TableDesc *table, TupleDesc tupdesc,
 									List *conditions, List *prepared,

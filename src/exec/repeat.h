@@ -7,7 +7,8 @@
 
 #include "exec/input.h"
 
-/* Each pass over the files counts as this many rows, besides those it reads.
+/*
+ * Each pass over the files counts as this many rows, besides those it reads.
  */
 #define ROWS_PER_PASS BATCH_ROWS
 

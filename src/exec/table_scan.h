@@ -21,7 +21,8 @@ typedef struct TableScan TableScan;
 /* This is the scan's part of a node's dynamic shared memory. */
 typedef struct SharedTableScan
 {
-	/* It points to the splits if the node is parallel-aware, else the files.
+	/*
+	 * It points to the splits if the node is parallel-aware, else the files.
 	 */
 	dsa_pointer data;
 	pg_atomic_flag has_warned; /* of bad input, if each process reads it all */

@@ -91,7 +91,8 @@ all_format_options(void)
 	return options;
 }
 
-/* Returns an option of the table that belongs only to other formats, or NULL.
+/*
+ * Returns an option of the table that belongs only to other formats, or NULL.
  */
 static const char *
 find_foreign_option(const FormatRoutine *format, const TableDesc *table)

@@ -61,7 +61,8 @@ column_property(const HiveTable *table, const HiveColumn *key,
 	return value;
 }
 
-/* Returns our template for a pattern of java.time, or NULL if there is none.
+/*
+ * Returns our template for a pattern of java.time, or NULL if there is none.
  */
 static char *
 template_for_pattern(const char *pattern)
@@ -411,7 +412,8 @@ project_column(HiveTable *table, const ColumnDesc *column,
 	}
 }
 
-/* Returns the template in Athena's syntax, or NULL if a column is in pieces.
+/*
+ * Returns the template in Athena's syntax, or NULL if a column is in pieces.
  */
 static char *
 athena_template(const PartitionPath *path)

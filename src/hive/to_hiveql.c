@@ -54,7 +54,8 @@ check_column(const TableDesc *table, const ColumnDesc *column)
 		refuse_table(table, "several keys in option \"header_name\"");
 	if (type_is_nested(type) && hive_serde_of(table) == SERDE_REGEX)
 		refuse_table(table, "a nested type in format 'regex'");
-	/* Hive is told each partition's values, however its directory spells them.
+	/*
+	 * Hive is told each partition's values, however its directory spells them.
 	 */
 	if (column->role == COLUMN_PARTITION && table->partition_path != NULL)
 		return;

@@ -119,7 +119,8 @@ report_bad_names(const TableDesc *table, List *bad_names)
 			errhint("%s", first->hint));
 }
 
-/* Lets the store prepare to notice a file that is rewritten while it is read.
+/*
+ * Lets the store prepare to notice a file that is rewritten while it is read.
  */
 static void
 watch_files(Store *store, List *files)

@@ -10,7 +10,8 @@
 /* Returns the ids of the parameters that outer queries have handed down. */
 extern Bitmapset *outer_params(PlannerInfo *root);
 
-/* Returns the RestrictInfos that equate the row with an outer query's value.
+/*
+ * Returns the RestrictInfos that equate the row with an outer query's value.
  */
 extern List *correlation_keys(PlannerInfo *root, RelOptInfo *rel);
 

@@ -237,7 +237,8 @@ estimate_table(PlannerInfo *root, RelOptInfo *rel, Oid relid)
 	}
 	else
 	{
-		/* The plan will be refused, so no other role should be left with it.
+		/*
+		 * The plan will be refused, so no other role should be left with it.
 		 */
 		root->glob->dependsOnRole = true;
 	}

@@ -96,7 +96,8 @@ limit_is_parallel_safe(PlannerInfo *root, const PipelineLimit *limit)
 		   is_parallel_safe(root, (Node *) limit->sort_keys);
 }
 
-/* Returns LIMIT and then OFFSET.  LIMIT ALL is a constant NULL, and gives NIL.
+/*
+ * Returns LIMIT and then OFFSET.  LIMIT ALL is a constant NULL, and gives NIL.
  */
 static List *
 limit_counts(const Query *query)
@@ -128,7 +129,8 @@ find_group_limit(PlannerInfo *root, RelOptInfo *rel, List *tlist,
 		return (PipelineLimit){0};
 	limit.sort_keys = get_sortgrouplist_exprs(query->sortClause, tlist);
 
-	/* As in checked_outputs(), arithmetic must fail even for a dropped group.
+	/*
+	 * As in checked_outputs(), arithmetic must fail even for a dropped group.
 	 */
 	foreach(cell, target->exprs)
 	{

@@ -29,6 +29,7 @@
 #include "port/pg_bitutils.h"
 #include "utils/selfuncs.h"
 
+#include "compat.h"
 #include "plan/conditions.h"
 #include "plan/rows.h"
 #include "plan/groups.h"

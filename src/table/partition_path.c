@@ -152,7 +152,8 @@ add_date_template(Compiler *compiler, const char *template, int level)
 		refuse(compiler, "A double quote in it is not closed.");
 }
 
-/* Returns the level of a column.  An exact match wins, as in partitioned_by.
+/*
+ * Returns the level of a column.  An exact match wins, as in partitioned_by.
  */
 static int
 find_column(Compiler *compiler, const char *name)
@@ -368,7 +369,8 @@ partition_path_parse(List *options)
 	return compile(options, NULL);
 }
 
-/* A string column keeps the text, and a template only says what form it has.
+/*
+ * A string column keeps the text, and a template only says what form it has.
  */
 static void
 set_time_format(Compiler *compiler, ColumnDesc *column, const char *format)

@@ -31,7 +31,8 @@ extern ServerDesc *describe_server(Oid serverid);
 /* Returns the OIDs of the hivefdw servers in this database. */
 extern List *all_hivefdw_servers(void);
 
-/* Returns their ServerDescs, leaving out any server that is dropped meanwhile.
+/*
+ * Returns their ServerDescs, leaving out any server that is dropped meanwhile.
  */
 extern List *describe_all_servers(void);
 

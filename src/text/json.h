@@ -60,7 +60,8 @@ extern bool json_is_valid(Span text, JsonRules rules);
 /* "text" is a trimmed array or object, or at least begins as one. */
 extern JsonItems json_items(Span text);
 
-/* Move to the next item, under the lenient rules.  Returns false at the end.
+/*
+ * Move to the next item, under the lenient rules.  Returns false at the end.
  */
 extern bool json_next_item(JsonItems *items);
 

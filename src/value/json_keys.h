@@ -25,7 +25,8 @@ typedef struct JsonKey
 
 	int slot; /* of the name that it binds to, or NO_SLOT */
 
-	/* A reader may note here the punctuation of the key's last nested value.
+	/*
+	 * A reader may note here the punctuation of the key's last nested value.
 	 */
 	int shape_len;
 	uint64 shape[3];

@@ -121,7 +121,8 @@ add_element(ValueReader *reader, TypeReader *node, Span text,
 	array->count++;
 }
 
-/* An array in an array is a further dimension, unless an element can hold it.
+/*
+ * An array in an array is a further dimension, unless an element can hold it.
  */
 static bool
 add_dimension(ValueReader *reader, TypeReader *element, Span text, int dim,

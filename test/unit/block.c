@@ -22,7 +22,8 @@
 #codec, &(codec), bytes, sizeof(bytes) - 1                            \
 	}
 
-/* SAMPLE, as zlib, gzip and zstd write it, and as the specifications spell it.
+/*
+ * SAMPLE, as zlib, gzip and zstd write it, and as the specifications spell it.
  */
 static const struct
 {
@@ -87,7 +88,8 @@ unpack(const BlockCodec *codec, long packed_size, size_t room)
 	return call(codec->decompress, packed, packed_size, unpacked, room);
 }
 
-/* The data must come back in exactly their room or in more, but not in less.
+/*
+ * The data must come back in exactly their room or in more, but not in less.
  */
 static bool
 unpacks_to(const BlockCodec *codec, long packed_size, const char *data,

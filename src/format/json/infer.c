@@ -207,7 +207,8 @@ sample_file(Sample *sample, Store *store, const TableFile *file, int64 size)
 		{
 			Span line = window_record(&window, i);
 
-			/* If the files begin with a bad line, they may have another form.
+			/*
+			 * If the files begin with a bad line, they may have another form.
 			 */
 			if (!is_comment(window.lines, line) &&
 				!sample_line(sample, line) && sample->nkeys == 0 &&

@@ -557,7 +557,8 @@ static const ConvertLoop loops[] = {
 	[FAST_BPCHAR] = convert_bpchar,
 };
 
-/* Gives the missing value to the rows that lack the field; returns the rest.
+/*
+ * Gives the missing value to the rows that lack the field; returns the rest.
  */
 static const Selection *
 fill_missing(ColumnConverter *column, const ColumnFields *fields,

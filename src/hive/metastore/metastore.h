@@ -35,7 +35,8 @@ extern HiveTable *metastore_get_table(Metastore *metastore,
  */
 extern HiveTable *metastore_decode_table(const ThriftValue *value);
 
-/* Returns NULL for a partition that a scan finds by the name of its directory.
+/*
+ * Returns NULL for a partition that a scan finds by the name of its directory.
  */
 extern HivePartition *metastore_decode_partition(const ServerDesc *server,
 												 const HiveTable *table,

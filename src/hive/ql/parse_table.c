@@ -66,7 +66,8 @@ expect_type(Lexer *lexer)
 	HiveType *type = hive_type_parse_prefix(text, &end, &problem);
 	char *result;
 
-	/* Read it again, to leave the lexer just after the type or at its error.
+	/*
+	 * Read it again, to leave the lexer just after the type or at its error.
 	 */
 	pfree(normalize_type(lexer, (int) (end - text)));
 	if (type == NULL)

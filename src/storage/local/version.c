@@ -100,7 +100,8 @@ local_is_same_file(const FileStatus *a, const FileStatus *b)
 	return a->inode == b->inode && a->born == b->born;
 }
 
-/* Takes the fingerprint of the first "size" bytes of a file, if it has them.
+/*
+ * Takes the fingerprint of the first "size" bytes of a file, if it has them.
  */
 static bool
 compute_fingerprint(int fd, int64 size, uint32 *fingerprint)

@@ -51,7 +51,8 @@ make_step_call(RemoteStore *store, void *item, void *arg)
 			break;
 	}
 
-	/* The target of the move has been completed, so only its source is left.
+	/*
+	 * The target of the move has been completed, so only its source is left.
 	 */
 	Assert(step->ticket == NULL);
 	return s3_remove_file_call(store, step->from, NULL);

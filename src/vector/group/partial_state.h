@@ -5,10 +5,6 @@
 #ifndef HIVEFDW_VECTOR_GROUP_PARTIAL_STATE_H
 #define HIVEFDW_VECTOR_GROUP_PARTIAL_STATE_H
 
-/* The serialized states are private to PostgreSQL, so each release is tested.
- */
-#define PARTIAL_STATES_ARE_KNOWN (PG_VERSION_NUM < 190000)
-
 /* For avg and the variances of floats. */
 extern Datum moments_state(double count, double sum, double squares);
 

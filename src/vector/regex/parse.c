@@ -111,7 +111,8 @@ skip_escape(Parser *parser)
 	parser->next++;
 }
 
-/* Pass over what follows an opening bracket.  Returns true if it is negated.
+/*
+ * Pass over what follows an opening bracket.  Returns true if it is negated.
  */
 static bool
 skip_bracket(Parser *parser)

@@ -76,7 +76,8 @@ charset_is_full(CharSet set)
  */
 extern RegexTree *regex_parse(Span pattern, bool any_case, Oid collation);
 
-/* preference.c.  Do both engines choose the same match, and the same groups?
+/*
+ * preference.c.  Do both engines choose the same match, and the same groups?
  */
 extern bool regex_has_same_extent(const RegexTree *tree);
 extern bool regex_has_same_groups(const RegexTree *tree);
