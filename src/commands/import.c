@@ -15,18 +15,18 @@
 #include "utils/guc.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
-#include "utils/resowner.h"
 
+#include "commands/definition.h"
 #include "commands/import.h"
+#include "commands/subtransaction.h"
 #include "commands/validator.h"
 #include "hive/metastore/metastore.h"
 #include "hive/projection.h"
 #include "hive/to_sql.h"
+#include "table/columns.h"
 #include "table/options.h"
 #include "table/partition.h"
 #include "table/partition_list.h"
-#include "commands/definition.h"
-#include "table/columns.h"
 #include "table/types.h"
 #include "warehouse/string_table.h"
 
@@ -205,41 +205,36 @@ is_about_table(const Import *import, int sqlstate)
 		   category != ERRCODE_INTERNAL_ERROR;
 }
 
+typedef struct TableImport
+{
+	const Import *import;
+	const char *name;
+	char *sql;
+} TableImport;
+
+static void
+translate_table(void *arg)
+{
+	TableImport *table = arg;
+
+	table->sql = table_sql(table->import, table->name);
+}
+
 /* Returns NULL, with a warning, for a table that we could not read whole. */
 static char *
 try_table_sql(const Import *import, const char *name)
 {
-	MemoryContext context = CurrentMemoryContext;
-	ResourceOwner owner = CurrentResourceOwner;
-	char *volatile sql = NULL;
+	TableImport table = {import, name};
+	ErrorData *error = run_in_subtransaction(translate_table, &table);
 
-	BeginInternalSubTransaction(NULL);
-	MemoryContextSwitchTo(context);
-	PG_TRY();
-	{
-		sql = table_sql(import, name);
-		ReleaseCurrentSubTransaction();
-	}
-	PG_CATCH();
-	{
-		ErrorData *error;
-
-		MemoryContextSwitchTo(context);
-		error = CopyErrorData();
-		FlushErrorState();
-		RollbackAndReleaseCurrentSubTransaction();
-		CurrentResourceOwner = owner;
-
-		if (!is_about_table(import, error->sqlerrcode))
-			ReThrowError(error);
-		ereport(WARNING, errcode(error->sqlerrcode),
-				errmsg("skipping table \"%s\": %s", name, error->message),
-				error->detail ? errdetail_internal("%s", error->detail) : 0);
-	}
-	PG_END_TRY();
-	MemoryContextSwitchTo(context);
-	CurrentResourceOwner = owner;
-	return sql;
+	if (error == NULL)
+		return table.sql;
+	if (!is_about_table(import, error->sqlerrcode))
+		ReThrowError(error);
+	ereport(WARNING, errcode(error->sqlerrcode),
+			errmsg("skipping table \"%s\": %s", name, error->message),
+			error->detail ? errdetail_internal("%s", error->detail) : 0);
+	return NULL;
 }
 
 static void
